@@ -1,0 +1,52 @@
+// Gives each group its place within its tessellation's range, with one atomic for each block and
+// tessellation. In deterministic mode it only records the group's size, for the scan.
+#include "group.cuh"
+
+namespace clustess {
+
+static __device__ allocation claim(allocation &end, allocation size) {
+    return {atomicAdd(&end.clusters, size.clusters), atomicAdd(&end.tiles, size.tiles),
+            atomicAdd(&end.vertices, size.vertices), atomicAdd(&end.triangles, size.triangles)};
+}
+
+static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
+    allocate(const __grid_constant__ frame work) {
+    __shared__ allocation sizes[GROUPS_PER_BLOCK];
+    __shared__ uint32_t owners[GROUPS_PER_BLOCK];
+    const bool is_deterministic = work.settings->flags & CLUSTESS_DICING_DETERMINISTIC;
+    const uint32_t warp = threadIdx.x / WARP, rung = work.state->search.rung;
+    for (uint32_t first = blockIdx.x * GROUPS_PER_BLOCK; first < work.group_count;
+         first += gridDim.x * GROUPS_PER_BLOCK) {
+        const DicedGroup group = dice_group(work, first + warp, rung);
+        const allocation own = allocation_sum(group.patches[0].size(), group.patches[1].size());
+        const allocation size = {warp_sum(own.clusters), warp_sum(own.tiles),
+                                 warp_sum(own.vertices), warp_sum(own.triangles)};
+        if (lane_in_warp() == 0) {
+            sizes[warp] = size;
+            owners[warp] = group.tessellation;
+        }
+        __syncthreads();
+        const uint32_t count = min_u32(GROUPS_PER_BLOCK, work.group_count - first),
+                       start = threadIdx.x;
+        if (start < count && is_deterministic) {
+            work.group_offsets[first + start] = sizes[start];
+        } else if (start < count && (start == 0 || owners[start - 1] != owners[start])) {
+            allocation run_size = {};
+            uint32_t end = start;
+            for (; end < count && owners[end] == owners[start]; end++)
+                run_size = allocation_sum(run_size, sizes[end]);
+            allocation next = claim(work.tessellation_offsets[owners[start]], run_size);
+            for (uint32_t i = start; i < end; i++) {
+                work.group_offsets[first + i] = next;
+                next = allocation_sum(next, sizes[i]);
+            }
+        }
+        __syncthreads();
+    }
+}
+
+Kernel allocate_kernel() {
+    return kernel_of(allocate, GROUP_BLOCK_THREADS);
+}
+
+} // namespace clustess

@@ -1,0 +1,61 @@
+// One round of the budget search: counts the whole output at each candidate scale.
+#include "group.cuh"
+
+namespace clustess {
+
+// What atomicAdd takes.
+using Counter = unsigned long long;
+
+static __device__ void add_atomically(clustess_amounts &total, const clustess_amounts &more) {
+    atomicAdd(reinterpret_cast<Counter *>(&total.triangles), more.triangles);
+    atomicAdd(reinterpret_cast<Counter *>(&total.vertices), more.vertices);
+    atomicAdd(reinterpret_cast<Counter *>(&total.clusters), more.clusters);
+    atomicAdd(reinterpret_cast<Counter *>(&total.tiles), more.tiles);
+    atomicAdd(reinterpret_cast<Counter *>(&total.bytes), more.bytes);
+}
+
+static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
+    count(const __grid_constant__ frame work, uint32_t round) {
+    __shared__ clustess_amounts warp_tallies[GROUPS_PER_BLOCK];
+    scale_search &search = work.state->search;
+    const uint32_t candidates = search.candidate_count;
+    if (!candidates)
+        return;
+    // Blocks are dealt out among the candidates. Every GPU has more than a round needs.
+    const uint32_t candidate = blockIdx.x % candidates;
+    const uint32_t stride = divide_up(gridDim.x - candidate, candidates) * GROUPS_PER_BLOCK;
+    const uint32_t first = blockIdx.x / candidates * GROUPS_PER_BLOCK, warp = threadIdx.x / WARP;
+    const uint32_t rung = search.candidates[candidate];
+
+    clustess_amounts tally = {};
+    for (uint32_t number = first + warp; number < work.group_count; number += stride) {
+        const DicedGroup group = dice_group(work, number, rung);
+#pragma unroll
+        for (const DicedPatch &diced : group.patches)
+            if (diced.exists)
+                tally_patch(work.topologies, &diced.grid, &tally);
+    }
+    tally = {warp_sum(tally.triangles), warp_sum(tally.vertices), warp_sum(tally.clusters),
+             warp_sum(tally.tiles), warp_sum(tally.bytes)};
+    if (lane_in_warp() == 0)
+        warp_tallies[warp] = tally;
+    __syncthreads();
+    if (threadIdx.x != 0)
+        return;
+    for (uint32_t other = 1; other < GROUPS_PER_BLOCK; other++)
+        add_amounts(&tally, &warp_tallies[other]);
+    if (tally.triangles)
+        add_atomically(search.tallies[candidate], tally);
+    __threadfence();
+    // The counter wraps to 0 for the next round.
+    if (atomicInc(&work.state->finished_blocks, gridDim.x - 1) == gridDim.x - 1) {
+        __threadfence();
+        advance_search(&work, round);
+    }
+}
+
+Kernel count_kernel() {
+    return kernel_of(count, GROUP_BLOCK_THREADS);
+}
+
+} // namespace clustess

@@ -1,0 +1,90 @@
+// A warp dices and packs one group: each lane has patch `lane`, and patch `lane + 32`.
+#ifndef CLUSTESS_GROUP_CUH
+#define CLUSTESS_GROUP_CUH
+
+#include "kernels.cuh"
+#include "shared/budget_search.h"
+#include "shared/tiling.h"
+
+namespace clustess {
+
+constexpr uint32_t GROUPS_PER_BLOCK = 4;
+constexpr uint32_t GROUP_BLOCK_THREADS = GROUPS_PER_BLOCK * WARP;
+constexpr uint32_t PATCHES_PER_LANE = GROUP_PATCHES / WARP;
+
+struct DicedPatch {
+    bool exists;
+    placement grid;
+    uint32_t leader, surface, kind, max_rate_edges;
+
+    __device__ allocation size() const {
+        return exists ? patch_allocation(&grid) : allocation{};
+    }
+};
+
+struct DicedGroup {
+    uint32_t tessellation, first_slot;
+    DicedPatch patches[PATCHES_PER_LANE];
+};
+
+static __device__ __forceinline__ uint64_t group_ballot(bool low, bool high) {
+    return __ballot_sync(ALL_LANES, low) | uint64_t{__ballot_sync(ALL_LANES, high)} << WARP;
+}
+
+static __device__ __forceinline__ void pack_group(DicedGroup &group,
+                                                  const uint64_t (&keys)[PATCHES_PER_LANE]) {
+    uint64_t alike[PATCHES_PER_LANE] = {0, 0};
+    for (uint64_t unmatched = group_ballot(keys[0] != 0, keys[1] != 0); unmatched;) {
+        const int first = __ffsll(static_cast<long long>(unmatched)) - 1;
+        const uint64_t key = __shfl_sync(ALL_LANES, first < int{WARP} ? keys[0] : keys[1], first);
+        const uint64_t matched = group_ballot(keys[0] == key, keys[1] == key);
+        alike[0] = keys[0] == key ? matched : alike[0];
+        alike[1] = keys[1] == key ? matched : alike[1];
+        unmatched &= ~matched;
+    }
+#pragma unroll
+    for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
+        DicedPatch &diced = group.patches[half];
+        const uint32_t index = lane_in_warp() + half * WARP;
+        diced.leader = keys[half] ? pack_patch(&diced.grid, alike[half], index) : index;
+    }
+}
+
+// A number past the last group gives one with no patches.
+static __device__ __forceinline__ DicedGroup dice_group(const frame &work, uint32_t number,
+                                                        uint32_t rung) {
+    DicedGroup group = {};
+    if (number >= work.group_count)
+        return group;
+    group.tessellation = owner_of_group(work.tessellation_groups, work.tessellation_count, number);
+    const tessellation_record *tessellation = &work.tessellations[group.tessellation];
+    const uint32_t first = (number - work.tessellation_groups[group.tessellation]) * GROUP_PATCHES;
+    group.first_slot = tessellation->first_slot + first;
+    const rate_rule rule = rule_at_scale(&work, scale_of_rung(rung));
+    uint64_t keys[PATCHES_PER_LANE] = {0, 0};
+#pragma unroll
+    for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
+        const uint32_t index = first + lane_in_warp() + half * WARP;
+        if (index >= tessellation->tables.patch_count)
+            continue;
+        const patch piece = tessellation->tables.patches[index];
+        const patch_demand demand = load_demand(&work, tessellation, &piece, index);
+        group.patches[half] = {true,       dice_patch(&rule, &piece, &demand),
+                               0,          piece.surface,
+                               piece.kind, count_max_rate_edges(&rule, &piece, &demand)};
+        keys[half] = packing_key(&group.patches[half].grid, &piece);
+    }
+    pack_group(group, keys);
+    return group;
+}
+
+template <class Value> static __device__ __forceinline__ Value warp_sum(Value value) {
+#pragma unroll
+    for (int distance = WARP / 2; distance; distance /= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    return value;
+}
+
+} // namespace clustess
+
+#endif

@@ -1,0 +1,29 @@
+// A thread for each patch of each instance raises the demands on the patch's edges and interior.
+#include "kernels.cuh"
+#include "shared/measure.h"
+
+namespace clustess {
+
+static __global__ void __launch_bounds__(GROUP_PATCHES)
+    measure(const __grid_constant__ frame work) {
+    for (uint32_t group = blockIdx.x; group < work.instance_group_count; group += gridDim.x) {
+        const uint32_t number = owner_of_group(work.instance_groups, work.instance_count, group);
+        const instance_record *instance = &work.instances[number];
+        const tessellation_record *tessellation = &work.tessellations[instance->tessellation];
+        const uint32_t index = (group - work.instance_groups[number]) * GROUP_PATCHES + threadIdx.x;
+        if (index >= tessellation->tables.patch_count)
+            continue;
+        const patch piece = tessellation->tables.patches[index];
+        const patch_demand demand = measure_patch(work.settings, tessellation, instance, &piece);
+#pragma unroll
+        for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++)
+            atomicMax(&work.demands[demand_index(tessellation, &piece, index, which)],
+                      bits_of_float(demand.at[which]));
+    }
+}
+
+Kernel measure_kernel() {
+    return kernel_of(measure, GROUP_PATCHES);
+}
+
+} // namespace clustess

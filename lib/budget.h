@@ -1,0 +1,10 @@
+/* The least that a scene needs, and the limits that its budget sets. */
+#ifndef CLUSTESS_BUDGET_H
+#define CLUSTESS_BUDGET_H
+
+#include "scene.h"
+
+/* Sets the committed minimum and limits, and refuses limits that are below the minimum. */
+clustess_status ct_resolve_budget(clustess_scene *scene, clustess_error *error);
+
+#endif

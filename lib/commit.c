@@ -1,0 +1,175 @@
+/* Lays a scene out in back-end memory. */
+#include "budget.h"
+
+typedef struct scene_totals {
+    uint64_t instances, groups, instance_groups, slots, demands;
+    uint64_t patches_by_kind[KIND_COUNT];
+} scene_totals;
+
+/* Offsets in the scratch block. The first `uploaded_bytes` come from the host. */
+typedef struct scratch_layout {
+    size_t tessellations, instances, tessellation_groups, instance_groups, uploaded_bytes;
+    size_t demands, group_offsets, tessellation_offsets, placements, queues[KIND_COUNT], bytes;
+} scratch_layout;
+
+static uint32_t groups_of(const tessellation_entry *entry) {
+    return divide_up(entry->source.mesh->tables.patch_count, GROUP_PATCHES);
+}
+
+static void add_tessellation(scene_totals *totals, const tessellation_entry *entry) {
+    if (!entry->instance_count)
+        return;
+    const clustess_mesh *mesh = entry->source.mesh;
+    totals->instances += entry->instance_count;
+    totals->groups += groups_of(entry);
+    totals->instance_groups += (uint64_t)entry->instance_count * groups_of(entry);
+    totals->slots += mesh->tables.patch_count;
+    totals->demands += mesh->tables.edge_count + (uint64_t)2 * mesh->tables.patch_count;
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        totals->patches_by_kind[kind] += mesh->patches_by_kind[kind];
+}
+
+static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *totals) {
+    const size_t tessellations = scene->tessellations.count;
+    scratch_layout layout = {0};
+    size_t *end = &layout.bytes;
+    layout.tessellations = append_to_block(end, tessellations * sizeof(tessellation_record));
+    layout.instances = append_to_block(end, totals->instances * sizeof(instance_record));
+    layout.tessellation_groups = append_to_block(end, (tessellations + 1) * sizeof(uint32_t));
+    layout.instance_groups = append_to_block(end, totals->instances * sizeof(uint32_t));
+    layout.uploaded_bytes = *end;
+    layout.demands = append_to_block(end, totals->demands * sizeof(uint32_t));
+    layout.group_offsets = append_to_block(end, (totals->groups + 1) * sizeof(allocation));
+    layout.tessellation_offsets = append_to_block(end, (tessellations + 1) * sizeof(allocation));
+    layout.placements = append_to_block(end, totals->slots * sizeof(placement));
+    for (int kind = 0; kind < KIND_COUNT; kind++) {
+        const size_t patches = totals->patches_by_kind[kind];
+        const size_t jobs = patches ? patches + scene->committed.limits.tiles / JOB_TILES : 0;
+        layout.queues[kind] = append_to_block(end, jobs * sizeof(job));
+    }
+    return layout;
+}
+
+static void *at_offset(void *block, size_t offset) {
+    return (char *)block + offset;
+}
+
+static void write_host_copy(const clustess_scene *scene, const scratch_layout *layout,
+                            void *block) {
+    tessellation_record *tessellations = at_offset(block, layout->tessellations);
+    uint32_t *tessellation_groups = at_offset(block, layout->tessellation_groups);
+    scene_totals before = {0};
+    for (size_t id = 0; id < scene->tessellations.count; id++) {
+        const tessellation_entry *entry = &scene->tessellations.items[id];
+        const clustess_tessellation *source = &entry->source;
+        if (entry->instance_count)
+            tessellations[id] = (tessellation_record){
+                source->mesh->tables,       (const char *)source->points, source->point_stride,
+                source->displacement_bound, (uint32_t)before.slots,       (uint32_t)before.demands};
+        add_tessellation(&before, entry);
+        tessellation_groups[id + 1] = (uint32_t)before.groups;
+    }
+    instance_record *instances = at_offset(block, layout->instances);
+    uint32_t *instance_groups = at_offset(block, layout->instance_groups);
+    uint32_t group = 0;
+    for (size_t id = 0; id < scene->instances.count; id++) {
+        const instance_entry *entry = &scene->instances.items[id];
+        if (!entry->is_live)
+            continue;
+        *instances++ = entry->record;
+        *instance_groups++ = group;
+        group += groups_of(&scene->tessellations.items[entry->record.tessellation]);
+    }
+}
+
+static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *totals,
+                                   const scratch_layout *layout) {
+    frame *work = &scene->committed;
+    void *block = scene->scratch;
+    work->tessellations = at_offset(block, layout->tessellations);
+    work->instances = at_offset(block, layout->instances);
+    work->tessellation_groups = at_offset(block, layout->tessellation_groups);
+    work->instance_groups = at_offset(block, layout->instance_groups);
+    work->tessellation_count = (uint32_t)scene->tessellations.count;
+    work->instance_count = (uint32_t)totals->instances;
+    work->group_count = (uint32_t)totals->groups;
+    work->instance_group_count = (uint32_t)totals->instance_groups;
+    work->demand_count = (uint32_t)totals->demands;
+    work->min_rate = scene->budget.min_rate;
+    work->settings = &scene->fixtures->settings;
+    work->topologies = &scene->fixtures->topologies;
+    work->state = &scene->fixtures->frame_state;
+    work->demands = at_offset(block, layout->demands);
+    work->group_offsets = at_offset(block, layout->group_offsets);
+    work->tessellation_offsets = at_offset(block, layout->tessellation_offsets);
+    work->placements = at_offset(block, layout->placements);
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        work->queues[kind] = at_offset(block, layout->queues[kind]);
+}
+
+/* The upload waits for the stream, so no earlier frame still uses a block that is replaced. */
+static clustess_status upload_scratch(clustess_scene *scene, const scratch_layout *layout,
+                                      void *stream, clustess_error *error) {
+    clustess_context *context = scene->context;
+    void *host_copy = ct_allocate(host_allocator(context), layout->uploaded_bytes, 1);
+    if (!host_copy)
+        return NO_MEMORY(error, "the scene's records");
+    write_host_copy(scene, layout, host_copy);
+    const bool is_kept =
+        layout->bytes <= scene->scratch_bytes && layout->bytes > scene->scratch_bytes / 2;
+    void *block = scene->scratch;
+    clustess_status status =
+        is_kept ? CLUSTESS_OK : clustess_buffer_create(context, layout->bytes, &block, error);
+    if (status == CLUSTESS_OK)
+        status = clustess_buffer_upload(context, block, host_copy, layout->uploaded_bytes, stream,
+                                        error);
+    ct_release(host_allocator(context), host_copy);
+    if (!is_kept && block) {
+        clustess_buffer_destroy(context, scene->scratch);
+        scene->scratch = block;
+        scene->scratch_bytes = layout->bytes;
+    }
+    return status;
+}
+
+static clustess_status upload_budget(clustess_scene *scene, void *stream, clustess_error *error) {
+    const frame_state no_history = {0};
+    TRY(clustess_buffer_upload(scene->context, &scene->fixtures->frame_state, &no_history,
+                               sizeof no_history, stream, error));
+    TRY(clustess_buffer_upload(scene->context, &scene->fixtures->topologies, &scene->topologies,
+                               sizeof scene->topologies, stream, error));
+    scene->budget_is_new = false;
+    return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_commit(clustess_scene *scene, void *stream, clustess_error *error) {
+    REQUIRE(scene, error);
+    if (scene->is_committed)
+        return CLUSTESS_OK;
+    scene_totals totals = {0};
+    for (size_t id = 0; id < scene->tessellations.count; id++)
+        add_tessellation(&totals, &scene->tessellations.items[id]);
+    /* Loops step past the end by up to a grid's size, and must not wrap. */
+    if (totals.demands > INT32_MAX || totals.instance_groups > INT32_MAX)
+        return FAIL(
+            error, CLUSTESS_UNSUPPORTED,
+            "the scene is too big: its tessellations have %llu patches, and it has %llu instances",
+            (unsigned long long)totals.slots, (unsigned long long)totals.instances);
+    TRY(ct_resolve_budget(scene, error));
+    const scratch_layout layout = lay_out(scene, &totals);
+    TRY(upload_scratch(scene, &layout, stream, error));
+    if (scene->budget_is_new)
+        TRY(upload_budget(scene, stream, error));
+    point_frame_at_scratch(scene, &totals, &layout);
+    scene->is_committed = true;
+    return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_get_info(const clustess_scene *scene, clustess_scene_info *info,
+                                        clustess_error *error) {
+    REQUIRE(scene, error);
+    const clustess_scene_info known = {
+        sizeof known, scene->committed.minimum, scene->committed.limits,
+        sizeof *scene->fixtures + scene->scratch_bytes, scene->committed.tessellation_count};
+    return ct_write_struct(info, &known, "info", error);
+}

@@ -1,0 +1,57 @@
+/* A context, and what a back end must provide. */
+#ifndef CLUSTESS_CONTEXT_H
+#define CLUSTESS_CONTEXT_H
+
+#include "failure.h"
+#include "host_memory.h"
+#include "shared/pyramid.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct backend {
+    void (*stop)(clustess_context *context);
+    void *(*allocate)(clustess_context *context, size_t bytes);
+    void (*release)(clustess_context *context, void *memory);
+    /* In either direction, ordered on the stream. It waits. */
+    clustess_status (*copy)(clustess_context *context, void *to, const void *from, size_t bytes,
+                            void *stream, clustess_error *error);
+    /* These three neither allocate nor wait. */
+    clustess_status (*write_settings)(clustess_context *context, dicing_settings *to,
+                                      const dicing_settings *from, void *stream,
+                                      clustess_error *error);
+    clustess_status (*build_pyramid)(clustess_context *context, pyramid_header *to,
+                                     const pyramid_header *header, const pyramid_step *steps,
+                                     void *stream, clustess_error *error);
+    clustess_status (*run_frame)(clustess_context *context, const frame *work, void *stream,
+                                 clustess_error *error);
+} backend;
+
+struct clustess_context {
+    clustess_context_options options; /* with the back end and the host allocator resolved */
+    const backend *backend;
+    void *backend_state;
+    char device_name[256];
+};
+
+/* Each sets the context's last three fields, or leaves nothing behind. */
+clustess_status ct_start_cpu(clustess_context *context, clustess_error *error);
+clustess_status ct_start_cuda(clustess_context *context, clustess_error *error);
+
+static inline const clustess_allocator *host_allocator(const clustess_context *context) {
+    return &context->options.host_allocator;
+}
+
+/* Lays arrays out in one block: returns the offset of the next, and grows `total` past it. */
+static inline size_t append_to_block(size_t *total, size_t bytes) {
+    const size_t offset = *total;
+    *total += round_up(bytes, 16);
+    return offset;
+}
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

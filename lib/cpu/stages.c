@@ -1,0 +1,206 @@
+#include "stages.h"
+
+#include "group.h"
+#include "shared/stitch.h"
+#include "shared/write_records.h"
+
+/* Enough tasks to balance any thread count, and few enough that handing them out costs nothing. */
+enum {
+    MAX_TASKS = 4096,
+    LEAST_GROUPS_PER_TASK = 2,
+    LEAST_JOBS_PER_TASK = 4
+};
+
+typedef struct stage {
+    const frame *work;
+    void (*run)(const struct stage *self, uint32_t item);
+    uint32_t item_count, items_per_task;
+    patch_kind kind;
+} stage;
+
+static void run_task(void *data, uint32_t task) {
+    const stage *self = data;
+    const uint32_t first = task * self->items_per_task;
+    for (uint32_t i = 0; i < min_u32(self->items_per_task, self->item_count - first); i++)
+        self->run(self, first + i);
+}
+
+static void run_stage(task_runner runner, stage self) {
+    self.items_per_task = max_u32(self.items_per_task, self.item_count / MAX_TASKS);
+    const uint32_t tasks = divide_up(self.item_count, self.items_per_task);
+    if (tasks > 1)
+        runner.parallel_for(runner.user, run_task, &self, tasks);
+    else if (tasks)
+        run_task(&self, 0);
+}
+
+#define ADD_ATOMICALLY(total, amount) __atomic_fetch_add(&(total), amount, __ATOMIC_RELAXED)
+
+static void measure_group(const stage *self, uint32_t group) {
+    const frame *work = self->work;
+    const uint32_t number = owner_of_group(work->instance_groups, work->instance_count, group);
+    const instance_record *instance = &work->instances[number];
+    const tessellation_record *tessellation = &work->tessellations[instance->tessellation];
+    const uint32_t first = (group - work->instance_groups[number]) * GROUP_PATCHES;
+    for (uint32_t i = first; i < min_u32(first + GROUP_PATCHES, tessellation->tables.patch_count);
+         i++) {
+        const patch *piece = &tessellation->tables.patches[i];
+        const patch_demand demand = measure_patch(work->settings, tessellation, instance, piece);
+        for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
+            uint32_t *highest = &work->demands[demand_index(tessellation, piece, i, which)];
+            const uint32_t bits = bits_of_float(demand.at[which]);
+            uint32_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
+            while (seen < bits &&
+                   !__atomic_compare_exchange_n(highest, &seen, bits, true, __ATOMIC_RELAXED,
+                                                __ATOMIC_RELAXED)) {
+            }
+        }
+    }
+}
+
+typedef struct loaded_group {
+    uint32_t tessellation, first_patch;
+    const patch *patches;
+    patch_demand demands[GROUP_PATCHES];
+    rate_rule rule;
+    diced_group diced;
+} loaded_group;
+
+static void load_group(const frame *work, uint32_t number, loaded_group *group) {
+    group->tessellation =
+        owner_of_group(work->tessellation_groups, work->tessellation_count, number);
+    const tessellation_record *tessellation = &work->tessellations[group->tessellation];
+    group->first_patch = (number - work->tessellation_groups[group->tessellation]) * GROUP_PATCHES;
+    group->patches = tessellation->tables.patches + group->first_patch;
+    group->diced.count =
+        min_u32(GROUP_PATCHES, tessellation->tables.patch_count - group->first_patch);
+    for (uint32_t i = 0; i < group->diced.count; i++)
+        group->demands[i] =
+            load_demand(work, tessellation, &group->patches[i], group->first_patch + i);
+}
+
+static void dice_at_rung(const frame *work, uint32_t rung, loaded_group *group) {
+    group->rule = rule_at_scale(work, scale_of_rung(rung));
+    ct_dice_group(&group->rule, group->patches, group->demands, &group->diced);
+}
+
+static void count_group(const stage *self, uint32_t number) {
+    scale_search *search = &self->work->state->search;
+    loaded_group group;
+    load_group(self->work, number, &group);
+    for (uint32_t candidate = 0; candidate < search->candidate_count; candidate++) {
+        dice_at_rung(self->work, search->candidates[candidate], &group);
+        clustess_amounts tally = {0}, *total = &search->tallies[candidate];
+        for (uint32_t i = 0; i < group.diced.count; i++)
+            tally_patch(self->work->topologies, &group.diced.grids[i], &tally);
+        ADD_ATOMICALLY(total->triangles, tally.triangles);
+        ADD_ATOMICALLY(total->vertices, tally.vertices);
+        ADD_ATOMICALLY(total->clusters, tally.clusters);
+        ADD_ATOMICALLY(total->tiles, tally.tiles);
+        ADD_ATOMICALLY(total->bytes, tally.bytes);
+    }
+}
+
+static void size_group(const stage *self, uint32_t number) {
+    loaded_group group;
+    load_group(self->work, number, &group);
+    dice_at_rung(self->work, self->work->state->search.rung, &group);
+    allocation size = {0};
+    for (uint32_t i = 0; i < group.diced.count; i++)
+        size = allocation_sum(size, patch_allocation(&group.diced.grids[i]));
+    self->work->group_offsets[number] = size;
+}
+
+/* The CPU always allocates in the order of the groups, so it is always deterministic. */
+static void scan_groups(const frame *work) {
+    allocation end = {0};
+    for (uint32_t group = 0; group < work->group_count; group++) {
+        const allocation size = work->group_offsets[group];
+        work->group_offsets[group] = end;
+        end = allocation_sum(end, size);
+    }
+    work->group_offsets[work->group_count] = end;
+    for (uint32_t i = 0; i < work->tessellation_count; i++)
+        write_range(work, i, work->group_offsets[work->tessellation_groups[i]],
+                    work->group_offsets[work->tessellation_groups[i + 1]]);
+}
+
+static void emit_group(const stage *self, uint32_t number) {
+    const frame *work = self->work;
+    loaded_group group;
+    load_group(work, number, &group);
+    dice_at_rung(work, work->state->search.rung, &group);
+    placement *grids = group.diced.grids;
+    uint32_t job_positions[KIND_COUNT] = {0}, collapsed = 0, max_rate_edges = 0;
+    for (uint32_t i = 0; i < group.diced.count; i++) {
+        job_positions[group.patches[i].kind] += job_count(&grids[i]);
+        collapsed += collapsed_triangles(&grids[i]);
+        max_rate_edges += count_max_rate_edges(&group.rule, &group.patches[i], &group.demands[i]);
+    }
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        job_positions[kind] = ADD_ATOMICALLY(work->state->job_counts[kind], job_positions[kind]);
+    ADD_ATOMICALLY(work->state->collapsed_triangles, collapsed);
+    ADD_ATOMICALLY(work->state->max_rate_edges, max_rate_edges);
+
+    const uint32_t first_slot =
+        work->tessellations[group.tessellation].first_slot + group.first_patch;
+    allocation next = work->group_offsets[number];
+    for (uint32_t i = 0; i < group.diced.count; i++) {
+        const patch *piece = &group.patches[i];
+        place_patch(&grids[i], grids[i].position ? grids[group.diced.leaders[i]].first : next);
+        next = allocation_sum(next, patch_allocation(&grids[i]));
+        work->placements[first_slot + i] = grids[i];
+        for (uint32_t tile = 0; tile < tile_count(&grids[i]); tile += JOB_TILES)
+            work->queues[piece->kind][job_positions[piece->kind]++] =
+                (job){group.tessellation, first_slot + i, piece->surface, tile};
+    }
+}
+
+static void fill_job(const stage *self, uint32_t index) {
+    const job *task = &self->work->queues[self->kind][index];
+    VARIANT(ct_fill_job)(self->work, self->kind, task);
+    write_job_records(self->work, task);
+}
+
+static void stitch_job(const stage *self, uint32_t index) {
+    for (uint32_t side = 0; side < 4; side++)
+        stitch_job_side(self->work, &self->work->queues[self->kind][index], side, 0, 1);
+}
+
+static void index_cluster(const stage *self, uint32_t cluster) {
+    write_cluster_indices(self->work, cluster, 0, 1);
+}
+
+static void run_on_groups(const frame *work, task_runner runner, uint32_t count,
+                          void (*run)(const stage *, uint32_t)) {
+    run_stage(runner, (stage){work, run, count, LEAST_GROUPS_PER_TASK, KIND_PLAIN});
+}
+
+static void run_on_jobs(const frame *work, task_runner runner,
+                        void (*run)(const stage *, uint32_t)) {
+    for (patch_kind kind = KIND_PLAIN; kind < KIND_COUNT; kind++)
+        run_stage(runner,
+                  (stage){work, run, work->state->job_counts[kind], LEAST_JOBS_PER_TASK, kind});
+}
+
+void VARIANT(ct_run_cpu_frame)(const frame *work, task_runner runner) {
+    const scale_search *search = &work->state->search;
+    begin_frame(work);
+    memset(work->demands, 0, work->demand_count * sizeof *work->demands);
+    run_on_groups(work, runner, work->instance_group_count, measure_group);
+    for (uint32_t round = 0; search->candidate_count; round++) {
+        run_on_groups(work, runner, work->group_count, count_group);
+        advance_search(work, round);
+        if (!work->counts)
+            return;
+    }
+    run_on_groups(work, runner, work->group_count, size_group);
+    scan_groups(work);
+    run_on_groups(work, runner, work->group_count, emit_group);
+    run_on_jobs(work, runner, fill_job);
+    run_on_jobs(work, runner, stitch_job);
+    if (work->indices)
+        run_stage(runner, (stage){work, index_cluster, (uint32_t)search->used.clusters,
+                                  JOB_TILES * LEAST_JOBS_PER_TASK, KIND_PLAIN});
+    write_counts(work);
+}

@@ -1,0 +1,17 @@
+/* The CPU back end's own threads, for callers that bring none. The only code that needs POSIX. */
+#ifndef CLUSTESS_THREAD_POOL_H
+#define CLUSTESS_THREAD_POOL_H
+
+#include <clustess/clustess.h>
+
+typedef struct thread_pool thread_pool;
+
+/* `thread_count` includes the calling thread; 0 is one for each processor. */
+clustess_status ct_start_pool(const clustess_allocator *allocator, uint32_t thread_count,
+                              thread_pool **pool, clustess_error *error);
+void ct_stop_pool(const clustess_allocator *allocator, thread_pool *pool);
+
+/* Its `user` is the pool. */
+clustess_parallel_for ct_run_on_pool;
+
+#endif

@@ -1,0 +1,39 @@
+library_arguments = ['-DCLUSTESS_VERSION="@0@"'.format(meson.project_version())]
+if nvcc.found()
+  library_arguments += '-DCLUSTESS_HAS_CUDA'
+endif
+
+cpu_stages = files('cpu/fill.c', 'cpu/stages.c')
+avx2_objects = []
+if host_machine.cpu_family() == 'x86_64'
+  library_arguments += '-DCLUSTESS_HAS_AVX2'
+  avx2_objects = static_library(
+    'cpu_avx2', cpu_stages,
+    c_args: ['-mavx2', '-mfma', '-DCLUSTESS_AVX2_VARIANT'],
+    include_directories: internal_headers,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ).extract_all_objects(recursive: false)
+endif
+
+libclustess = library(
+  'clustess',
+  'budget.c', 'commit.c', 'context.c', 'depth_pyramid.c', 'dicing.c', 'failure.c', 'key_map.c',
+  'host_memory.c', 'mesh.c', 'scene.c', 'tessellate.c', 'topologies.c', 'view.c',
+  'cpu/backend.c', 'cpu/group.c', 'cpu/thread_pool.c', cpu_stages,
+  'tables/borders.c', 'tables/build_tables.c', 'tables/cage_check.c', 'tables/gather.c',
+  'tables/neighbourhood.c', 'tables/osd_adapter.cpp', 'tables/patch_order.c', 'tables/plans.c',
+  'tables/quadtree.c', 'tables/subdivide.c',
+  cuda_objects,
+  objects: avx2_objects,
+  c_args: library_arguments,
+  include_directories: internal_headers,
+  dependencies: [opensubdiv, threads, libm, cuda_runtime],
+  gnu_symbol_visibility: 'inlineshidden',
+  version: meson.project_version(),
+  install: true,
+)
+install_subdir('../include/clustess', install_dir: get_option('includedir'))
+
+clustess_dep = declare_dependency(link_with: libclustess, include_directories: public_headers)
+meson.override_dependency('clustess', clustess_dep)

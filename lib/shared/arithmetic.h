@@ -1,0 +1,158 @@
+/* Arithmetic for code that both gcc and nvcc compile. Contraction is off in both and every fused
+ * operation is spelled out, so the two back ends compute the same bits. */
+#ifndef CLUSTESS_ARITHMETIC_H
+#define CLUSTESS_ARITHMETIC_H
+
+#include <math.h>
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifdef __CUDACC__
+#define SHARED static __forceinline__ __host__ __device__
+#else
+#define SHARED static inline
+#endif
+
+/* Fixed-count loops are unrolled so that the arrays they index stay in registers. */
+#if defined(__CUDA_ARCH__)
+#define UNROLLED _Pragma("unroll")
+#elif defined(__GNUC__) && !defined(__CUDACC__)
+#define UNROLLED _Pragma("GCC unroll 16")
+#else
+#define UNROLLED
+#endif
+
+typedef struct vec3 {
+    float x, y, z;
+} vec3;
+
+typedef struct float_quad {
+    alignas(16) float at[4];
+} float_quad;
+
+/* With a NaN, these give their second argument. fminf and fmaxf may differ on signed zeros. */
+SHARED float smaller(float a, float b) {
+    return a < b ? a : b;
+}
+
+SHARED float larger(float a, float b) {
+    return a > b ? a : b;
+}
+
+/* NaN becomes `low`. */
+SHARED float clamped(float value, float low, float high) {
+    return smaller(larger(value, low), high);
+}
+
+SHARED uint32_t min_u32(uint32_t a, uint32_t b) {
+    return a < b ? a : b;
+}
+
+SHARED uint32_t max_u32(uint32_t a, uint32_t b) {
+    return a > b ? a : b;
+}
+
+SHARED uint32_t divide_up(uint32_t value, uint32_t divisor) {
+    return (value + divisor - 1) / divisor;
+}
+
+SHARED uint32_t count_bits(uint64_t bits) {
+#if defined(__CUDA_ARCH__)
+    return (uint32_t)__popcll(bits);
+#else
+    return (uint32_t)__builtin_popcountll(bits);
+#endif
+}
+
+/* The number of bits that `value` needs: 0 for 0. */
+SHARED uint32_t bit_width(uint32_t value) {
+#if defined(__CUDA_ARCH__)
+    return 32 - (uint32_t)__clz((int)value);
+#else
+    return value ? 32 - (uint32_t)__builtin_clz(value) : 0;
+#endif
+}
+
+SHARED float float_from_bits(uint32_t bits) {
+    float value;
+    memcpy(&value, &bits, sizeof value);
+    return value;
+}
+
+SHARED uint32_t bits_of_float(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+SHARED vec3 make_vec3(float x, float y, float z) {
+    const vec3 made = {x, y, z};
+    return made;
+}
+
+SHARED vec3 plus(vec3 a, vec3 b) {
+    return make_vec3(a.x + b.x, a.y + b.y, a.z + b.z);
+}
+
+SHARED vec3 minus(vec3 a, vec3 b) {
+    return make_vec3(a.x - b.x, a.y - b.y, a.z - b.z);
+}
+
+SHARED vec3 times(float scale, vec3 a) {
+    return make_vec3(scale * a.x, scale * a.y, scale * a.z);
+}
+
+SHARED vec3 add_scaled(vec3 base, float scale, vec3 a) {
+    return make_vec3(fmaf(scale, a.x, base.x), fmaf(scale, a.y, base.y), fmaf(scale, a.z, base.z));
+}
+
+SHARED float dot(vec3 a, vec3 b) {
+    return fmaf(a.z, b.z, fmaf(a.y, b.y, a.x * b.x));
+}
+
+SHARED vec3 cross(vec3 a, vec3 b) {
+    return make_vec3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x);
+}
+
+SHARED float norm(vec3 a) {
+    return sqrtf(dot(a, a));
+}
+
+SHARED vec3 absolute(vec3 a) {
+    return make_vec3(fabsf(a.x), fabsf(a.y), fabsf(a.z));
+}
+
+typedef struct box {
+    vec3 low, high;
+} box;
+
+SHARED box box_of_point(vec3 point) {
+    const box made = {point, point};
+    return made;
+}
+
+SHARED box box_with(box bound, vec3 point) {
+    bound.low = make_vec3(smaller(point.x, bound.low.x), smaller(point.y, bound.low.y),
+                          smaller(point.z, bound.low.z));
+    bound.high = make_vec3(larger(point.x, bound.high.x), larger(point.y, bound.high.y),
+                           larger(point.z, bound.high.z));
+    return bound;
+}
+
+/* A linear map, by rows. */
+typedef struct matrix3 {
+    vec3 x, y, z;
+} matrix3;
+
+SHARED vec3 transformed(const matrix3 *matrix, vec3 a) {
+    return make_vec3(dot(matrix->x, a), dot(matrix->y, a), dot(matrix->z, a));
+}
+
+SHARED vec3 transformed_by_transpose(const matrix3 *matrix, vec3 a) {
+    return add_scaled(add_scaled(times(a.x, matrix->x), a.y, matrix->y), a.z, matrix->z);
+}
+
+#endif

@@ -1,0 +1,220 @@
+/* The rates that one instance asks of one patch, before any budget. */
+#ifndef CLUSTESS_MEASURE_H
+#define CLUSTESS_MEASURE_H
+
+#include "visibility.h"
+
+/* Rates before rounding: the four sides, then the interior along u and along v. A sub-quad's are
+ * doubled, to be in the unit of the whole edges that it shares. */
+enum {
+    DEMAND_INTERIOR_U = 4,
+    DEMAND_INTERIOR_V = 5,
+    DEMANDS_PER_PATCH = 6
+};
+
+typedef struct patch_demand {
+    float at[DEMANDS_PER_PATCH];
+} patch_demand;
+
+/* Steps are even in parameter space, so their lengths vary. The longest may be this much over. */
+#define LONGEST_SEGMENT 1.2f
+
+/* Outside the frustum's cone, distance stands in for depth: rates stay finite beside and behind
+ * the camera, where only secondary rays go. */
+SHARED float effective_depth(const view_settings *view, vec3 position) {
+    return larger(larger(position.z, view->cone_cosine * norm(position)), view->near_distance);
+}
+
+/* How many segments `step` needs if it is taken at `position`. */
+SHARED float segments_in(const view_settings *view, vec3 position, vec3 step) {
+    vec3 density = view->density;
+    if (view->density_falls) {
+        const float depth = effective_depth(view, position), inverse_depth = 1 / depth;
+        if (depth == position.z)
+            step = add_scaled(step, -step.z * inverse_depth, position);
+        else
+            density.z = density.x;
+        density = times(inverse_depth, density);
+    }
+    return norm(make_vec3(density.x * step.x, density.y * step.y, density.z * step.z));
+}
+
+/* The multiple of `step`, within a half, that brings `centre` closest to the eye. */
+SHARED float closest_along(vec3 centre, vec3 step) {
+    return clamped(-dot(centre, step) / dot(step, step), -0.5f, 0.5f);
+}
+
+SHARED float segments_between(const view_settings *view, vec3 from, vec3 to) {
+    const vec3 step = minus(to, from), centre = add_scaled(from, 0.5f, step);
+    return segments_in(view, add_scaled(centre, closest_along(centre, step), step), step);
+}
+
+SHARED float side_demand(const view_settings *view, vec3 a, vec3 b, vec3 c, vec3 d) {
+    const float first = segments_between(view, a, b), second = segments_between(view, b, c),
+                third = segments_between(view, c, d);
+    return larger(first + second + third,
+                  larger(larger(first, second), third) * (3 / LONGEST_SEGMENT));
+}
+
+/* Each cell is measured where it comes closest to the eye, which may be far from all its sides. */
+SHARED void measure_interior(const view_settings *view, const patch_probes *probes,
+                             patch_demand *demand) {
+    float longest_u = 0, longest_v = 0;
+    UNROLLED
+    for (int cell = 0; cell < 9; cell++) {
+        const int i = cell % 3, j = cell / 3;
+        const vec3 rising = minus(probes->at[j + 1][i + 1], probes->at[j][i]);
+        const vec3 falling = minus(probes->at[j][i + 1], probes->at[j + 1][i]);
+        const vec3 du = times(0.5f, plus(rising, falling)),
+                   dv = times(0.5f, minus(rising, falling));
+        vec3 position = add_scaled(probes->at[j][i], 0.5f, rising);
+        if (view->density_falls) {
+            const vec3 across_u = cross(cross(du, dv), du);
+            const float v = clamped(-dot(position, across_u) / dot(dv, across_u), -0.5f, 0.5f);
+            position = add_scaled(position, closest_along(add_scaled(position, v, dv), du), du);
+            position = add_scaled(position, closest_along(position, dv), dv);
+        }
+        longest_u = larger(segments_in(view, position, du), longest_u);
+        longest_v = larger(segments_in(view, position, dv), longest_v);
+    }
+    demand->at[DEMAND_INTERIOR_U] = longest_u * (3 / LONGEST_SEGMENT);
+    demand->at[DEMAND_INTERIOR_V] = longest_v * (3 / LONGEST_SEGMENT);
+}
+
+/* The largest second derivative, across its chord, of the cubic through four probes. */
+SHARED float bend_of(vec3 a, vec3 b, vec3 c, vec3 d) {
+    const vec3 chord = minus(d, a);
+    const vec3 early = minus(minus(c, b), minus(b, a)), late = minus(minus(d, c), minus(c, b));
+    const float across = larger(norm(cross(minus(times(2, early), late), chord)),
+                                norm(cross(minus(times(2, late), early), chord)));
+    return 9 * across / norm(chord);
+}
+
+/* Lowers `demand` to the rates at which chords stay within the flatness tolerance. n steps leave
+ * bend / 8n² along each direction and twist / 4n² across a quad; each gets a third. */
+SHARED void limit_by_flatness(const dicing_settings *settings, const view_settings *view,
+                              const patch_probes *probes, bool is_plain, patch_demand *demand) {
+    float bend_u = 0, bend_v = 0, twist = 0;
+    box bound = box_of_point(probes->at[0][0]);
+    UNROLLED
+    for (int k = 0; k < 4; k++) {
+        const vec3(*at)[4] = probes->at;
+        bend_u = larger(bend_of(at[k][0], at[k][1], at[k][2], at[k][3]), bend_u);
+        bend_v = larger(bend_of(at[0][k], at[1][k], at[2][k], at[3][k]), bend_v);
+        UNROLLED
+        for (int i = 0; i < 4; i++)
+            bound = box_with(bound, at[k][i]);
+    }
+    UNROLLED
+    for (int cell = 0; cell < 9; cell++) {
+        const int i = cell % 3, j = cell / 3;
+        const vec3 du = minus(probes->at[j][i + 1], probes->at[j][i]);
+        const vec3 normal = cross(du, minus(probes->at[j + 1][i], probes->at[j][i]));
+        const vec3 mixed = minus(minus(probes->at[j + 1][i + 1], probes->at[j + 1][i]), du);
+        twist = larger(9 * fabsf(dot(mixed, normal)) / norm(normal), twist);
+    }
+    float density = larger(view->density.x, view->density.y);
+    if (view->density_falls) {
+        const vec3 nearest =
+            make_vec3(clamped(0, bound.low.x, bound.high.x), clamped(0, bound.low.y, bound.high.y),
+                      clamped(0, bound.low.z, bound.high.z));
+        density /= effective_depth(view, nearest);
+    }
+    /* Creases and irregular corners bend more sharply than the probes show. */
+    const float strictness = (is_plain ? 3.0f : 12.0f) * density / settings->flatness;
+    const float enough_u = sqrtf(strictness * larger(bend_u / 8, twist / 4));
+    const float enough_v = sqrtf(strictness * larger(bend_v / 8, twist / 4));
+    UNROLLED
+    for (int i = 0; i < DEMANDS_PER_PATCH; i++)
+        demand->at[i] =
+            smaller((i % 2 ? enough_v : enough_u) + settings->rounding_slack, demand->at[i]);
+}
+
+SHARED patch_demand demand_from_lengths(const view_settings *view, const patch_probes *probes) {
+    const vec3(*at)[4] = probes->at;
+    patch_demand demand = {{side_demand(view, at[0][0], at[0][1], at[0][2], at[0][3]),
+                            side_demand(view, at[0][3], at[1][3], at[2][3], at[3][3]),
+                            side_demand(view, at[3][0], at[3][1], at[3][2], at[3][3]),
+                            side_demand(view, at[0][0], at[1][0], at[2][0], at[3][0]), 0, 0}};
+    measure_interior(view, probes, &demand);
+    return demand;
+}
+
+/* Probes the patch in camera space. Returns the handedness that visible_weight takes. */
+SHARED float probe_in_view(const tessellation_record *tessellation, const patch *piece,
+                           const float to_world[12], const view_settings *view,
+                           patch_probes *probes) {
+    const vec3 origin = probe_patch(tessellation, piece, probes);
+    const matrix3 linear = {{to_world[0], to_world[1], to_world[2]},
+                            {to_world[4], to_world[5], to_world[6]},
+                            {to_world[8], to_world[9], to_world[10]}};
+    const vec3 from_eye = minus(make_vec3(to_world[3], to_world[7], to_world[11]), view->eye);
+    const vec3 offset =
+        transformed(&view->world_to_camera, plus(transformed(&linear, origin), from_eye));
+    const matrix3 to_camera = {transformed_by_transpose(&linear, view->world_to_camera.x),
+                               transformed_by_transpose(&linear, view->world_to_camera.y),
+                               transformed_by_transpose(&linear, view->world_to_camera.z)};
+    UNROLLED
+    for (int i = 0; i < 16; i++)
+        probes->at[i / 4][i % 4] = plus(transformed(&to_camera, probes->at[i / 4][i % 4]), offset);
+    const matrix3 spread = {absolute(to_camera.x), absolute(to_camera.y), absolute(to_camera.z)};
+    probes->slack =
+        add_scaled(transformed(&spread, probes->slack), tessellation->displacement_bound,
+                   make_vec3(norm(to_camera.x), norm(to_camera.y), norm(to_camera.z)));
+    if (tessellation->displacement_bound > 0)
+        return 0;
+    return dot(linear.x, cross(linear.y, linear.z)) < 0 ? -1.0f : 1.0f;
+}
+
+SHARED patch_demand measure_patch(const dicing_settings *settings,
+                                  const tessellation_record *tessellation,
+                                  const instance_record *instance, const patch *piece) {
+    const float uniform =
+        clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
+    const patch_demand same_everywhere = {{uniform, uniform, uniform, uniform, uniform, uniform}};
+    if (settings->uniform_rate > 0 && !settings->visibility)
+        return same_everywhere;
+
+    const float *to_world =
+        instance->live_object_to_world ? instance->live_object_to_world : instance->object_to_world;
+    const bool is_plain = piece->kind == KIND_PLAIN;
+    const float length_scale =
+        (piece->flags & CLUSTESS_TILE_SUBFACE ? 2.0f : 1.0f) * instance->rate_scale;
+    patch_demand highest = {{0, 0, 0, 0, 0, 0}};
+    for (uint32_t number = 0; number < settings->view_count; number++) {
+        const view_settings *view = &settings->views[number];
+        patch_probes probes;
+        const float handedness = probe_in_view(tessellation, piece, to_world, view, &probes);
+        patch_demand demand = same_everywhere;
+        if (settings->uniform_rate == 0) {
+            demand = demand_from_lengths(view, &probes);
+            if (settings->flatness > 0 && tessellation->displacement_bound == 0)
+                limit_by_flatness(settings, view, &probes, is_plain, &demand);
+            UNROLLED
+            for (int i = 0; i < DEMANDS_PER_PATCH; i++)
+                demand.at[i] *= length_scale;
+        }
+        const float weight = settings->visibility
+                                 ? visible_weight(settings, view, &probes, is_plain, handedness)
+                                 : 1;
+        UNROLLED
+        for (int i = 0; i < DEMANDS_PER_PATCH; i++) {
+            const float seen = clamped(demand.at[i], 0, settings->max_rate);
+            const float hidden = smaller(seen, settings->hidden_rate);
+            highest.at[i] =
+                larger(weight < 1 ? fmaf(weight, seen - hidden, hidden) : seen, highest.at[i]);
+        }
+    }
+    return highest;
+}
+
+/* The index in frame.demands of one of a patch's demands. */
+SHARED uint32_t demand_index(const tessellation_record *tessellation, const patch *piece,
+                             uint32_t patch_index, uint32_t which) {
+    return tessellation->first_demand +
+           (which < DEMAND_INTERIOR_U
+                ? piece->edges[which] >> EDGE_INDEX_SHIFT
+                : tessellation->tables.edge_count + 2 * patch_index + which - DEMAND_INTERIOR_U);
+}
+
+#endif

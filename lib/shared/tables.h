@@ -1,0 +1,121 @@
+/* A mesh's tables, as frames read them. docs/architecture.md explains the plans.
+ *
+ * A patch's corners 0 to 3 are (0,0), (1,0), (1,1) and (0,1). Side k runs from corner k to corner
+ * k + 1. Sixteen B-spline points are stored row after row, with u along a row. */
+#ifndef CLUSTESS_TABLES_H
+#define CLUSTESS_TABLES_H
+
+#include "arithmetic.h"
+
+#include <clustess/records.h>
+
+/* Each kind has its own fill. Wide patches are irregular ones too big for shared memory. */
+typedef enum patch_kind {
+    KIND_PLAIN = CLUSTESS_PATCH_PLAIN,
+    KIND_CREASED = CLUSTESS_PATCH_CREASED,
+    KIND_IRREGULAR = CLUSTESS_PATCH_IRREGULAR,
+    KIND_WIDE,
+    KIND_COUNT
+} patch_kind;
+
+/* A side's edge is its index << EDGE_INDEX_SHIFT, with these bits. The spokes between the
+ * sub-quads of a face have indices too, and behave as halves of even edges. */
+enum {
+    EDGE_EVEN = 1,
+    EDGE_HALF = 2,       /* the side is half of the edge */
+    EDGE_DEGENERATE = 4, /* both ends are one vertex */
+    EDGE_COUNTED = 8,    /* the one side that stands for its cage edge in statistics */
+    EDGE_INDEX_SHIFT = 4
+};
+
+typedef struct patch {
+    alignas(16) uint32_t edges[4];
+    uint32_t surface; /* offset in mesh_tables.surfaces */
+    uint32_t material;
+    uint32_t face;
+    uint16_t subface;
+    uint8_t kind;
+    uint8_t flags; /* clustess_tile_flags */
+} patch;
+
+/* A link names the side that owns some border vertices: its patch << LINK_PATCH_SHIFT, its number,
+ * and these bits. A corner is the first vertex of the side it links to, or the middle one. */
+enum {
+    LINK_SIDE_MASK = 3,
+    LINK_REVERSED = 4,
+    LINK_FROM_MIDDLE = 8,
+    LINK_PATCH_SHIFT = 4
+};
+
+typedef struct patch_links {
+    alignas(16) uint32_t sides[4];
+    uint32_t corners[4];
+} patch_links;
+
+/* A surface is a run of 32-bit words:
+ *   plain      16 point indices
+ *   creased    16 point indices, then the sharpness of each side, as floats
+ *   irregular  the plan's index, its number of point blocks, two unused words, then four point
+ *              indices a block */
+enum {
+    SURFACE_SHARPNESS = 16,
+    SURFACE_PLAN = 0,
+    SURFACE_BLOCK_COUNT = 1,
+    SURFACE_POINTS = 4
+};
+
+/* Four points, laid out for 16-byte loads. */
+typedef struct point_block {
+    float_quad x, y, z;
+} point_block;
+
+enum {
+    MAX_CONTROL_BLOCKS = 16, /* beyond this, a patch is wide */
+    ARENA_BLOCKS = 96,       /* one warp's shared memory for an irregular patch */
+    TREE_DEPTH = 11          /* below a quadrant: enough for CLUSTESS_MAX_RATE */
+};
+
+/* Each child is turned so that its corner 0 is a corner of its parent. */
+typedef struct tree_node {
+    int32_t children[4]; /* a node's index, or ~ a leaf's */
+} tree_node;
+
+/* A B-spline whose only creases lie along u = 0 and v = 0. */
+typedef struct tree_leaf {
+    alignas(8) float sharpness_u, sharpness_v;
+} tree_leaf;
+
+/* A quarter of an irregular patch: a quadtree of leaves over the quadrant's source points. */
+typedef struct quadrant {
+    alignas(16) int32_t root; /* as tree_node.children */
+    uint32_t first_leaf;
+    uint32_t weights;       /* [leaf][source point][row of the leaf] */
+    uint16_t source_block;  /* in the arena */
+    uint16_t source_blocks; /* 0 if the quadrant is one leaf, which the first stage computes */
+    uint16_t cache_block;   /* where the arena keeps the first `cached_leaves` leaves */
+    uint16_t cached_leaves;
+    uint32_t is_chain; /* three leaves a level, coarse to fine */
+} quadrant;
+
+/* How to evaluate every patch that has one neighbourhood. The first stage turns the control points
+ * into the arena's first blocks: the four limit corners, then each quadrant's source points. A wide
+ * plan has no first stage: its quadrants' sources are the control points. */
+typedef struct plan {
+    quadrant quadrants[4];
+    uint32_t first_stage_weights; /* [control point][block] */
+    uint32_t first_stage_blocks;
+    uint32_t probe_weights; /* [control point][row]: the limit at (i/3, j/3) */
+} plan;
+
+typedef struct mesh_tables {
+    const patch *patches; /* in packing order */
+    const patch_links *links;
+    const uint32_t *surfaces; /* sorted by kind */
+    const plan *plans;
+    const tree_node *nodes;
+    const tree_leaf *leaves;
+    const float_quad *weights;
+    uint32_t patch_count, edge_count;
+} mesh_tables;
+
+#endif

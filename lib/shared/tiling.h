@@ -1,0 +1,244 @@
+/* From demands to rates, from rates to tiles, and from tiles to clusters. */
+#ifndef CLUSTESS_TILING_H
+#define CLUSTESS_TILING_H
+
+#include "measure.h"
+
+SHARED patch_demand load_demand(const frame *work, const tessellation_record *tessellation,
+                                const patch *piece, uint32_t patch_index) {
+    patch_demand demand;
+    UNROLLED
+    for (uint32_t i = 0; i < DEMANDS_PER_PATCH; i++)
+        demand.at[i] =
+            float_from_bits(work->demands[demand_index(tessellation, piece, patch_index, i)]);
+    return demand;
+}
+
+typedef struct rate_rule {
+    float scale, max_rate, rounding_slack;
+    uint32_t min_rate;
+} rate_rule;
+
+SHARED rate_rule rule_at_scale(const frame *work, float scale) {
+    const rate_rule rule = {scale, work->settings->max_rate, work->settings->rounding_slack,
+                            work->min_rate};
+    return rule;
+}
+
+SHARED uint32_t rounded_rate(const rate_rule *rule, float demand) {
+    const float scaled = fmaf(smaller(demand, rule->max_rate), rule->scale, -rule->rounding_slack);
+    return max_u32((uint32_t)ceilf(larger(scaled, 0)), rule->min_rate);
+}
+
+SHARED uint32_t side_rate(const rate_rule *rule, float demand, uint32_t edge) {
+    const uint32_t rate = edge & EDGE_DEGENERATE ? 1 : rounded_rate(rule, demand);
+    const uint32_t even = rate + rate % 2;
+    return edge & EDGE_HALF ? even / 2 : edge & EDGE_EVEN ? even : rate;
+}
+
+SHARED uint32_t count_max_rate_edges(const rate_rule *rule, const patch *piece,
+                                     const patch_demand *demand) {
+    uint32_t count = 0;
+    UNROLLED
+    for (int side = 0; side < 4; side++)
+        count += (piece->edges[side] & EDGE_COUNTED) &&
+                 demand->at[side] - rule->rounding_slack > rule->max_rate - 1;
+    return count;
+}
+
+/* Picks the tile shape that covers the grid in the fewest clusters, squarer shapes first. */
+SHARED void choose_tile_shape(placement *grid) {
+    const uint32_t width = grid->width, height = grid->height;
+    const uint32_t widths[] = {16, 8, 11, 12, 10, 14, 9, 18, 7, 21, 6, 25, 5, 32, 4};
+    const uint32_t fewest_possible = divide_up(width * height, MAX_TILE_QUADS);
+    uint32_t fewest = UINT32_MAX;
+    UNROLLED
+    for (size_t i = 0; i < sizeof widths / sizeof *widths; i++) {
+        const uint32_t across = widths[i], down = MAX_TILE_QUADS / across;
+        const uint32_t count = divide_up(width, across) * divide_up(height, down);
+        if (count < fewest) {
+            fewest = count;
+            grid->tile_width = (uint8_t)min_u32(across, width);
+            grid->tile_height = (uint8_t)min_u32(down, height);
+        }
+        if (fewest == fewest_possible)
+            break;
+    }
+}
+
+/* Everything in a placement but where it goes and whom it shares with. */
+SHARED placement dice_patch(const rate_rule *rule, const patch *piece, const patch_demand *demand) {
+    placement grid = {{0, 0, 0, 0}, {0, 0, 0, 0}, 0, 0, 0, 0, 1, 0};
+    UNROLLED
+    for (int side = 0; side < 4; side++)
+        grid.rates[side] = (uint16_t)side_rate(rule, demand->at[side], piece->edges[side]);
+    const uint32_t interior = piece->flags & CLUSTESS_TILE_SUBFACE ? EDGE_HALF : 0;
+    grid.width = (uint16_t)max_u32(max_u32(grid.rates[0], grid.rates[2]),
+                                   side_rate(rule, demand->at[DEMAND_INTERIOR_U], interior));
+    grid.height = (uint16_t)max_u32(max_u32(grid.rates[1], grid.rates[3]),
+                                    side_rate(rule, demand->at[DEMAND_INTERIOR_V], interior));
+    choose_tile_shape(&grid);
+    return grid;
+}
+
+SHARED uint32_t tile_columns(const placement *grid) {
+    return divide_up(grid->width, grid->tile_width);
+}
+
+SHARED uint32_t tile_count(const placement *grid) {
+    return tile_columns(grid) * divide_up(grid->height, grid->tile_height);
+}
+
+SHARED uint32_t collapsed_triangles(const placement *grid) {
+    return 2u * grid->width + 2u * grid->height -
+           (uint32_t)(grid->rates[0] + grid->rates[1] + grid->rates[2] + grid->rates[3]);
+}
+
+SHARED uint32_t max_cluster_tiles(uint32_t width, uint32_t height) {
+    return min_u32(MAX_TILE_QUADS / (width * height),
+                   CLUSTESS_MAX_CLUSTER_VERTICES / ((width + 1) * (height + 1)));
+}
+
+/* Patches with equal keys may share a cluster. 0 for a patch that cannot. */
+SHARED uint64_t packing_key(const placement *grid, const patch *piece) {
+    if (grid->width != grid->tile_width || grid->height != grid->tile_height ||
+        2 * grid->width * grid->height > MAX_TILE_QUADS)
+        return 0;
+    return (uint64_t)piece->material << 32 | (uint32_t)grid->width << 8 | grid->height;
+}
+
+/* Shares clusters among `alike`, the patches of a group that have the packing key of its patch
+ * `index`, and returns the first patch of that one's cluster. Aligned runs of a group are compact,
+ * so patches look only within a run a few clusters long. */
+SHARED uint32_t pack_patch(placement *grid, uint64_t alike, uint32_t index) {
+    const uint32_t capacity = max_cluster_tiles(grid->width, grid->height);
+    const uint32_t run = 2u << bit_width(capacity - 1);
+    if (run < GROUP_PATCHES)
+        alike &= (((uint64_t)1 << run) - 1) << (index & ~(run - 1));
+    const uint32_t rank = count_bits(alike & (((uint64_t)1 << index) - 1));
+    const uint32_t position = rank % capacity, leader_rank = rank - position;
+    grid->position = (uint8_t)position;
+    grid->cluster_tiles = (uint8_t)min_u32(capacity, count_bits(alike) - leader_rank);
+    uint32_t leader = 0;
+    UNROLLED
+    for (uint32_t step = GROUP_PATCHES / 2; step; step /= 2)
+        if (count_bits(alike & (((uint64_t)1 << (leader + step)) - 1)) <= leader_rank)
+            leader += step;
+    return leader;
+}
+
+/* What a patch allocates: the first patch of a shared cluster allocates for all of them. */
+SHARED allocation patch_allocation(const placement *grid) {
+    const uint32_t columns = tile_columns(grid), rows = divide_up(grid->height, grid->tile_height);
+    const uint32_t copies = grid->position ? 0 : grid->cluster_tiles;
+    const allocation size = {grid->position ? 0 : columns * rows, copies * columns * rows,
+                             copies * (grid->width + columns) * (grid->height + rows),
+                             copies * 2 * grid->width * grid->height};
+    return size;
+}
+
+SHARED allocation allocation_sum(allocation a, allocation b) {
+    const allocation sum = {a.clusters + b.clusters, a.tiles + b.tiles, a.vertices + b.vertices,
+                            a.triangles + b.triangles};
+    return sum;
+}
+
+/* `leader_first` is what the first patch of the cluster allocated. */
+SHARED void place_patch(placement *grid, allocation leader_first) {
+    const uint32_t before = grid->position;
+    const allocation within = {0, before, before * (grid->width + 1u) * (grid->height + 1u),
+                               before * 2 * grid->width * grid->height};
+    grid->first = allocation_sum(leader_first, within);
+}
+
+SHARED uint32_t topology_of(const topology_table *table, uint32_t width, uint32_t height,
+                            uint32_t tiles) {
+    return table->single_tile[width - 1][height - 1] + tiles - 1;
+}
+
+SHARED void add_amounts(clustess_amounts *sum, const clustess_amounts *more) {
+    sum->triangles += more->triangles;
+    sum->vertices += more->vertices;
+    sum->clusters += more->clusters;
+    sum->tiles += more->tiles;
+    sum->bytes += more->bytes;
+}
+
+SHARED void tally_patch(const topology_table *table, const placement *grid,
+                        clustess_amounts *tally) {
+    if (grid->position)
+        return;
+    const allocation size = patch_allocation(grid);
+    clustess_amounts amounts = {size.triangles, size.vertices, size.clusters, size.tiles, 0};
+    /* Whole tiles, and those of the last column, the last row and their corner. */
+    UNROLLED
+    for (int shape = 0; shape < 4; shape++) {
+        const uint32_t width = shape % 2 ? grid->width % grid->tile_width : grid->tile_width;
+        const uint32_t height = shape / 2 ? grid->height % grid->tile_height : grid->tile_height;
+        const uint32_t columns = shape % 2 ? 1 : grid->width / grid->tile_width;
+        const uint32_t rows = shape / 2 ? 1 : grid->height / grid->tile_height;
+        if (width && height)
+            amounts.bytes +=
+                (uint64_t)columns * rows *
+                table->cluster_bytes[topology_of(table, width, height, grid->cluster_tiles)];
+    }
+    add_amounts(tally, &amounts);
+}
+
+/* One tile of a patch. Tiles are stored row after row, as are each tile's vertices. */
+typedef struct tile_area {
+    uint32_t x, y, width, height;
+    uint32_t first_vertex, first_triangle;
+} tile_area;
+
+SHARED tile_area tile_in_cell(const placement *grid, uint32_t column, uint32_t row) {
+    const uint32_t x = column * grid->tile_width, y = row * grid->tile_height;
+    const uint32_t height = min_u32(grid->tile_height, grid->height - y);
+    const tile_area tile = {x,
+                            y,
+                            min_u32(grid->tile_width, grid->width - x),
+                            height,
+                            grid->first.vertices + (y + row) * (grid->width + tile_columns(grid)) +
+                                (x + column) * (height + 1),
+                            grid->first.triangles + 2 * (y * grid->width + x * height)};
+    return tile;
+}
+
+SHARED tile_area tile_at(const placement *grid, uint32_t index) {
+    const uint32_t columns = tile_columns(grid);
+    return tile_in_cell(grid, index % columns, index / columns);
+}
+
+SHARED uint32_t job_count(const placement *grid) {
+    return divide_up(tile_count(grid), JOB_TILES);
+}
+
+SHARED uint32_t job_end(const job *task, const placement *grid) {
+    return min_u32(task->first_tile + JOB_TILES, tile_count(grid));
+}
+
+SHARED clustess_sample sample_of(const placement *grid, uint32_t x, uint32_t y) {
+    return clustess_grid_sample(grid->width, grid->height, grid->rates, x, y);
+}
+
+SHARED uint32_t tile_perimeter(const tile_area *tile) {
+    return 2 * (tile->width + tile->height);
+}
+
+/* Spline fills evaluate a tile as an even grid, then call this for each place on its perimeter. */
+SHARED void resample_if_snapped(const placement *grid, const tile_area *tile,
+                                const point_block rows[4], float_quad sides, uint32_t place,
+                                vec3 *vertices) {
+    /* The second half of the perimeter is the first, turned about the tile's centre. */
+    const bool is_turned = place >= tile->width + tile->height;
+    const uint32_t along = is_turned ? place - tile->width - tile->height : place;
+    const uint32_t across = min_u32(along, tile->width), up = along - across;
+    const uint32_t x = is_turned ? tile->width - across : across;
+    const uint32_t y = is_turned ? tile->height - up : up;
+    const clustess_sample at = sample_of(grid, tile->x + x, tile->y + y);
+    if (at.u_steps != grid->width || at.v_steps != grid->height)
+        vertices[y * (tile->width + 1) + x] = point_on_spline(
+            rows, basis_along_u(sides, at.u, at.u_steps), basis_along_v(sides, at.v, at.v_steps));
+}
+
+#endif

@@ -1,0 +1,95 @@
+/* The public records of a frame. Each is built whole and stored once. */
+#ifndef CLUSTESS_WRITE_RECORDS_H
+#define CLUSTESS_WRITE_RECORDS_H
+
+#include "budget_search.h"
+#include "tiling.h"
+
+typedef struct record_bytes {
+    alignas(16) uint32_t words[8];
+} record_bytes;
+
+/* The public structs promise no alignment, but their buffers have it: use 16-byte stores. */
+SHARED void store_record(void *destination, const void *record) {
+#if defined(__CUDA_ARCH__)
+    record_bytes bytes;
+    memcpy(&bytes, record, sizeof bytes);
+    *(record_bytes *)destination = bytes;
+#else
+    memcpy(destination, record, sizeof(record_bytes));
+#endif
+}
+
+SHARED void write_range(const frame *work, uint32_t tessellation, allocation first,
+                        allocation end) {
+    const clustess_range range = {first.clusters,  end.clusters - first.clusters,
+                                  first.tiles,     end.tiles - first.tiles,
+                                  first.vertices,  end.vertices - first.vertices,
+                                  first.triangles, end.triangles - first.triangles};
+    store_record(&work->ranges[tessellation], &range);
+}
+
+SHARED void write_counts(const frame *work) {
+    const frame_state *state = work->state;
+    const clustess_counts counts = {state->search.used,
+                                    state->search.demand,
+                                    state->collapsed_triangles,
+                                    state->max_rate_edges,
+                                    scale_of_rung(state->search.rung),
+                                    {0, 0, 0, 0, 0, 0, 0, 0, 0}};
+    *work->counts = counts;
+}
+
+SHARED void write_job_records(const frame *work, const job *task) {
+    const tessellation_record *tessellation = &work->tessellations[task->tessellation];
+    const uint32_t patch_index = task->slot - tessellation->first_slot;
+    const patch piece = tessellation->tables.patches[patch_index];
+    const placement grid = work->placements[task->slot];
+    for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++) {
+        const tile_area area = tile_at(&grid, index);
+        const clustess_tile tile = {piece.face,
+                                    piece.subface,
+                                    (uint8_t)min_u32(piece.kind, CLUSTESS_PATCH_IRREGULAR),
+                                    piece.flags,
+                                    (uint16_t)area.x,
+                                    (uint16_t)area.y,
+                                    grid.width,
+                                    grid.height,
+                                    {grid.rates[0], grid.rates[1], grid.rates[2], grid.rates[3]},
+                                    patch_index,
+                                    grid.first.clusters + index};
+        store_record(&work->tiles[grid.first.tiles + index], &tile);
+        if (grid.position)
+            continue;
+        const clustess_cluster cluster = {
+            task->tessellation,
+            piece.material,
+            area.first_vertex,
+            area.first_triangle,
+            grid.first.tiles + index,
+            (uint16_t)topology_of(work->topologies, area.width, area.height, grid.cluster_tiles),
+            (uint16_t)(grid.cluster_tiles * (area.width + 1) * (area.height + 1)),
+            (uint16_t)(grid.cluster_tiles * 2 * area.width * area.height),
+            grid.cluster_tiles,
+            (uint8_t)area.width,
+            (uint8_t)area.height,
+            {0, 0, 0}};
+        store_record(&work->clusters[tile.cluster], &cluster);
+    }
+}
+
+/* Writes indices `lane`, `lane + lanes` and so on of one cluster. */
+SHARED void write_cluster_indices(const frame *work, uint32_t cluster_index, uint32_t lane,
+                                  uint32_t lanes) {
+    const clustess_cluster cluster = work->clusters[cluster_index];
+    uint32_t *indices = work->indices + 3 * (size_t)cluster.first_triangle;
+    for (uint32_t i = lane; i < 3u * cluster.triangle_count; i += lanes) {
+        uint32_t corners[3];
+        clustess_triangle_corners(cluster.tile_width, cluster.tile_height, i / 3, corners);
+        indices[i] = cluster.first_vertex + (i % 3 == 0   ? corners[0]
+                                             : i % 3 == 1 ? corners[1]
+                                                          : corners[2]);
+    }
+}
+
+#endif

@@ -1,0 +1,117 @@
+#include "cage_check.h"
+
+#include "failure.h"
+#include "host_memory.h"
+
+/* Patch and edge indices leave four bits of a word for flags. */
+enum {
+    MAX_CAGE_ELEMENTS = 1 << 26
+};
+
+static clustess_status check_indices(const int32_t *indices, size_t count, size_t limit,
+                                     const char *field, const char *elements,
+                                     clustess_error *error) {
+    if (count && !indices)
+        return INVALID(error, "cage.%s is NULL", field);
+    for (size_t i = 0; i < count; i++)
+        if (indices[i] < 0 || (size_t)indices[i] >= limit)
+            return INVALID(error, "cage.%s[%zu] is %d, but the cage has %zu %s", field, i,
+                           indices[i], limit, elements);
+    return CLUSTESS_OK;
+}
+
+static clustess_status check_sharpnesses(const float *values, size_t count, const char *field,
+                                         clustess_error *error) {
+    if (count && !values)
+        return INVALID(error, "cage.%s is NULL", field);
+    for (size_t i = 0; i < count; i++)
+        if (!(values[i] >= 0))
+            return INVALID(error, "cage.%s[%zu] is %g, but a sharpness must be 0 or more", field, i,
+                           (double)values[i]);
+    return CLUSTESS_OK;
+}
+
+static clustess_status check_faces(const clustess_cage *cage, clustess_error *error) {
+    if (!cage->face_count)
+        return INVALID(error, "the cage has no faces");
+    REQUIRE(cage->face_vertex_counts, error);
+    uint64_t index_count = 0;
+    for (size_t face = 0; face < cage->face_count; face++) {
+        const int32_t size = cage->face_vertex_counts[face];
+        if (size < 3)
+            return INVALID(error, "face %zu has %d vertices, but needs at least 3", face, size);
+        if (size > CLUSTESS_MAX_VALENCE)
+            return FAIL(error, CLUSTESS_UNSUPPORTED, "face %zu has %d vertices; the limit is %d",
+                        face, size, CLUSTESS_MAX_VALENCE);
+        index_count += (uint64_t)size;
+    }
+    if (index_count != cage->face_vertex_index_count)
+        return INVALID(error, "cage.face_vertex_counts add up to %llu, but there are %zu indices",
+                       (unsigned long long)index_count, cage->face_vertex_index_count);
+    return check_indices(cage->face_vertex_indices, cage->face_vertex_index_count,
+                         cage->point_count, "face_vertex_indices", "points", error);
+}
+
+static clustess_status check_valences(const clustess_allocator *allocator,
+                                      const clustess_cage *cage, clustess_error *error) {
+    uint16_t *valences = ct_allocate(allocator, cage->point_count, sizeof *valences);
+    if (!valences)
+        return NO_MEMORY(error, "checking the cage");
+    clustess_status status = CLUSTESS_OK;
+    for (size_t i = 0; i < cage->face_vertex_index_count && status == CLUSTESS_OK; i++)
+        if (++valences[cage->face_vertex_indices[i]] > CLUSTESS_MAX_VALENCE)
+            status = FAIL(error, CLUSTESS_UNSUPPORTED, "vertex %d is in more than %d faces",
+                          cage->face_vertex_indices[i], CLUSTESS_MAX_VALENCE);
+    ct_release(allocator, valences);
+    return status;
+}
+
+static clustess_status check_creases(const clustess_cage *cage, clustess_error *error) {
+    if (cage->crease_count)
+        REQUIRE(cage->crease_lengths, error);
+    uint64_t index_count = 0;
+    for (size_t crease = 0; crease < cage->crease_count; crease++) {
+        if (cage->crease_lengths[crease] < 2)
+            return INVALID(error, "crease %zu has %d vertices, but needs at least 2", crease,
+                           cage->crease_lengths[crease]);
+        index_count += (uint64_t)cage->crease_lengths[crease];
+    }
+    if (index_count != cage->crease_index_count)
+        return INVALID(error, "cage.crease_lengths add up to %llu, but there are %zu indices",
+                       (unsigned long long)index_count, cage->crease_index_count);
+    const size_t edge_count = cage->crease_index_count - cage->crease_count;
+    if (cage->crease_sharpness_count != cage->crease_count &&
+        cage->crease_sharpness_count != edge_count)
+        return INVALID(error,
+                       "cage.crease_sharpness_count is %zu, but must be %zu (one per crease) or "
+                       "%zu (one per edge)",
+                       cage->crease_sharpness_count, cage->crease_count, edge_count);
+    TRY(check_indices(cage->crease_indices, cage->crease_index_count, cage->point_count,
+                      "crease_indices", "points", error));
+    return check_sharpnesses(cage->crease_sharpnesses, cage->crease_sharpness_count,
+                             "crease_sharpnesses", error);
+}
+
+clustess_status ct_check_cage(const clustess_allocator *allocator, const clustess_cage *cage,
+                              clustess_error *error) {
+    if (cage->scheme != CLUSTESS_SCHEME_CATMULL_CLARK)
+        return FAIL(error, CLUSTESS_UNSUPPORTED, "only the Catmull-Clark scheme is supported");
+    if ((uint32_t)cage->interpolate_boundary > CLUSTESS_BOUNDARY_EDGE_ONLY)
+        return INVALID(error, "cage.interpolate_boundary is %d, which names no mode",
+                       (int)cage->interpolate_boundary);
+    if (cage->flags >= 2 * CLUSTESS_CAGE_SMOOTH_TRIANGLES)
+        return INVALID(error, "cage.flags has unknown bits: %#x", cage->flags);
+    if (cage->point_count > MAX_CAGE_ELEMENTS || cage->face_count > MAX_CAGE_ELEMENTS ||
+        cage->face_vertex_index_count > MAX_CAGE_ELEMENTS)
+        return FAIL(error, CLUSTESS_UNSUPPORTED,
+                    "the cage has more than %d points, faces or face vertices", MAX_CAGE_ELEMENTS);
+    TRY(check_faces(cage, error));
+    TRY(check_creases(cage, error));
+    TRY(check_indices(cage->corner_indices, cage->corner_count, cage->point_count, "corner_indices",
+                      "points", error));
+    TRY(check_sharpnesses(cage->corner_sharpnesses, cage->corner_count, "corner_sharpnesses",
+                          error));
+    TRY(check_indices(cage->hole_indices, cage->hole_count, cage->face_count, "hole_indices",
+                      "faces", error));
+    return check_valences(allocator, cage, error);
+}

@@ -1,0 +1,24 @@
+/* Reads a face's neighbourhood out of a cage. */
+#ifndef CLUSTESS_GATHER_H
+#define CLUSTESS_GATHER_H
+
+#include "neighbourhood.h"
+
+typedef struct gatherer {
+    const clustess_allocator *allocator;
+    const cage_topology *topology;
+    neighbourhood shape;
+    word_array vertices;       /* the cage vertex of each of the shape's points */
+    uint32_t *point_of_vertex; /* valid only where `vertices` agrees */
+    bool *edge_is_in_fan;
+} gatherer;
+
+/* False when memory runs out. Release the gatherer after a failure too. */
+bool ct_start_gatherer(gatherer *gather, const clustess_allocator *allocator,
+                       const cage_topology *topology);
+void ct_release_gatherer(gatherer *gather);
+
+/* Fills `shape` and `vertices` for the face of `first_corner`, which becomes fan 0. */
+bool ct_gather_face(gatherer *gather, uint32_t first_corner);
+
+#endif

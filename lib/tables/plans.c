@@ -1,0 +1,218 @@
+#include "plans.h"
+
+#include "shared/irregular.h"
+
+enum {
+    MAX_FIRST_STAGE_BLOCKS = 48 /* leaves the arena a level of leaves for every quadrant */
+};
+
+/* A plan under construction. All rows are over the face's control points. */
+typedef struct plan_draft {
+    plan_library *library;
+    plan recipe;
+    stencil_patch quadrants[4];
+    uint32_t level; /* of the quadrants, below the cage */
+    size_t row_length;
+    const double *first_stage[4 * MAX_FIRST_STAGE_BLOCKS]; /* NULL for padding */
+    double *corner_rows;                                   /* four */
+    double *probe_rows;                                    /* sixteen */
+} plan_draft;
+
+static bool find_shared_tree(plan_library *library, const neighbourhood *shape, uint32_t level,
+                             shared_tree *found) {
+    const clustess_allocator *allocator = library->trees.allocator;
+    uint32_t index = (uint32_t)library->shared_trees.count;
+    if (!ct_neighbourhood_key(allocator, shape, level, &library->key))
+        return false;
+    if (ct_key_map_find(&library->tree_indices, library->key.items, ARRAY_BYTES(library->key),
+                        &index)) {
+        *found = library->shared_trees.items[index];
+        return true;
+    }
+    stencil_patch root = {.shape = *shape};
+    found->limit_row = library->limit_rows.count;
+    const bool ok = ct_set_identity_rows(allocator, &root) &&
+                    ct_grow_quadtree(&library->trees, &root, &found->tree) &&
+                    ARRAY_EXTEND(allocator, library->limit_rows, root.row_length) &&
+                    ct_add_corner_limit(allocator, &root, level,
+                                        library->limit_rows.items + found->limit_row) &&
+                    ARRAY_PUSH(allocator, library->shared_trees, *found) &&
+                    ct_key_map_add(allocator, &library->tree_indices, library->key.items,
+                                   ARRAY_BYTES(library->key), index);
+    ct_release(allocator, root.rows.items);
+    return ok;
+}
+
+/* Adds a quadrant's source points to the first stage, and finds its corner. */
+static bool add_to_first_stage(plan_draft *draft, uint32_t number) {
+    plan_library *library = draft->library;
+    const stencil_patch *piece = &draft->quadrants[number];
+    quadrant *part = &draft->recipe.quadrants[number];
+    double *corner_row = draft->corner_rows + number * draft->row_length;
+    const uint16_t block = (uint16_t)draft->recipe.first_stage_blocks;
+    const double **sources = &draft->first_stage[(size_t)4 * block];
+    draft->first_stage[number] = corner_row;
+
+    spline_form form;
+    if (ct_find_spline_form(&piece->shape, &form)) {
+        const tree_leaf leaf = {form.sharpnesses[3], form.sharpnesses[0]};
+        const uint32_t index = (uint32_t)library->trees.leaves.count;
+        *part = (quadrant){.root = ~(int32_t)index,
+                           .first_leaf = index,
+                           .source_block = block,
+                           .cache_block = block,
+                           .cached_leaves = 1};
+        for (int i = 0; i < 16; i++)
+            sources[i] = row_of(piece, form.points[i]);
+        draft->recipe.first_stage_blocks += 4;
+        return ARRAY_PUSH(library->trees.allocator, library->trees.leaves, leaf) &&
+               ct_add_corner_limit(library->trees.allocator, piece, draft->level, corner_row);
+    }
+    shared_tree shared;
+    if (!find_shared_tree(library, &piece->shape, draft->level, &shared))
+        return false;
+    *part = shared.tree;
+    part->source_block = block;
+    for (uint32_t i = 0; i < piece->shape.point_count; i++) {
+        sources[i] = row_of(piece, i);
+        add_row(corner_row, library->limit_rows.items[shared.limit_row + i], sources[i],
+                draft->row_length);
+    }
+    draft->recipe.first_stage_blocks += part->source_blocks;
+    return true;
+}
+
+/* Shares what is left of the arena among the quadrants that have trees. */
+static void assign_caches(plan *recipe) {
+    uint32_t next_block = recipe->first_stage_blocks, trees_left = 0;
+    for (int i = 0; i < 4; i++)
+        trees_left += recipe->quadrants[i].source_blocks > 0;
+    for (int i = 0; i < 4 && trees_left; i++) {
+        quadrant *part = &recipe->quadrants[i];
+        if (!part->source_blocks)
+            continue;
+        part->cache_block = (uint16_t)next_block;
+        part->cached_leaves =
+            (uint16_t)min_u32(part->cached_leaves, (ARENA_BLOCKS - next_block) / 4 / trees_left--);
+        next_block += 4u * part->cached_leaves;
+    }
+}
+
+static bool draft_two_stages(plan_draft *draft) {
+    forest *trees = &draft->library->trees;
+    draft->recipe.first_stage_blocks = 1;
+    for (uint32_t number = 0; number < 4; number++)
+        if (!add_to_first_stage(draft, number))
+            return false;
+    assign_caches(&draft->recipe);
+    draft->recipe.first_stage_weights = (uint32_t)trees->weights.count;
+    return ct_append_weights(trees, draft->first_stage,
+                             (size_t)4 * draft->recipe.first_stage_blocks, draft->row_length);
+}
+
+static bool draft_wide(plan_draft *draft) {
+    forest *trees = &draft->library->trees;
+    for (uint32_t number = 0; number < 4; number++)
+        if (!ct_grow_quadtree(trees, &draft->quadrants[number], &draft->recipe.quadrants[number]) ||
+            !ct_add_corner_limit(trees->allocator, &draft->quadrants[number], draft->level,
+                                 draft->corner_rows + number * draft->row_length))
+            return false;
+    return true;
+}
+
+static bool needs_wide_plan(const plan_draft *draft) {
+    size_t blocks = 1;
+    for (int i = 0; i < 4; i++)
+        blocks += max_u32(divide_up(draft->quadrants[i].shape.point_count, 4), 4);
+    return draft->row_length > (size_t)4 * MAX_CONTROL_BLOCKS || blocks > MAX_FIRST_STAGE_BLOCKS;
+}
+
+/* Evaluates the finished trees on weights, as a frame does on points. */
+static void find_probe_row(const plan_draft *draft, clustess_sample at, double *row) {
+    const forest *trees = &draft->library->trees;
+    const mesh_tables tables = {.nodes = trees->nodes.items,
+                                .leaves = trees->leaves.items,
+                                .weights = trees->weights.items};
+    const child_position position = position_in_quadrant(at);
+    if (is_at_corner(position)) {
+        add_row(row, 1, draft->corner_rows + position.child * draft->row_length, draft->row_length);
+        return;
+    }
+    const quadrant *part = &draft->recipe.quadrants[position.child];
+    const leaf_sample sample = find_leaf(&tables, part, position);
+    const double *const *sources = &draft->first_stage[(size_t)4 * part->source_block];
+    for (size_t i = 0; i < (part->source_blocks ? 4u * part->source_blocks : 16); i++) {
+        const double weight =
+            part->source_blocks
+                ? source_weight(leaf_weights(&tables, part, sample.leaf, part->source_blocks) +
+                                    4 * i,
+                                &sample)
+                : sample.basis_u.at[i % 4] * sample.basis_v.at[i / 4];
+        if (is_wide_plan(&draft->recipe))
+            row[i] = weight;
+        else if (sources[i])
+            add_row(row, weight, sources[i], draft->row_length);
+    }
+}
+
+static bool add_probes(plan_draft *draft) {
+    const double *rows[16];
+    for (uint32_t i = 0; i < 16; i++) {
+        double *row = draft->probe_rows + i * draft->row_length;
+        find_probe_row(draft, (clustess_sample){i % 4, 3, i / 4, 3}, row);
+        rows[i] = row;
+    }
+    draft->recipe.probe_weights = (uint32_t)draft->library->trees.weights.count;
+    return ct_append_weights(&draft->library->trees, rows, 16, draft->row_length);
+}
+
+static bool add_plan(plan_library *library, const neighbourhood *face) {
+    const clustess_allocator *allocator = library->trees.allocator;
+    const bool is_quad = face->fans.count == 4;
+    stencil_patch whole = {.shape = *face}, sub_quad = {0};
+    plan_draft draft = {.library = library, .level = is_quad ? 1 : 2};
+    bool ok = ct_set_identity_rows(allocator, &whole) &&
+              (is_quad || ct_subdivide(allocator, &whole, 0, &sub_quad));
+    for (uint32_t i = 0; ok && i < 4; i++)
+        ok = ct_subdivide(allocator, is_quad ? &whole : &sub_quad, i, &draft.quadrants[i]);
+    draft.row_length = whole.row_length;
+    draft.corner_rows = ct_allocate(allocator, 4 * draft.row_length, sizeof(double));
+    draft.probe_rows = ct_allocate(allocator, 16 * draft.row_length, sizeof(double));
+    ok = ok && draft.corner_rows && draft.probe_rows &&
+         (needs_wide_plan(&draft) ? draft_wide(&draft) : draft_two_stages(&draft)) &&
+         add_probes(&draft) && ARRAY_PUSH(allocator, library->plans, draft.recipe);
+
+    ct_release(allocator, draft.corner_rows);
+    ct_release(allocator, draft.probe_rows);
+    for (uint32_t i = 0; i < 4; i++)
+        ct_release_stencil_patch(allocator, &draft.quadrants[i]);
+    ct_release_stencil_patch(allocator, &sub_quad);
+    ct_release(allocator, whole.rows.items);
+    return ok;
+}
+
+bool ct_find_plan(plan_library *library, const neighbourhood *face, uint32_t *index) {
+    const clustess_allocator *allocator = library->trees.allocator;
+    if (!ct_neighbourhood_key(allocator, face, 0, &library->key))
+        return false;
+    if (ct_key_map_find(&library->plan_indices, library->key.items, ARRAY_BYTES(library->key),
+                        index))
+        return true;
+    *index = (uint32_t)library->plans.count;
+    return ct_key_map_add(allocator, &library->plan_indices, library->key.items,
+                          ARRAY_BYTES(library->key), *index) &&
+           add_plan(library, face);
+}
+
+void ct_release_plan_library(plan_library *library) {
+    const clustess_allocator *allocator = library->trees.allocator;
+    ct_release(allocator, library->trees.nodes.items);
+    ct_release(allocator, library->trees.leaves.items);
+    ct_release(allocator, library->trees.weights.items);
+    ct_release(allocator, library->plans.items);
+    ct_release(allocator, library->shared_trees.items);
+    ct_release(allocator, library->limit_rows.items);
+    ct_release(allocator, library->key.items);
+    ct_key_map_release(allocator, &library->plan_indices);
+    ct_key_map_release(allocator, &library->tree_indices);
+}

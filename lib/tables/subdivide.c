@@ -1,0 +1,270 @@
+#include "subdivide.h"
+
+#include <string.h>
+
+typedef struct subdivision {
+    const stencil_patch *parent;
+    stencil_patch *child;
+    /* The child's points so far, plus one: by fan, by spoke, and by the face after a spoke. */
+    uint32_t *vertex_points, *edge_points, *face_points;
+    float *near_sharpnesses; /* of each spoke's half at the fan's centre */
+} subdivision;
+
+static const fan *fan_at(const subdivision *step, uint32_t corner) {
+    return &step->parent->shape.fans.items[corner % step->parent->shape.fans.count];
+}
+
+static void add_point(const stencil_patch *piece, double *row, double weight, uint32_t point) {
+    if (weight != 0)
+        add_row(row, weight, row_of(piece, point), piece->row_length);
+}
+
+/* `offset` counts faces from the fan's own, as it does in all that follows. */
+static void add_face_centre(const stencil_patch *piece, double *row, double weight,
+                            const fan *around, int offset) {
+    if (weight == 0)
+        return;
+    const neighbourhood *shape = &piece->shape;
+    const spoke *leading = &shape->spokes.items[spoke_index(around, offset)];
+    const double share = weight / (leading->inner_count + 3);
+    add_point(piece, row, share, around->point);
+    add_point(piece, row, share, leading->point);
+    add_point(piece, row, share, shape->spokes.items[spoke_index(around, offset + 1)].point);
+    for (uint32_t i = 0; i < leading->inner_count; i++)
+        add_point(piece, row, share, shape->inner_points.items[leading->first_inner + i]);
+}
+
+static void add_vertex_mask(const stencil_patch *piece, double *row, const fan *around,
+                            bool at_limit) {
+    const neighbourhood *shape = &piece->shape;
+    const spoke *spokes = &shape->spokes.items[around->first_spoke];
+    float sharpnesses[MAX_VERTEX_EDGES];
+    vertex_mask mask;
+    ct_fan_sharpnesses(shape, around, sharpnesses);
+    ct_vertex_mask(shape->flags, around->sharpness, sharpnesses, around->spoke_count, at_limit,
+                   &mask);
+    add_point(piece, row, mask.vertex, around->point);
+    for (uint32_t i = 0; i < mask.edge_count; i++)
+        add_point(piece, row, mask.edges[i], spokes[i].point);
+    for (uint32_t i = 0; i < mask.face_count; i++) {
+        if (at_limit)
+            add_point(piece, row, mask.faces[i], shape->inner_points.items[spokes[i].first_inner]);
+        else
+            add_face_centre(piece, row, mask.faces[i], around, (int)i);
+    }
+}
+
+void ct_add_limit_row(const stencil_patch *piece, double *row) {
+    add_vertex_mask(piece, row, &piece->shape.fans.items[0], true);
+}
+
+/* The zeroed row of a new point, or NULL if the point exists. */
+static double *claim_point(subdivision *step, uint32_t *point_plus_one) {
+    if (*point_plus_one)
+        return NULL;
+    *point_plus_one = ++step->child->shape.point_count;
+    return row_of(step->child, *point_plus_one - 1);
+}
+
+static uint32_t vertex_point(subdivision *step, uint32_t corner) {
+    uint32_t *known = &step->vertex_points[corner % step->parent->shape.fans.count];
+    double *row = claim_point(step, known);
+    if (row)
+        add_vertex_mask(step->parent, row, fan_at(step, corner), false);
+    return *known - 1;
+}
+
+static uint32_t face_point(subdivision *step, uint32_t corner, int offset) {
+    const fan *around = fan_at(step, corner);
+    if (spoke_index(around, offset) == spoke_index(around, 0)) {
+        around = fan_at(step, 0);
+        offset = 0;
+    }
+    uint32_t *known = &step->face_points[spoke_index(around, offset)];
+    double *row = claim_point(step, known);
+    if (row)
+        add_face_centre(step->parent, row, 1, around, offset);
+    return *known - 1;
+}
+
+static uint32_t edge_point(subdivision *step, uint32_t corner, int offset) {
+    const neighbourhood *shape = &step->parent->shape;
+    const fan *around = fan_at(step, corner);
+    /* The face's own edges are in two fans each. Name them by the one they leave. */
+    if (spoke_index(around, offset) == spoke_index(around, 1)) {
+        around = fan_at(step, corner + (uint32_t)shape->fans.count - 1);
+        offset = 0;
+    }
+    const uint32_t index = spoke_index(around, offset);
+    double *row = claim_point(step, &step->edge_points[index]);
+    if (row) {
+        const spoke *edge = &shape->spokes.items[index];
+        edge_mask mask = {0.5, {0, 0}};
+        if (!is_infinite(edge->sharpness)) {
+            const float children[] = {step->near_sharpnesses[index], edge->far_child_sharpness};
+            const uint32_t sizes[] = {
+                shape->spokes.items[spoke_index(around, offset - 1)].inner_count + 3,
+                edge->inner_count + 3};
+            mask = ct_edge_mask(shape->flags, edge->sharpness, children, sizes);
+        }
+        add_point(step->parent, row, mask.end, around->point);
+        add_point(step->parent, row, mask.end, edge->point);
+        add_face_centre(step->parent, row, mask.faces[0], around, offset - 1);
+        add_face_centre(step->parent, row, mask.faces[1], around, offset);
+    }
+    return step->edge_points[index] - 1;
+}
+
+/* ct_subdivide has reserved room for everything that these add. */
+static void begin_fan(subdivision *step, uint32_t point, float sharpness, bool is_closed,
+                      uint32_t own_face) {
+    neighbourhood *shape = &step->child->shape;
+    shape->fans.items[shape->fans.count++] =
+        (fan){point, sharpness, (uint32_t)shape->spokes.count, 0, 0, own_face, is_closed};
+}
+
+static void add_spoke(subdivision *step, spoke added) {
+    neighbourhood *shape = &step->child->shape;
+    shape->spokes.items[shape->spokes.count++] = added;
+    shape->fans.items[shape->fans.count - 1].spoke_count++;
+}
+
+static void add_smooth_spoke(subdivision *step, uint32_t point) {
+    add_spoke(step, (spoke){.point = point});
+}
+
+/* The half of a parent edge that runs from its middle to the vertex at `corner`. */
+static void add_half_edge_spoke(subdivision *step, uint32_t corner, int offset) {
+    const fan *far_fan = fan_at(step, corner);
+    const float sharpness = step->near_sharpnesses[spoke_index(far_fan, offset)];
+    add_spoke(step, (spoke){.point = vertex_point(step, corner),
+                            .sharpness = sharpness,
+                            .far_child_sharpness =
+                                ct_child_sharpness(step->parent->shape.flags, sharpness,
+                                                   step->near_sharpnesses + far_fan->first_spoke,
+                                                   far_fan->spoke_count)});
+}
+
+static void add_quad(subdivision *step, uint32_t far_corner) {
+    neighbourhood *shape = &step->child->shape;
+    spoke *leading = &shape->spokes.items[shape->spokes.count - 1];
+    leading->first_inner = (uint32_t)shape->inner_points.count;
+    leading->inner_count = 1;
+    shape->inner_points.items[shape->inner_points.count++] = far_corner;
+    shape->fans.items[shape->fans.count - 1].face_count++;
+}
+
+static void add_vertex_fan(subdivision *step, uint32_t corner) {
+    const neighbourhood *shape = &step->parent->shape;
+    const fan *around = fan_at(step, corner);
+    begin_fan(step, vertex_point(step, corner), ct_decayed_sharpness(around->sharpness),
+              around->is_closed, around->own_face);
+    for (uint32_t i = 0; i < around->spoke_count; i++) {
+        const spoke *edge = &shape->spokes.items[around->first_spoke + i];
+        const float halves[] = {step->near_sharpnesses[around->first_spoke + i],
+                                edge->far_child_sharpness};
+        const int offset = (int)i - (int)around->own_face;
+        if (edge->point != NO_INDEX)
+            add_spoke(step, (spoke){edge_point(step, corner, offset), halves[0],
+                                    ct_child_sharpness(shape->flags, halves[0], halves, 2), 0, 0});
+        else if (halves[0] > 0)
+            add_spoke(step, (spoke){.point = NO_INDEX, .sharpness = halves[0]});
+        if (i < around->face_count)
+            add_quad(step, face_point(step, corner, offset));
+    }
+}
+
+/* The fan at the middle of the edge from `corner` to the next. The child lies beside the edge's
+ * first half, or its second. */
+static void add_edge_fan(subdivision *step, uint32_t corner, bool is_beside_first_half) {
+    const uint32_t next = corner + 1;
+    const bool is_closed = !is_infinite(
+        step->parent->shape.spokes.items[spoke_index(fan_at(step, corner), 0)].sharpness);
+    const int first = is_closed && is_beside_first_half;
+    begin_fan(step, edge_point(step, corner, 0), 0, is_closed, !is_closed && is_beside_first_half);
+    for (int i = first; i < first + (is_closed ? 4 : 3); i++) {
+        switch (i % 4) {
+        case 0:
+            add_half_edge_spoke(step, next, 1);
+            add_quad(step, edge_point(step, next, 0));
+            break;
+        case 1:
+            add_smooth_spoke(step, face_point(step, corner, 0));
+            add_quad(step, edge_point(step, corner, 1));
+            break;
+        case 2:
+            add_half_edge_spoke(step, corner, 0);
+            if (is_closed)
+                add_quad(step, edge_point(step, corner, -1));
+            break;
+        default:
+            add_smooth_spoke(step, is_beside_first_half ? face_point(step, corner, -1)
+                                                        : face_point(step, next, 1));
+            add_quad(step, edge_point(step, next, 2));
+        }
+    }
+}
+
+static void add_centre_fan(subdivision *step, uint32_t corner) {
+    begin_fan(step, face_point(step, corner, 0), 0, true, 0);
+    for (uint32_t i = 0; i < step->parent->shape.fans.count; i++) {
+        add_smooth_spoke(step, edge_point(step, corner + i, 1));
+        add_quad(step, vertex_point(step, corner + i));
+    }
+}
+
+static void find_near_sharpnesses(subdivision *step) {
+    const neighbourhood *shape = &step->parent->shape;
+    for (size_t corner = 0; corner < shape->fans.count; corner++) {
+        const fan *around = &shape->fans.items[corner];
+        float sharpnesses[MAX_VERTEX_EDGES];
+        ct_fan_sharpnesses(shape, around, sharpnesses);
+        for (uint32_t i = 0; i < around->spoke_count; i++)
+            if (sharpnesses[i] > 0)
+                step->near_sharpnesses[around->first_spoke + i] = ct_child_sharpness(
+                    shape->flags, sharpnesses[i], sharpnesses, around->spoke_count);
+    }
+}
+
+bool ct_subdivide(const clustess_allocator *allocator, const stencil_patch *parent, uint32_t corner,
+                  stencil_patch *child) {
+    const size_t corners = parent->shape.fans.count, spokes = parent->shape.spokes.count;
+    const size_t most_spokes = parent->shape.fans.items[corner].spoke_count + corners + 8;
+    uint32_t *known = ct_allocate(allocator, corners + 2 * spokes, sizeof *known);
+    float *near_sharpnesses = ct_allocate(allocator, spokes, sizeof *near_sharpnesses);
+    child->row_length = parent->row_length;
+    child->shape.flags = parent->shape.flags;
+    const bool has_room = known && near_sharpnesses &&
+                          ARRAY_RESERVE(allocator, child->shape.fans, 4) &&
+                          ARRAY_RESERVE(allocator, child->shape.spokes, most_spokes) &&
+                          ARRAY_RESERVE(allocator, child->shape.inner_points, most_spokes) &&
+                          ARRAY_EXTEND(allocator, child->rows, 2 * most_spokes * child->row_length);
+    if (has_room) {
+        subdivision step = {
+            parent, child, known, known + corners, known + corners + spokes, near_sharpnesses};
+        find_near_sharpnesses(&step);
+        add_vertex_fan(&step, corner);
+        add_edge_fan(&step, corner, true);
+        add_centre_fan(&step, corner);
+        add_edge_fan(&step, corner + (uint32_t)corners - 1, false);
+    }
+    ct_release(allocator, known);
+    ct_release(allocator, near_sharpnesses);
+    return has_room;
+}
+
+bool ct_set_identity_rows(const clustess_allocator *allocator, stencil_patch *piece) {
+    piece->row_length = round_up(piece->shape.point_count, 4);
+    piece->rows.count = 0;
+    if (!ARRAY_EXTEND(allocator, piece->rows, piece->shape.point_count * piece->row_length))
+        return false;
+    memset(piece->rows.items, 0, ARRAY_BYTES(piece->rows));
+    for (uint32_t point = 0; point < piece->shape.point_count; point++)
+        row_of(piece, point)[point] = 1;
+    return true;
+}
+
+void ct_release_stencil_patch(const clustess_allocator *allocator, stencil_patch *piece) {
+    ct_release_neighbourhood(allocator, &piece->shape);
+    ct_release(allocator, piece->rows.items);
+}

@@ -1,0 +1,40 @@
+/* Catmull-Clark subdivision of one neighbourhood, carried out on weights instead of positions. */
+#ifndef CLUSTESS_SUBDIVIDE_H
+#define CLUSTESS_SUBDIVIDE_H
+
+#include "neighbourhood.h"
+
+/* A neighbourhood whose every point is a row of weights over some source points. */
+typedef struct stencil_patch {
+    neighbourhood shape;
+    ARRAY(double) rows;
+    size_t row_length;
+} stencil_patch;
+
+static inline double *row_of(const stencil_patch *piece, uint32_t point) {
+    return piece->rows.items + point * piece->row_length;
+}
+
+static inline void add_row(double *sum, double weight, const double *row, size_t length) {
+    if (weight == 0)
+        return;
+    for (size_t i = 0; i < length; i++)
+        sum[i] += weight * row[i];
+}
+
+/* Functions that return bool fail only when memory runs out. */
+
+/* Makes each point its own source. Rows are padded to whole blocks of four. */
+bool ct_set_identity_rows(const clustess_allocator *allocator, stencil_patch *piece);
+
+/* Makes `child` the quad at one corner of `parent`, turned so that that corner comes first.
+ * `child` starts zeroed, and is released after a failure too. */
+bool ct_subdivide(const clustess_allocator *allocator, const stencil_patch *parent, uint32_t corner,
+                  stencil_patch *child);
+
+/* Adds the limit of corner 0 to `row`. The fan is all quads, and has no finite sharpness. */
+void ct_add_limit_row(const stencil_patch *piece, double *row);
+
+void ct_release_stencil_patch(const clustess_allocator *allocator, stencil_patch *piece);
+
+#endif

@@ -1,0 +1,23 @@
+project('libclustess', 'c', 'cpp',
+        version: '0.1.0',
+        license: 'MIT',
+        meson_version: '>=0.61',
+        default_options: ['buildtype=release', 'c_std=c11', 'cpp_std=c++17', 'warning_level=2',
+                          'default_library=both'])
+
+cc = meson.get_compiler('c')
+cxx = meson.get_compiler('cpp')
+
+# Contraction would let the compiler fuse different operations than nvcc does.
+add_project_arguments('-Wconversion', '-Wshadow', '-ffp-contract=off', '-fno-math-errno',
+                      language: ['c', 'cpp'])
+add_project_arguments('-D_POSIX_C_SOURCE=200809L', language: 'c')
+
+public_headers = include_directories('include')
+internal_headers = include_directories('include', 'lib')
+libm = cc.find_library('m', required: false)
+threads = dependency('threads')
+opensubdiv = cxx.find_library('osdCPU', has_headers: 'opensubdiv/far/topologyRefiner.h')
+
+subdir('cuda')
+subdir('lib')
