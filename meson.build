@@ -11,7 +11,7 @@ cxx = meson.get_compiler('cpp')
 # Contraction would let the compiler fuse different operations than nvcc does.
 add_project_arguments('-Wconversion', '-Wshadow', '-ffp-contract=off', '-fno-math-errno',
                       language: ['c', 'cpp'])
-add_project_arguments('-D_POSIX_C_SOURCE=200809L', language: 'c')
+add_project_arguments('-D_XOPEN_SOURCE=700', language: 'c')
 
 public_headers = include_directories('include')
 internal_headers = include_directories('include', 'lib')
@@ -21,3 +21,8 @@ opensubdiv = cxx.find_library('osdCPU', has_headers: 'opensubdiv/far/topologyRef
 
 subdir('cuda')
 subdir('lib')
+subdir('tools')
+subdir('tests')
+if is_variable('checks')
+  subdir('bench')
+endif

@@ -6,7 +6,15 @@ if not nvcc.found()
   subdir_done()
 endif
 
-cuda_runtime = dependency('cuda', modules: ['cudart_static'], static: true, include_type: 'system')
+# Meson's own CUDA dependency would also link the shared runtime, which users may not have.
+fs = import('fs')
+toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout()))
+cuda_runtime = [
+  declare_dependency(include_directories: include_directories(toolkit / 'include', is_system: true)),
+  cc.find_library('cudart_static', dirs: [toolkit / 'lib64', toolkit / 'lib']),
+  cc.find_library('dl', required: false),
+  cc.find_library('rt', required: false),
+]
 
 nvcc_arguments = [
   '-std=c++17', '-O3', '-lineinfo', '--fmad=false',
@@ -16,10 +24,17 @@ nvcc_arguments = [
 if get_option('werror')
   nvcc_arguments += ['-Werror=all-warnings', '-Xcompiler=-Werror']
 endif
-architectures = get_option('gpu_architectures')
-foreach architecture : architectures
-  nvcc_arguments += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
+known = run_command(nvcc, '--list-gpu-arch', check: true).stdout().split()
+architectures = []
+foreach architecture : get_option('gpu_architectures')
+  if 'compute_' + architecture in known
+    architectures += architecture
+    nvcc_arguments += '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture)
+  else
+    warning('This nvcc cannot compile for sm_' + architecture)
+  endif
 endforeach
+assert(architectures != [], 'gpu_architectures names nothing that this nvcc can compile for')
 # Later GPUs compile this when the library loads.
 nvcc_arguments += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 

@@ -30,6 +30,8 @@ libclustess = library(
   include_directories: internal_headers,
   dependencies: [opensubdiv, threads, libm, cuda_runtime],
   gnu_symbol_visibility: 'inlineshidden',
+  link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'),
+  link_depends: 'exports.map',
   version: meson.project_version(),
   install: true,
 )

@@ -131,6 +131,12 @@ clustess_status clustess_scene_measure(clustess_scene *scene, clustess_amounts *
     frame work = scene->committed;
     work.state = &scene->fixtures->measuring_state;
     TRY(scene->context->backend->run_frame(scene->context, &work, stream, error));
-    return clustess_buffer_download(scene->context, demand, &work.state->search.demand,
-                                    sizeof *demand, stream, error);
+    TRY(clustess_buffer_download(scene->context, demand, &work.state->search.demand, sizeof *demand,
+                                 stream, error));
+    /* Higher rates can pack into fewer clusters than the minimum rate does. */
+    if (demand->clusters < work.minimum.clusters)
+        demand->clusters = work.minimum.clusters;
+    if (demand->bytes < work.minimum.bytes)
+        demand->bytes = work.minimum.bytes;
+    return CLUSTESS_OK;
 }

@@ -444,7 +444,7 @@ CLUSTESS_API clustess_status clustess_scene_set_dicing(clustess_scene *scene,
                                                        const clustess_dicing *dicing, void *stream,
                                                        clustess_error *error);
 
-/* What a frame would take with no budget. It waits for the stream: use it to choose a budget. */
+/* The smallest budget that would leave a frame unscaled. It waits for the stream. */
 CLUSTESS_API clustess_status clustess_scene_measure(clustess_scene *scene, clustess_amounts *demand,
                                                     void *stream, clustess_error *error);
 

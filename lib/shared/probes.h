@@ -100,4 +100,14 @@ SHARED void probes_to_net(patch_probes *probes) {
         to_bezier(probes->at[0][i], &probes->at[1][i], &probes->at[2][i], probes->at[3][i]);
 }
 
+SHARED box bound_of_net(const patch_probes *net) {
+    box bound = box_of_point(net->at[0][0]);
+    UNROLLED
+    for (int i = 1; i < 16; i++)
+        bound = box_with(bound, net->at[i / 4][i % 4]);
+    bound.low = minus(bound.low, net->slack);
+    bound.high = plus(bound.high, net->slack);
+    return bound;
+}
+
 #endif

@@ -14,8 +14,8 @@ typedef enum patch_kind {
     KIND_PLAIN = CLUSTESS_PATCH_PLAIN,
     KIND_CREASED = CLUSTESS_PATCH_CREASED,
     KIND_IRREGULAR = CLUSTESS_PATCH_IRREGULAR,
-    KIND_WIDE,
-    KIND_COUNT
+    KIND_WIDE = 3,
+KIND_COUNT = 4
 } patch_kind;
 
 /* A side's edge is its index << EDGE_INDEX_SHIFT, with these bits. The spokes between the

@@ -117,12 +117,7 @@ SHARED float visible_weight(const dicing_settings *settings, const view_settings
     if ((settings->visibility & CLUSTESS_HIDE_BACK_FACING) &&
         is_back_facing(view, probes, handedness, is_plain ? 0.1f : 0.5f))
         return 0;
-    box bound = box_of_point(probes->at[0][0]);
-    UNROLLED
-    for (int i = 1; i < 16; i++)
-        bound = box_with(bound, probes->at[i / 4][i % 4]);
-    bound.low = minus(bound.low, probes->slack);
-    bound.high = plus(bound.high, probes->slack);
+    const box bound = bound_of_net(probes);
 
     float weight = 1;
     if (settings->visibility & CLUSTESS_HIDE_OUTSIDE_FRUSTUM) {

@@ -29,6 +29,10 @@ static bool is_quad_corner(const cage_topology *topology, uint32_t corner) {
     return face_size(topology, topology->corners[corner].face) == 4;
 }
 
+static uint32_t edge_leaving(const cage_topology *topology, uint32_t corner) {
+    return topology->edges[topology->corners[corner].edge].first_alike;
+}
+
 static edge_span span_of_side(const border_map *map, uint32_t origin, uint32_t side) {
     const cage_topology *topology = map->topology;
     const uint32_t face = topology->corners[origin].face;
@@ -39,7 +43,7 @@ static edge_span span_of_side(const border_map *map, uint32_t origin, uint32_t s
     if (!is_whole && (side == 1 || side == 2))
         return (edge_span){map->first_spokes[face] + corner - topology->face_starts[face], 0, false,
                            side == 1};
-    const uint32_t edge = topology->corners[corner].edge;
+    const uint32_t edge = edge_leaving(topology, corner);
     const bool is_forward = topology->edges[edge].vertices[0] == topology->corners[corner].vertex;
     return (edge_span){edge, !is_whole && (side == 0) != is_forward, is_whole, is_forward};
 }
@@ -95,7 +99,7 @@ static void flag_edges(border_map *map) {
     }
     for (uint32_t corner = 0; corner < topology->face_starts[topology->face_count]; corner++)
         if (!is_quad_corner(topology, corner))
-            map->edges[topology->corners[corner].edge].flags |= EDGE_EVEN;
+            map->edges[edge_leaving(topology, corner)].flags |= EDGE_EVEN;
 }
 
 bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *topology,

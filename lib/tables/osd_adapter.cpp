@@ -114,9 +114,13 @@ void copy_edges(const Far::TopologyLevel &level, cage_topology &topology) {
         const Far::ConstIndexArray ends = level.GetEdgeVertices(edge);
         const Far::ConstIndexArray faces = level.GetEdgeFaces(edge);
         const bool has_twins = faces.size() == 2 && !level.IsEdgeNonManifold(edge);
-        topology.edges[edge] = {{static_cast<uint32_t>(ends[0]), static_cast<uint32_t>(ends[1])},
-                                has_twins ? level.GetEdgeSharpness(edge)
-                                          : CLUSTESS_INFINITELY_SHARP};
+        topology.edges[edge] = {
+            {static_cast<uint32_t>(ends[0]), static_cast<uint32_t>(ends[1])},
+            has_twins ? level.GetEdgeSharpness(edge) : CLUSTESS_INFINITELY_SHARP,
+            static_cast<uint32_t>(
+                has_twins || ends[0] == ends[1]
+                    ? edge
+                    : level.FindEdge(std::min(ends[0], ends[1]), std::max(ends[0], ends[1])))};
         if (!has_twins)
             continue;
         const Far::ConstLocalIndexArray sides = level.GetEdgeFaceLocalIndices(edge);

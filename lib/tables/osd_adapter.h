@@ -24,6 +24,9 @@ typedef struct face_corner {
 typedef struct cage_edge {
     uint32_t vertices[2];
     float sharpness;
+    /* A face that runs one edge twice makes two of it. They share the rate and samples of this one.
+     */
+    uint32_t first_alike;
 } cage_edge;
 
 /* Faces run counter-clockwise. Borders and non-manifold parts are already sharpened. */

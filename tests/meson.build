@@ -1,0 +1,51 @@
+cmocka = dependency('cmocka', include_type: 'system', required: get_option('tests'))
+if not cmocka.found() or not get_option('tests').require(has_tools, error_message: 'they need the tools').allowed()
+  subdir_done()
+endif
+
+# The benchmark checks its output as the tests do.
+checks = declare_dependency(
+  link_with: static_library(
+    'checks',
+    'support/check_positions.c', 'support/check_records.c', 'support/check_watertight.c',
+    'support/oracle.cpp', 'support/shapes.c', 'support/workloads.c',
+    dependencies: [tool_support, opensubdiv],
+  ),
+  include_directories: 'support',
+  dependencies: tool_support,
+)
+test_support = static_library('test_support', 'support/rig.c', 'support/testing.c',
+                              dependencies: [checks, cmocka])
+
+both = ['cpu', 'cuda']
+# The slowest come first.
+programs = {
+  'flight': both,
+  'uniform_rates': both,
+  'cameras': both,
+  'visibility': both,
+  'rates': both,
+  'packing': both,
+  'budget': both,
+  'watertight': both,
+  'scene': both,
+  'command': both,
+  'refusals': both,
+  'patch_bounds': ['cpu'],
+  'obj': ['cpu'],
+}
+if nvcc.found()
+  programs += {'graph': ['cuda']}
+endif
+priority = programs.keys().length()
+foreach name, backends : programs
+  program = executable('test_' + name, 'test_@0@.c'.format(name), link_with: test_support,
+                       include_directories: internal_headers,
+                       dependencies: [checks, cmocka, stb, threads, name == 'graph' ? cuda_runtime : []])
+  foreach backend : backends
+    test(name, program, args: backend, suite: backend, workdir: meson.project_source_root(),
+         env: {'CLUSTESS_COMMAND': command.full_path()}, depends: command, priority: priority,
+         timeout: 900)
+  endforeach
+  priority = priority - 1
+endforeach

@@ -1,0 +1,78 @@
+#include "checks.h"
+#include "key_ids.h"
+
+face_position position_of_sample(const clustess_tile *tile, clustess_sample sample) {
+    const double x = (double)sample.u / sample.u_steps, y = (double)sample.v / sample.v_steps;
+    const bool is_transposed = tile->flags & CLUSTESS_TILE_TRANSPOSED;
+    return (face_position){tile->face, tile->subface, is_transposed ? y : x, is_transposed ? x : y};
+}
+
+static bool check_tile(oracle *reference, const tile_grid *grid, double tolerance,
+                       clustess_error *error) {
+    for (uint32_t y = 0; y <= grid->height; y++) {
+        for (uint32_t x = 0; x <= grid->width; x++) {
+            const face_position at = position_of_sample(grid->tile, grid_sample(grid, x, y));
+            const point made = grid_point(grid, x, y);
+            double limit[3];
+            evaluate_limit(reference, at, limit);
+            const double dx = made.x - limit[0], dy = made.y - limit[1], dz = made.z - limit[2];
+            const double distance = sqrt(dx * dx + dy * dy + dz * dz);
+            if (!(distance <= tolerance))
+                return COMPLAIN(error,
+                                "face %u.%u at (%g, %g) is %g off the surface; %g is allowed",
+                                at.face, at.subface, at.u, at.v, distance, tolerance);
+        }
+    }
+    return true;
+}
+
+bool check_on_limit_surface(diced_cage diced, uint32_t tile_stride, double tolerance,
+                            clustess_error *error) {
+    const clustess_range *range = &diced.frame->ranges[diced.tessellation];
+    for (uint32_t i = 0; i < range->tile_count; i += tile_stride) {
+        const tile_grid grid = grid_of_tile(diced.frame, range->first_tile + i);
+        if (!check_tile(diced.reference, &grid, tolerance, error))
+            return false;
+    }
+    return true;
+}
+
+static id_key name_of_tile(const tile_grid *grid) {
+    return (id_key){{grid->cluster->tessellation, grid->tile->patch, grid->tile->x, grid->tile->y}};
+}
+
+static bool is_same_tile(const tile_grid *first, const tile_grid *second, float tolerance) {
+    if (memcmp(first->tile, second->tile, offsetof(clustess_tile, cluster)) != 0 ||
+        first->cluster->topology != second->cluster->topology)
+        return false;
+    for (uint32_t i = 0; i < (first->width + 1) * (first->height + 1); i++)
+        if (!same_bits(first->vertices[i], second->vertices[i]) &&
+            !(point_distance(first->vertices[i], second->vertices[i]) <= tolerance))
+            return false;
+    return true;
+}
+
+bool check_same_frame(const host_frame *first, const host_frame *second, float tolerance,
+                      clustess_error *error) {
+    if (memcmp(&first->counts, &second->counts, offsetof(clustess_counts, rate_scale)) != 0 ||
+        first->counts.rate_scale != second->counts.rate_scale)
+        return COMPLAIN(error, "the counts differ: %llu and %llu triangles",
+                        (unsigned long long)first->counts.used.triangles,
+                        (unsigned long long)second->counts.used.triangles);
+    const size_t tiles = first->counts.used.tiles;
+    key_ids names = {0};
+    for (size_t i = 0; i < tiles; i++) {
+        const tile_grid grid = grid_of_tile(first, i);
+        id_of_key(&names, name_of_tile(&grid));
+    }
+    bool ok = true;
+    for (size_t i = 0; ok && i < tiles; i++) {
+        const tile_grid grid = grid_of_tile(second, i);
+        const uint32_t match = id_of_key(&names, name_of_tile(&grid));
+        const tile_grid other = grid_of_tile(first, match < tiles ? match : 0);
+        ok = (match < tiles && is_same_tile(&other, &grid, tolerance)) ||
+             COMPLAIN(error, "the frames differ on face %u", grid.tile->face);
+    }
+    release_key_ids(&names);
+    return ok;
+}

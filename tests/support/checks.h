@@ -1,0 +1,38 @@
+/* The library's promises, checked on a frame's output alone. The benchmark uses these too. */
+#ifndef CLUSTESS_TESTS_CHECKS_H
+#define CLUSTESS_TESTS_CHECKS_H
+
+#include "complaint.h"
+#include "host_cage.h"
+#include "host_frame.h"
+#include "oracle.h"
+
+/* One tessellation of a frame, and the cage it came from. */
+typedef struct diced_cage {
+    const host_frame *frame;
+    uint32_t tessellation;
+    const host_cage *cage;
+    oracle *reference;
+} diced_cage;
+
+/* The records agree with each other, and every element of every buffer has one owner. */
+bool check_records(const host_frame *frame, clustess_error *error);
+
+/* Every face is covered once, neighbours agree on their rates, and all copies of a border vertex
+ * have equal bits. */
+bool check_watertight(diced_cage diced, clustess_error *error);
+
+/* The directed edges that have no opposite, once equal bits are welded. It reads no tile record. */
+size_t count_open_edges(const host_frame *frame);
+
+face_position position_of_sample(const clustess_tile *tile, clustess_sample sample);
+
+/* Every vertex of every `tile_stride`th tile is within `tolerance` of the limit surface. */
+bool check_on_limit_surface(diced_cage diced, uint32_t tile_stride, double tolerance,
+                            clustess_error *error);
+
+/* Both have the same counts, rates, tiles and clusters, in any order, and close vertices. */
+bool check_same_frame(const host_frame *first, const host_frame *second, float tolerance,
+                      clustess_error *error);
+
+#endif

@@ -1,0 +1,25 @@
+/* Cages of the project's own making. */
+#ifndef CLUSTESS_TESTS_SHAPES_H
+#define CLUSTESS_TESTS_SHAPES_H
+
+#include "host_cage.h"
+
+/* side × side quads that span [-radius, radius] in x and y, and face +z. Its corners are sharp. */
+host_cage make_plane(int32_t side, float radius);
+/* side × side quads around the y axis, with radii 2 and 1. */
+host_cage make_torus(int32_t side);
+/* Spans [-1, 1], with all edges at one sharpness. */
+host_cage make_cube(float sharpness);
+/* Two fans of `valence` triangles, joined by a band of quads. */
+host_cage make_spindle(int32_t valence);
+/* Copies on a square x-z grid, at 1.1 times their extents, as one cage. */
+host_cage repeat_cage(const host_cage *cage, int32_t copies);
+
+void move_cage(host_cage *cage, float scale, point offset);
+/* Moves every point by up to `amount`, differently for each seed. */
+void jiggle_cage(host_cage *cage, float amount, uint32_t seed);
+
+/* From 0 to 1. */
+float next_random(uint32_t *state);
+
+#endif

@@ -1,0 +1,243 @@
+/* The clustess command, run as users run it. */
+#include "key_ids.h"
+#include "rig.h"
+
+#include <fcntl.h>
+#include <ftw.h>
+#include <stb_image.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The tests run in a folder of their own, which starts with this cage. */
+#define TOP "top.obj"
+
+typedef struct file_text {
+    char bytes[4096];
+} file_text;
+
+static file_text out, err;
+static char folder[] = "/tmp/clustess-test-XXXXXX";
+static host_cage top;
+
+static file_text start_of(const char *path) {
+    file_text text = {{0}};
+    FILE *file = fopen(path, "rb");
+    assert_non_null(file);
+    (void)fread(text.bytes, 1, sizeof text.bytes - 1, file);
+    (void)fclose(file);
+    return text;
+}
+
+static void write_text(const char *path, const char *text) {
+    FILE *file = fopen(path, "wb");
+    assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
+}
+
+/* Returns the exit status. Blanks separate the arguments. */
+static int run(const char *line) {
+    char *words = strdup(line), *rest = NULL, *arguments[32] = {getenv("CLUSTESS_COMMAND")};
+    size_t count = 1;
+    for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
+        arguments[count++] = word;
+    if (count > 2 && !strstr(line, "--backend")) {
+        arguments[count++] = "--backend";
+        arguments[count++] = backend_under_test == CLUSTESS_BACKEND_CUDA ? "cuda" : "cpu";
+    }
+    const pid_t child = fork();
+    if (child == 0) {
+        if (arguments[0] && dup2(creat("out", 0600), STDOUT_FILENO) >= 0 &&
+            dup2(creat("err", 0600), STDERR_FILENO) >= 0)
+            execv(arguments[0], arguments);
+        _exit(127);
+    }
+    int status = 0;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    free(words);
+    out = start_of("out");
+    err = start_of("err");
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}
+
+static void assert_exits(const char *line, int status, const char *words) {
+    if (run(line) != status || !strstr(err.bytes, words) || (status && out.bytes[0]))
+        FAIL_TEST("\"%s\" did not exit with %d and \"%s\": %s", line, status, words, err.bytes);
+}
+
+static double json_number(const char *name) {
+    char key[64];
+    (void)snprintf(key, sizeof key, "\"%s\": ", name);
+    const char *found = strstr(out.bytes, key);
+    if (!found)
+        FAIL_TEST("%s is not in %s", key, out.bytes);
+    return strtod(found + strlen(key), NULL);
+}
+
+TEST(an_unwelded_obj_holds_the_library_vertices_to_the_bit) {
+    assert_exits("tessellate " TOP
+                 " --edge-length 0.05 --no-weld --deterministic --json -o mesh.obj",
+                 0, "");
+    rig self = open_rig();
+    place_cage(&self, &top);
+    clustess_dicing dicing = world_dicing(0.05f);
+    dicing.flags = CLUSTESS_DICING_DETERMINISTIC;
+    const clustess_counts *counts = &run_full_frame(&self, &dicing)->counts;
+    host_cage mesh = load_cage("mesh.obj");
+    assert_int_equal(mesh.points.count, counts->used.vertices);
+    assert_memory_equal(mesh.points.items, self.frame.vertices, mesh.points.count * sizeof(point));
+    assert_int_equal(mesh.face_sizes.count, counts->used.triangles - counts->collapsed_triangles);
+    assert_non_null(strstr(out.bytes, backend_under_test == CLUSTESS_BACKEND_CUDA
+                                          ? "{\"backend\": \"cuda\""
+                                          : "{\"backend\": \"cpu\""));
+    assert_int_equal(json_number("faces"), top.face_sizes.count);
+    assert_int_equal(json_number("clusters"), counts->used.clusters);
+    assert_int_equal(json_number("triangles"), counts->used.triangles);
+    assert_int_equal(json_number("collapsed_triangles"), counts->collapsed_triangles);
+    assert_int_equal(json_number("vertices"), counts->used.vertices);
+    ASSERT_BETWEEN(json_number("max_cluster_triangles"), 200, 256);
+    ASSERT_BETWEEN(json_number("max_cluster_vertices"), 100, 256);
+    ASSERT_BETWEEN(json_number("rate_scale"), 1, 1);
+    ASSERT_AT_LEAST(json_number("frame_ms"), 1e-4);
+    release_cage(&mesh);
+    close_rig(&self);
+}
+
+TEST(a_welded_mesh_is_a_sphere_in_both_formats) {
+    assert_exits(
+        "tessellate " TOP
+        " --eye 1,1,3 --target 0,0,0 --size 300x200 --pixels=3 --deterministic -o mesh.obj",
+        0, "");
+    host_cage mesh = load_cage("mesh.obj");
+    const size_t vertices = mesh.points.count, triangles = mesh.face_sizes.count;
+    assert_int_equal(2 * vertices, triangles + 4); /* Euler's formula */
+    assert_exits(
+        "tessellate " TOP
+        " --eye 1,1,3 --target 0,0,0 --size 300x200 --pixels 3 --deterministic -o mesh.PLY",
+        0, "");
+    const file_text ply = start_of("mesh.PLY");
+    assert_int_equal(strtoul(strstr(ply.bytes, "element vertex") + 14, NULL, 10), vertices);
+    assert_int_equal(strtoul(strstr(ply.bytes, "element face") + 12, NULL, 10), triangles);
+    const char *body = strstr(ply.bytes, "end_header\n") + 11;
+    assert_memory_equal(body, mesh.points.items, 10 * sizeof(point));
+    FILE *file = fopen("mesh.PLY", "rb");
+    assert_int_equal(fseek(file, 0, SEEK_END), 0);
+    assert_int_equal(ftell(file) - (body - ply.bytes), 12 * vertices + 13 * triangles);
+    (void)fclose(file);
+    release_cage(&mesh);
+}
+
+TEST(budgets_scale_the_rates_or_name_the_minimum) {
+    assert_exits("tessellate " TOP " --rate 200 --max-triangles 50000 --json", 0, "");
+    ASSERT_BETWEEN(json_number("triangles"), 40000, 50000);
+    ASSERT_AT_MOST(json_number("rate_scale"), 0.2);
+    assert_exits("tessellate " TOP " --max-clusters 300 --json", 0, "");
+    ASSERT_BETWEEN(json_number("clusters"), 240, 300);
+    assert_exits("tessellate " TOP " --max-triangles 10", 1, "minimum of");
+}
+
+/* Counts a picture's hues, coarsely, leaving out the background and greys. */
+static size_t count_hues(const char *line) {
+    assert_exits(line, 0, "");
+    int width = 0, height = 0;
+    uint8_t *pixels = stbi_load("picture.png", &width, &height, NULL, 3);
+    assert_true(pixels && width == 160 && height == 120);
+    key_ids hues = {0};
+    for (const uint8_t *at = pixels; at < pixels + (size_t)3 * 160 * 120; at += 3) {
+        const uint32_t sum = (uint32_t)at[0] + at[1] + at[2];
+        if (sum > 250)
+            id_of_key(&hues, (id_key){{12u * at[0] / sum, 12u * at[1] / sum, 0, 0}});
+    }
+    const size_t count = hues.keys.count;
+    release_key_ids(&hues);
+    stbi_image_free(pixels);
+    return count;
+}
+
+TEST(each_view_paints_what_it_names) {
+#define RENDER "render " TOP " -o picture.png --size 160x120 "
+    ASSERT_BETWEEN(count_hues(RENDER), 1, 3);
+    ASSERT_AT_LEAST(count_hues(RENDER "--view clusters --rate 16"), 15);
+    ASSERT_BETWEEN(count_hues(RENDER "--view rates --rate 16"), 1, 4);
+    ASSERT_AT_LEAST(count_hues(RENDER "--view rates --copies 3 --json"), 8);
+    const double unhidden = json_number("triangles");
+    ASSERT_AT_LEAST(
+        count_hues(RENDER
+                   "--view rates --copies 3 --json --hide back-facing,occluded --look-from 9,9,-9"),
+        8);
+    ASSERT_AT_MOST(json_number("triangles"), unhidden - 1);
+    assert_exits(RENDER "--copies 3 --shared --json", 0, "");
+    ASSERT_AT_MOST(json_number("triangles"), unhidden / 3);
+    ASSERT_AT_LEAST(count_hues(RENDER "--view patch-types"), 3);
+    assert_int_equal(count_hues(RENDER "--eye 0,9,0 --target 0,10,0"), 0);
+}
+
+TEST(bad_usage_exits_with_2) {
+    static const char *const cases[][2] = {
+        {"", "name a command"},
+        {"dice " TOP, "tessellate|render"},
+        {"tessellate", "no cage"},
+        {"tessellate " TOP " --rate 0", "1 to 4096"},
+        {"tessellate " TOP " --rate 2.5", "whole number"},
+        {"tessellate " TOP " --backend cpu --rate", "needs a value"},
+        {"tessellate " TOP " --pixels -1", "positive"},
+        {"tessellate " TOP " --rate 2 --edge-length 1", "choose one"},
+        {"tessellate " TOP " --rate 2 --eye 1,1,1 --target 0,0,0", "choose one"},
+        {"tessellate " TOP " --eye 1,1,1", "go together"},
+        {"tessellate " TOP " --eye 1,1 --target 0,0,0", "X,Y,Z"},
+        {"tessellate " TOP " --eye 1,1,1 --target 1,1,1", "same point"},
+        {"tessellate " TOP " --fov 180", "between 0 and 180"},
+        {"tessellate " TOP " --size 0x5", "WxH"},
+        {"tessellate " TOP " --view rates", "no option --view"},
+        {"tessellate " TOP " -o mesh.stl", ".obj or .ply"},
+        {"render " TOP, ".png"}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        assert_exits(cases[i][0], 2, cases[i][1]);
+    assert_exits("--help", 0, "");
+    assert_non_null(strstr(out.bytes, "--max-triangles"));
+}
+
+TEST(bad_input_exits_with_1_and_loses_nothing) {
+    write_text("kept.obj", "kept");
+    write_text("bad.obj", "v 0 0 0\nv 1,5 0 0\n");
+    assert_exits("tessellate bad.obj -o kept.obj", 1, "bad.obj:2: ");
+    write_text("bad.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\nt crease 2/1/0 0 2 1\n");
+    assert_exits("tessellate bad.obj -o kept.obj", 1, "vertices 0 and 2");
+    assert_exits("tessellate missing.obj -o kept.obj", 1, "missing.obj: No such file");
+    assert_exits("tessellate " TOP " --rate 2 -o missing/mesh.obj", 1, "cannot be written");
+    assert_exits("tessellate kept.obj -o ./kept.obj", 1, "replace the cage");
+    const file_text kept = start_of("kept.obj");
+    assert_string_equal(kept.bytes, "kept");
+}
+
+TEST(hierarchical_edits_are_ignored_with_a_warning) {
+    write_text("edits.obj",
+               "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nf 1 2 3 4\nt faceedit 2/0/1 1 0 hole\n");
+    assert_exits("tessellate edits.obj --rate 3 --json", 0, "warning: hierarchical");
+    assert_int_equal(json_number("triangles"), 18);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+int run_suite(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_unwelded_obj_holds_the_library_vertices_to_the_bit),
+        cmocka_unit_test(a_welded_mesh_is_a_sphere_in_both_formats),
+        cmocka_unit_test(budgets_scale_the_rates_or_name_the_minimum),
+        cmocka_unit_test(each_view_paints_what_it_names),
+        cmocka_unit_test(bad_usage_exits_with_2),
+        cmocka_unit_test(bad_input_exits_with_1_and_loses_nothing),
+        cmocka_unit_test(hierarchical_edits_are_ignored_with_a_warning),
+    };
+    top = load_top();
+    char *top_path = realpath("examples/cages/" TOP, NULL);
+    int failures =
+        !top_path || !mkdtemp(folder) || chdir(folder) != 0 || symlink(top_path, TOP) != 0;
+    if (!failures)
+        failures = cmocka_run_group_tests_name("command", tests, NULL, NULL);
+    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    free(top_path);
+    release_cage(&top);
+    return failures;
+}

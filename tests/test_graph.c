@@ -1,0 +1,95 @@
+/* Frames as CUDA graphs. A capture also fails if a frame allocates or waits. */
+#include "rig.h"
+
+#include <cuda_runtime_api.h>
+
+#define ASSERT_CUDA(call) assert_string_equal(cudaGetErrorName(call), "cudaSuccess")
+
+static cudaGraph_t capture_frame(const rig *self, cudaStream_t stream) {
+    cudaGraph_t graph = NULL;
+    ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    ASSERT_OK(clustess_scene_tessellate(self->scene, &self->output, stream, &last_error));
+    ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
+    return graph;
+}
+
+static size_t count_launches(rig *self, cudaStream_t stream) {
+    const clustess_dicing dicing = uniform_dicing(2);
+    run_full_frame(self, &dicing);
+    cudaGraph_t graph = capture_frame(self, stream);
+    size_t nodes = 0;
+    ASSERT_CUDA(cudaGraphGetNodes(graph, NULL, &nodes));
+    ASSERT_CUDA(cudaGraphDestroy(graph));
+    return nodes;
+}
+
+TEST(ten_thousand_instances_take_the_launches_of_one) {
+    host_cage cage = load_top();
+    rig self = open_rig();
+    cudaStream_t stream = NULL;
+    ASSERT_CUDA(cudaStreamCreate(&stream));
+    place_cage(&self, &cage);
+    const size_t for_one = count_launches(&self, stream);
+    const uint64_t triangles = self.frame.counts.used.triangles;
+    const clustess_tessellation own = tessellation_of(&self, 0);
+    for (uint32_t i = 1, id = 0; i < 10000; i++) {
+        ASSERT_OK(clustess_scene_add_tessellation(self.scene, &own, &id, &last_error));
+        add_instance(&self, instance_at(id, 1, (point){(float)i, 0, 0}));
+    }
+    assert_int_equal(count_launches(&self, stream), for_one);
+    assert_int_equal(self.frame.counts.used.triangles, 10000 * triangles);
+    print_message("%zu launches, with indices\n", for_one);
+    ASSERT_CUDA(cudaStreamDestroy(stream));
+    close_rig(&self);
+    release_cage(&cage);
+}
+
+TEST(a_replay_follows_a_new_camera_new_points_and_a_moved_instance) {
+    host_cage cage = load_real_cage("spot.obj");
+    rig rigs[] = {open_rig(), open_rig_on(CLUSTESS_BACKEND_CPU)};
+    clustess_budget budget = clustess_budget_defaults();
+    budget.limits.triangles = 100000;
+    for (size_t i = 0; i < COUNT_OF(rigs); i++) {
+        place_cage(&rigs[i], &cage);
+        use_budget(&rigs[i], &budget);
+    }
+    cudaStream_t stream = NULL;
+    ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    cudaGraph_t graph = capture_frame(&rigs[0], stream);
+    cudaGraphExec_t replay = NULL;
+    ASSERT_CUDA(cudaGraphInstantiate(&replay, graph, 0));
+    for (uint32_t frame = 0; frame < 8; frame++) {
+        jiggle_cage(&cage, 0.01f, frame);
+        const clustess_instance moved = instance_at(0, 1, (point){0.1f * (float)frame, 0, 0});
+        for (size_t i = 0; i < COUNT_OF(rigs); i++) {
+            update_points(&rigs[i], 0);
+            ASSERT_OK(clustess_scene_set_instance(rigs[i].scene, 0, &moved, &last_error));
+            ASSERT_OK(clustess_scene_commit(rigs[i].scene, stream, &last_error));
+        }
+        const clustess_view view =
+            view_from((point){1, 1, 24 - 3 * (float)frame}, (point){0}, 1280, 720);
+        const clustess_dicing dicing = screen_dicing(&view, 1);
+        ASSERT_OK(clustess_scene_set_dicing(rigs[0].scene, &dicing, stream, &last_error));
+        ASSERT_CUDA(cudaGraphLaunch(replay, stream));
+        ASSERT_CUDA(cudaStreamSynchronize(stream));
+        ASSERT_CHECK(check_same_frame(fetch_frame(&rigs[0]), run_frame(&rigs[1], &dicing),
+                                      2e-6f * cage_diagonal(&cage), &last_error));
+        assert_watertight(&rigs[0]);
+        assert_on_limit_surface(&rigs[0]);
+    }
+    ASSERT_AT_MOST(rigs[0].frame.counts.rate_scale, 0.99);
+    ASSERT_CUDA(cudaGraphExecDestroy(replay));
+    ASSERT_CUDA(cudaGraphDestroy(graph));
+    ASSERT_CUDA(cudaStreamDestroy(stream));
+    close_rig(&rigs[0]);
+    close_rig(&rigs[1]);
+    release_cage(&cage);
+}
+
+int run_suite(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(ten_thousand_instances_take_the_launches_of_one),
+        cmocka_unit_test(a_replay_follows_a_new_camera_new_points_and_a_moved_instance),
+    };
+    return cmocka_run_group_tests_name("graph", tests, NULL, NULL);
+}

@@ -1,0 +1,40 @@
+/* Visibility bounds a patch from sixteen probes and a margin. This checks the margin. */
+#include "mesh.h"
+#include "shared/probes.h"
+
+#include "cage_files.h"
+#include "rig.h"
+
+static void bounds_hold_the_surface(void **state) {
+    host_cage cage = load_cage(*state);
+    rig self = open_rig_on(CLUSTESS_BACKEND_CPU);
+    place_cage(&self, &cage);
+    const clustess_dicing dicing = uniform_dicing(14);
+    const host_frame *made = run_full_frame(&self, &dicing);
+    const tessellation_record tessellation = {.tables = self.objects.items[0].mesh->tables,
+                                              .points = (const char *)cage.points.items,
+                                              .point_stride = sizeof(point)};
+    const float rounding = 2e-6f * cage_diagonal(&cage);
+    for (size_t i = 0; i < made->counts.used.tiles; i++) {
+        const tile_grid grid = grid_of_tile(made, i);
+        patch_probes probes;
+        const vec3 origin =
+            probe_patch(&tessellation, &tessellation.tables.patches[grid.tile->patch], &probes);
+        probes_to_net(&probes);
+        const box net = bound_of_net(&probes);
+        const bounds surface =
+            bounds_of(grid.vertices, (size_t)(grid.width + 1) * (grid.height + 1));
+        const vec3 below =
+            minus(plus(net.low, origin), make_vec3(surface.low.x, surface.low.y, surface.low.z));
+        const vec3 above = minus(make_vec3(surface.high.x, surface.high.y, surface.high.z),
+                                 plus(net.high, origin));
+        ASSERT_AT_MOST(fmaxf(fmaxf(below.x, below.y), below.z), rounding);
+        ASSERT_AT_MOST(fmaxf(fmaxf(above.x, above.y), above.z), rounding);
+    }
+    close_rig(&self);
+    release_cage(&cage);
+}
+
+int run_suite(void) {
+    return run_on_files("patch bounds", cage_files, COUNT_OF(cage_files), bounds_hold_the_surface);
+}

@@ -1,0 +1,237 @@
+/* Instances, edits, animation and determinism. */
+#include "rig.h"
+
+TEST(a_crowd_costs_one_mesh_at_the_rates_of_its_closest_member) {
+    host_cage cage = load_top();
+    rig self = open_rig();
+    place_cage(&self, &cage);
+    const clustess_view view = view_from((point){0, 1, 5}, (point){0}, 640, 360);
+    const clustess_dicing dicing = screen_dicing(&view, 2);
+    host_frame alone = {0};
+    run_full_frame(&self, &dicing);
+    ASSERT_CHECK(download_frame(self.context, &self.output, &alone, &last_error));
+    for (int i = 0; i < 10000; i++)
+        add_instance(&self,
+                     instance_at(0, 1, (point){(float)(i % 100) - 50, 0, -200 - (float)i / 100}));
+    ASSERT_CHECK(check_same_frame(&alone, run_full_frame(&self, &dicing), 0, &last_error));
+    ASSERT_OK(clustess_scene_remove_instance(self.scene, 0, &last_error));
+    ASSERT_AT_MOST(run_full_frame(&self, &dicing)->counts.used.triangles,
+                   alone.counts.used.triangles / 50);
+    assert_watertight(&self);
+    release_frame(&alone);
+    close_rig(&self);
+    release_cage(&cage);
+}
+
+TEST(points_and_transforms_change_without_a_commit) {
+    typedef struct padded_point {
+        point at;
+        float other[2];
+    } padded_point;
+    host_cage cage = load_top();
+    rig self = open_rig();
+    clustess_instance instance = instance_at(add_cage(&self, &cage), 1, (point){0});
+    void *transform = upload(&self, instance.object_to_world, sizeof instance.object_to_world);
+    instance.live_object_to_world = transform;
+    add_instance(&self, instance);
+    padded_point *padded = allocate_zeroed(cage.points.count, sizeof *padded);
+    void *points = upload(&self, padded, cage.points.count * sizeof *padded);
+    clustess_tessellation tessellation = tessellation_of(&self, 0);
+    tessellation.points = points;
+    tessellation.point_stride = sizeof *padded;
+    ASSERT_OK(clustess_scene_set_tessellation(self.scene, 0, &tessellation, &last_error));
+    const clustess_budget budget = clustess_budget_defaults();
+    use_budget(&self, &budget);
+    const clustess_dicing dicing = world_dicing(0.1f);
+    uint64_t last_count = 0;
+    for (uint32_t frame = 1; frame <= 3; frame++) {
+        jiggle_cage(&cage, 0.02f, frame);
+        update_points(&self, 0);
+        for (size_t i = 0; i < cage.points.count; i++)
+            padded[i] = (padded_point){cage.points.items[i], {NAN, NAN}};
+        ASSERT_OK(clustess_buffer_upload(self.context, points, padded,
+                                         cage.points.count * sizeof *padded, NULL, &last_error));
+        instance = instance_at(0, (float)(1 << frame), (point){0});
+        ASSERT_OK(clustess_buffer_upload(self.context, transform, instance.object_to_world,
+                                         sizeof instance.object_to_world, NULL, &last_error));
+        ASSERT_AT_LEAST(run_frame(&self, &dicing)->counts.used.triangles, 3 * last_count);
+        last_count = self.frame.counts.used.triangles;
+        assert_watertight(&self);
+        assert_on_limit_surface(&self);
+    }
+    clustess_buffer_destroy(self.context, transform);
+    clustess_buffer_destroy(self.context, points);
+    free(padded);
+    close_rig(&self);
+    release_cage(&cage);
+}
+
+typedef struct allocation_log {
+    size_t calls, live;
+} allocation_log;
+
+static void *logged_allocate(void *user, size_t bytes) {
+    allocation_log *log = user;
+    log->calls++;
+    log->live++;
+    return malloc(bytes);
+}
+
+static void logged_release(void *user, void *memory) {
+    ((allocation_log *)user)->live--;
+    free(memory);
+}
+
+TEST(edits_leave_other_tables_alone_and_frames_allocate_nothing) {
+    allocation_log log = {0};
+    clustess_context_options options = clustess_context_defaults();
+    options.backend = backend_under_test;
+    options.host_allocator = (clustess_allocator){logged_allocate, logged_release, &log};
+    host_cage top = load_top(), cube = make_cube(1), torus = make_torus(6);
+    rig self = open_rig_with(&options);
+    place_cage(&self, &top);
+    ASSERT_AT_LEAST(log.calls, 1000);
+    place_cage(&self, &cube);
+    place_cage(&self, &torus);
+    const clustess_dicing dicing = world_dicing(0.1f);
+    run_full_frame(&self, &dicing);
+    const uint32_t top_triangles = triangles_of(&self, 0), torus_triangles = triangles_of(&self, 2);
+
+    log.calls = 0;
+    run_frame(&self, &dicing);
+    assert_int_equal(log.calls, 0);
+
+    ASSERT_REFUSED(clustess_scene_remove_tessellation(self.scene, 1, &last_error),
+                   CLUSTESS_INVALID_ARGUMENT, "still has 1 instances");
+    ASSERT_OK(clustess_scene_remove_instance(self.scene, 1, &last_error));
+    ASSERT_OK(clustess_scene_remove_tessellation(self.scene, 1, &last_error));
+    self.objects.items[1].cage = NULL;
+    const clustess_instance halved = instance_at(2, 0.5f, (point){1, 2, 3});
+    ASSERT_OK(clustess_scene_set_instance(self.scene, 2, &halved, &last_error));
+    ASSERT_REFUSED(clustess_scene_tessellate(self.scene, &self.output, NULL, &last_error),
+                   CLUSTESS_INVALID_ARGUMENT, "not committed");
+    ASSERT_OK(clustess_scene_commit(self.scene, NULL, &last_error));
+    ASSERT_AT_MOST(log.calls, 8);
+    run_frame(&self, &dicing);
+    assert_watertight(&self);
+    assert_on_limit_surface(&self);
+    assert_int_equal(triangles_of(&self, 0), top_triangles);
+    assert_int_equal(triangles_of(&self, 1), 0);
+    ASSERT_BETWEEN(triangles_of(&self, 2), torus_triangles / 5, torus_triangles / 3);
+
+    /* The free id goes to a second tessellation of the top, whose mesh outlives its handle. */
+    const clustess_tessellation again = tessellation_of(&self, 0);
+    uint32_t id = 0;
+    ASSERT_OK(clustess_scene_add_tessellation(self.scene, &again, &id, &last_error));
+    assert_int_equal(id, 1);
+    assert_int_equal(add_instance(&self, instance_at(id, 1, (point){0})), 1);
+    clustess_mesh_destroy(self.objects.items[0].mesh);
+    self.objects.items[0].mesh = NULL;
+    run_full_frame(&self, &dicing);
+    assert_int_equal(triangles_of(&self, 1), top_triangles);
+    close_rig(&self);
+    assert_int_equal(log.live, 0);
+    release_cage(&top);
+    release_cage(&cube);
+    release_cage(&torus);
+}
+
+TEST(an_empty_scene_has_an_empty_frame) {
+    host_cage cage = make_plane(1, 1);
+    cage.boundary = CLUSTESS_BOUNDARY_NONE;
+    rig self = open_rig();
+    const clustess_dicing dicing = uniform_dicing(4);
+    assert_int_equal(run_full_frame(&self, &dicing)->counts.used.clusters, 0);
+    place_cage(&self, &cage);
+    assert_int_equal(run_full_frame(&self, &dicing)->counts.used.clusters, 0);
+    close_rig(&self);
+    release_cage(&cage);
+}
+
+static void run_backwards(void *user, void (*task)(void *data, uint32_t index), void *data,
+                          uint32_t count) {
+    ++*(size_t *)user;
+    while (count--)
+        task(data, count);
+}
+
+static rig deterministic_run(const clustess_context_options *options, const host_cage *cage) {
+    rig self = open_rig_with(options);
+    for (int i = 0; i < 6; i++)
+        add_instance(&self, instance_at(add_cage(&self, cage), 1, (point){(float)i, 0, -(float)i}));
+    clustess_budget budget = clustess_budget_defaults();
+    budget.limits.triangles = 400000;
+    budget.flags = CLUSTESS_BUDGET_INDICES;
+    use_budget(&self, &budget);
+    const clustess_view view = view_from((point){-1, 1, 3}, (point){1, 0, -1}, 1920, 1080);
+    clustess_dicing dicing = screen_dicing(&view, 0.5f);
+    dicing.flags = CLUSTESS_DICING_DETERMINISTIC;
+    ASSERT_AT_MOST(run_frame(&self, &dicing)->counts.rate_scale, 0.99);
+    return self;
+}
+
+static void assert_same_bytes(const host_frame *first, const host_frame *second) {
+    const clustess_amounts *used = &first->counts.used;
+    assert_memory_equal(&first->counts, &second->counts, sizeof first->counts);
+    assert_memory_equal(first->ranges, second->ranges, first->range_count * sizeof *first->ranges);
+    assert_memory_equal(first->clusters, second->clusters,
+                        used->clusters * sizeof *first->clusters);
+    assert_memory_equal(first->tiles, second->tiles, used->tiles * sizeof *first->tiles);
+    assert_memory_equal(first->indices, second->indices, used->triangles * sizeof(uint32_t[3]));
+    assert_memory_equal(first->vertices, second->vertices, used->vertices * sizeof(point));
+}
+
+TEST(deterministic_frames_have_the_same_bytes_on_every_run_thread_count_and_back_end) {
+    host_cage cage = load_real_cage("osd_car.obj");
+    size_t borrowed = 0;
+    clustess_context_options variants[6];
+    for (uint32_t i = 0; i < COUNT_OF(variants); i++) {
+        variants[i] = clustess_context_defaults();
+        variants[i].backend = i < 3 ? backend_under_test : CLUSTESS_BACKEND_CPU;
+        variants[i].thread_count = 1 + 3 * i;
+    }
+    variants[4].flags = CLUSTESS_CONTEXT_PORTABLE_CPU;
+    variants[5].parallel_for = run_backwards;
+    variants[5].parallel_for_user = &borrowed;
+    rig first = deterministic_run(&variants[0], &cage);
+    for (size_t i = 1; i < COUNT_OF(variants); i++) {
+        rig other = deterministic_run(&variants[i], &cage);
+        assert_same_bytes(&first.frame, &other.frame);
+        close_rig(&other);
+    }
+    ASSERT_AT_LEAST(borrowed, 1);
+    close_rig(&first);
+    release_cage(&cage);
+}
+
+TEST(creases_may_be_chains_with_one_sharpness_or_one_for_each_edge) {
+    static const int32_t chain[] = {0, 1, 3, 2, 0};
+    for (int values = 1; values <= 4; values += 3) {
+        host_cage cage = make_cube(0);
+        APPEND(cage.crease_lengths, 5);
+        for (size_t i = 0; i < COUNT_OF(chain); i++)
+            APPEND(cage.crease_vertices, chain[i]);
+        for (int i = 0; i < values; i++)
+            APPEND(cage.crease_sharpnesses, 2.5f - 0.7f * (float)i);
+        rig self = open_rig();
+        place_cage(&self, &cage);
+        const clustess_dicing dicing = uniform_dicing(9);
+        run_full_frame(&self, &dicing);
+        assert_on_limit_surface(&self);
+        close_rig(&self);
+        release_cage(&cage);
+    }
+}
+
+int run_suite(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_crowd_costs_one_mesh_at_the_rates_of_its_closest_member),
+        cmocka_unit_test(points_and_transforms_change_without_a_commit),
+        cmocka_unit_test(edits_leave_other_tables_alone_and_frames_allocate_nothing),
+        cmocka_unit_test(an_empty_scene_has_an_empty_frame),
+        cmocka_unit_test(
+            deterministic_frames_have_the_same_bytes_on_every_run_thread_count_and_back_end),
+        cmocka_unit_test(creases_may_be_chains_with_one_sharpness_or_one_for_each_edge),
+    };
+    return cmocka_run_group_tests_name("scene", tests, NULL, NULL);
+}

@@ -1,0 +1,163 @@
+/* The clustess command. */
+#include "obj_reader.h"
+#include "output_file.h"
+#include "stage.h"
+#include "triangle_mesh.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
+
+enum {
+    EXIT_BAD_USAGE = 2
+};
+
+static bool report(const char *path, const char *message) {
+    (void)fprintf(stderr, "clustess: %s: %s\n", path, message);
+    return false;
+}
+
+static bool is_same_file(const char *first_path, const char *second_path) {
+    struct stat first, second;
+    return stat(first_path, &first) == 0 && stat(second_path, &second) == 0 &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+static bool load_cage(const request *wanted, host_cage *cage) {
+    obj_error error;
+    if (!read_obj_file(wanted->cage_path, cage, &error)) {
+        if (!error.line)
+            return report(wanted->cage_path, error.cause.message);
+        (void)fprintf(stderr, "clustess: %s:%zu: %s\n", wanted->cage_path, error.line,
+                      error.cause.message);
+        return false;
+    }
+    if (cage->ignored_edits)
+        report(wanted->cage_path, "warning: hierarchical-edit tags are ignored");
+    cage->scheme = wanted->scheme;
+    cage->flags |= wanted->is_left_handed ? CLUSTESS_CAGE_LEFT_HANDED : 0;
+    return true;
+}
+
+static bool write_picture(const request *wanted, const stage *set, FILE *file,
+                          clustess_error *error) {
+    preview picture = {&set->frame, NULL, set->camera, set->view, wanted->style};
+    if (wanted->has_onlooker) {
+        store_point(picture.camera.eye, point_from(wanted->onlooker));
+        settle_camera(&picture.camera, set->box);
+        if (clustess_view_look_at(&picture.view, &picture.camera, error) != CLUSTESS_OK)
+            return false;
+    }
+    tracer *scene = create_tracer(&set->frame, set->instances.items, set->instances.count, error);
+    if (!scene)
+        return false;
+    picture.scene = scene;
+    const bool ok = write_preview_png(file, &picture, error);
+    destroy_tracer(scene);
+    return ok;
+}
+
+static bool write_mesh(const request *wanted, const stage *set, FILE *file) {
+    triangle_mesh mesh = mesh_of_frame(&set->frame, wanted->welds);
+    (wanted->writes_ply ? write_ply : write_obj)(file, &mesh);
+    release_triangle_mesh(&mesh);
+    return true;
+}
+
+static bool write_output(const request *wanted, const stage *set) {
+    output_file output = {0};
+    clustess_error error;
+    const bool ok =
+        open_output(wanted->output_path, &output, &error) &&
+        (wanted->action == COMMAND_RENDER ? write_picture(wanted, set, output.file, &error)
+                                          : write_mesh(wanted, set, output.file)) &&
+        finish_output(&output, &error);
+    close_output(&output);
+    return ok || report(wanted->output_path, error.message);
+}
+
+static void print_json(const host_cage *cage, const stage *set) {
+    const clustess_counts *counts = &set->frame.counts;
+    unsigned most_triangles = 0, most_vertices = 0;
+    for (size_t i = 0; i < counts->used.clusters; i++) {
+        const clustess_cluster *cluster = &set->frame.clusters[i];
+        if (cluster->triangle_count > most_triangles)
+            most_triangles = cluster->triangle_count;
+        if (cluster->vertex_count > most_vertices)
+            most_vertices = cluster->vertex_count;
+    }
+    const struct {
+        const char *name;
+        unsigned long long value;
+    } fields[] = {{"faces", cage->face_sizes.count},
+                  {"clusters", counts->used.clusters},
+                  {"tiles", counts->used.tiles},
+                  {"triangles", counts->used.triangles},
+                  {"collapsed_triangles", counts->collapsed_triangles},
+                  {"vertices", counts->used.vertices},
+                  {"bytes", counts->used.bytes},
+                  {"max_cluster_triangles", most_triangles},
+                  {"max_cluster_vertices", most_vertices},
+                  {"max_rate_edges", counts->max_rate_edges},
+                  {"demand_triangles", counts->demand.triangles}};
+    printf("{\"backend\": \"%s\"",
+           clustess_context_backend(set->context) == CLUSTESS_BACKEND_CUDA ? "cuda" : "cpu");
+    for (size_t i = 0; i < COUNT_OF(fields); i++)
+        printf(", \"%s\": %llu", fields[i].name, fields[i].value);
+    printf(", \"rate_scale\": %.9g, \"frame_ms\": %.4f}\n", (double)counts->rate_scale,
+           set->frame_ms);
+}
+
+static void print_summary(const request *wanted, const host_cage *cage, const stage *set) {
+    const clustess_counts *counts = &set->frame.counts;
+    if (counts->rate_scale < 1 && !wanted->has_triangle_limit &&
+        counts->demand.triangles > wanted->budget.limits.triangles)
+        report(wanted->cage_path, "warning: rates are scaled down to the default --max-triangles");
+    if (wanted->prints_json) {
+        print_json(cage, set);
+        return;
+    }
+    printf("%zu faces: %llu triangles in %llu clusters, %.3g ms on %s\n", cage->face_sizes.count,
+           (unsigned long long)(counts->used.triangles - counts->collapsed_triangles),
+           (unsigned long long)counts->used.clusters, set->frame_ms,
+           clustess_context_device_name(set->context));
+    if (counts->rate_scale < 1)
+        printf("Rates were scaled by %.3g to fit the budget, from %llu triangles\n",
+               (double)counts->rate_scale, (unsigned long long)counts->demand.triangles);
+}
+
+static bool carry_out(const request *wanted) {
+    if (wanted->displacement_path)
+        return report(wanted->displacement_path, "displacement is not supported yet");
+    if (wanted->output_path && is_same_file(wanted->cage_path, wanted->output_path))
+        return report(wanted->output_path, "the output would replace the cage");
+    host_cage cage;
+    if (!load_cage(wanted, &cage))
+        return false;
+    stage set = {0};
+    clustess_error error;
+    const bool ok =
+        (run_stage(wanted, &cage, &set, &error) || report(wanted->cage_path, error.message)) &&
+        (!wanted->output_path || write_output(wanted, &set));
+    if (ok)
+        print_summary(wanted, &cage, &set);
+    release_stage(&set);
+    release_cage(&cage);
+    return ok;
+}
+
+int main(int count, char **arguments) {
+    request wanted;
+    clustess_error error;
+    if (!parse_request(count, arguments, &wanted, &error)) {
+        (void)fprintf(stderr, "clustess: %s\nSee clustess --help.\n", error.message);
+        return EXIT_BAD_USAGE;
+    }
+    if (wanted.action == COMMAND_HELP)
+        (void)fputs(usage, stdout);
+    else if (wanted.action == COMMAND_VERSION)
+        printf("clustess %s\n", clustess_version());
+    else if (!carry_out(&wanted))
+        return EXIT_FAILURE;
+    return fflush(stdout) == 0 || report("standard output", "cannot be written") ? EXIT_SUCCESS
+                                                                                 : EXIT_FAILURE;
+}

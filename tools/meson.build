@@ -1,0 +1,32 @@
+embree_major = 4
+embree = cc.find_library('embree4', has_headers: 'embree4/rtcore.h', required: false)
+if not embree.found()
+  embree_major = 3
+  embree = cc.find_library('embree3', has_headers: 'embree3/rtcore.h', required: get_option('tools'))
+endif
+stb = dependency('stb', include_type: 'system', required: get_option('tools'))
+has_tools = embree.found() and stb.found() and not get_option('tools').disabled()
+if not has_tools
+  subdir_done()
+endif
+openmp = dependency('openmp', language: 'c')
+
+# The tests and the benchmark read cages and frames as the command does.
+tool_support = declare_dependency(
+  link_with: static_library(
+    'tool_support',
+    'host_cage.c', 'host_frame.c', 'key_ids.c', 'list.c', 'obj_reader.c', 'obj_tags.c',
+    'obj_words.c', 'tracer.c', 'triangle_mesh.c',
+    c_args: '-DEMBREE_MAJOR=@0@'.format(embree_major),
+    dependencies: [clustess_dep, embree, openmp, libm],
+  ),
+  include_directories: '.',
+  dependencies: [clustess_dep, libm],
+)
+
+command = executable(
+  'clustess',
+  'main.c', 'output_file.c', 'preview.c', 'request.c', 'stage.c',
+  dependencies: [tool_support, stb, openmp],
+  install: true,
+)

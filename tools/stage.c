@@ -1,0 +1,186 @@
+#include "stage.h"
+
+#include <stdlib.h>
+#include <time.h>
+
+#define SUCCEEDS(call) ((call) == CLUSTESS_OK)
+
+/* Copies lie on a grid in the x-z plane. */
+static bool add_copies(const request *wanted, const host_cage *cage, stage *set,
+                       clustess_error *error) {
+    clustess_tessellation tessellation = clustess_tessellation_defaults();
+    tessellation.mesh = set->mesh;
+    tessellation.points = set->points;
+    set->box = cage_bounds(cage);
+    const point size = size_of_bounds(set->box);
+    clustess_instance instance = clustess_instance_defaults();
+    for (uint32_t i = 0; i < wanted->copies * wanted->copies; i++) {
+        const uint32_t column = i % wanted->copies, row = i / wanted->copies;
+        instance.object_to_world[3] = 1.1f * size.x * (float)column;
+        instance.object_to_world[11] = 1.1f * size.z * (float)row;
+        if ((i == 0 || !wanted->shares_tessellation) &&
+            !SUCCEEDS(clustess_scene_add_tessellation(set->scene, &tessellation,
+                                                      &instance.tessellation, error)))
+            return false;
+        if (!SUCCEEDS(clustess_scene_add_instance(set->scene, &instance, NULL, error)))
+            return false;
+        APPEND(set->instances, instance);
+    }
+    set->box.high.x += instance.object_to_world[3];
+    set->box.high.z += instance.object_to_world[11];
+    return true;
+}
+
+static bool build_scene(const request *wanted, const host_cage *cage, stage *set,
+                        clustess_error *error) {
+    const clustess_cage topology = describe_cage(cage);
+    const size_t bytes = cage->points.count * sizeof(point);
+    return SUCCEEDS(clustess_context_create(&wanted->context, &set->context, error)) &&
+           SUCCEEDS(clustess_mesh_create(set->context, &topology, &set->mesh, error)) &&
+           SUCCEEDS(clustess_buffer_create(set->context, bytes, &set->points, error)) &&
+           SUCCEEDS(clustess_buffer_upload(set->context, set->points, cage->points.items, bytes,
+                                           NULL, error)) &&
+           SUCCEEDS(clustess_scene_create(set->context, &set->scene, error)) &&
+           add_copies(wanted, cage, set, error);
+}
+
+/* Even a cage that is one point gets a camera. */
+static float radius_of(bounds box) {
+    const float radius = point_length(size_of_bounds(box)) / 2;
+    return radius > 0 ? radius : fmaxf(1, point_length(box.low));
+}
+
+void settle_camera(clustess_camera *camera, bounds box) {
+    const point eye = point_from(camera->eye);
+    const point sight = point_normalized(point_difference(point_from(camera->target), eye));
+    store_point(camera->up, fabsf(sight.y) > 0.9999f ? (point){0, 0, -1} : (point){0, 1, 0});
+    camera->near_distance = 1e-4f * radius_of(box);
+    camera->far_distance = 2 * (point_distance(eye, centre_of_bounds(box)) + radius_of(box));
+}
+
+/* Looks down from the front right, from just far enough to see the box's corners. */
+static void frame_box(clustess_camera *camera, const clustess_view *view, bounds box) {
+    const point back = point_normalized((point){0.6f, 0.45f, 1}), size = size_of_bounds(box);
+    const point right = point_normalized(point_cross((point){0, 1, 0}, back));
+    const float rise = tanf(camera->fov_degrees * acosf(-1) / 360);
+    const float spread = rise * (float)view->width / (float)view->height;
+    float distance = radius_of(box);
+    for (int i = 0; i < 8; i++) {
+        const point corner = {(i & 1 ? 0.5f : -0.5f) * size.x, (i & 2 ? 0.5f : -0.5f) * size.y,
+                              (i & 4 ? 0.5f : -0.5f) * size.z};
+        distance =
+            fmaxf(distance, point_dot(corner, back) +
+                                fmaxf(fabsf(point_dot(corner, right)) / spread,
+                                      fabsf(point_dot(corner, point_cross(back, right))) / rise));
+    }
+    store_point(camera->target, centre_of_bounds(box));
+    store_point(camera->eye, point_sum(centre_of_bounds(box), 1.03f * distance, back));
+}
+
+static bool aim_camera(const request *wanted, stage *set, clustess_error *error) {
+    set->camera = wanted->camera;
+    set->view = wanted->view;
+    set->view.reversed_z = true;
+    set->view.occluders = set->pyramid;
+    if (!wanted->has_camera)
+        frame_box(&set->camera, &set->view, set->box);
+    settle_camera(&set->camera, set->box);
+    return SUCCEEDS(clustess_view_look_at(&set->view, &set->camera, error));
+}
+
+static bool commit_budget(stage *set, const clustess_budget *budget, clustess_error *error) {
+    return SUCCEEDS(clustess_scene_set_budget(set->scene, budget, error)) &&
+           SUCCEEDS(clustess_scene_commit(set->scene, NULL, error));
+}
+
+/* Sizes the output for this frame alone, and not for all that the budget would allow. */
+static bool fit_output(const request *wanted, stage *set, clustess_error *error) {
+    clustess_budget budget = clustess_budget_defaults();
+    budget.min_rate = wanted->budget.min_rate;
+    clustess_amounts demand;
+    if (!commit_budget(set, &budget, error) ||
+        !SUCCEEDS(clustess_scene_measure(set->scene, &demand, NULL, error)))
+        return false;
+    budget.limits = wanted->budget.limits;
+    const bool only_triangles = !budget.limits.clusters && !budget.limits.bytes;
+    if (demand.triangles < budget.limits.triangles && only_triangles)
+        budget.limits = demand;
+    else if (demand.triangles < budget.limits.triangles)
+        budget.limits.triangles = demand.triangles;
+    if (wanted->action == COMMAND_RENDER || (wanted->dicing.visibility & CLUSTESS_HIDE_OCCLUDED)) {
+        budget.flags = CLUSTESS_BUDGET_INDICES;
+        budget.limits.bytes = wanted->budget.limits.bytes;
+    }
+    clustess_output_destroy(set->context, &set->output);
+    set->output = clustess_output_defaults();
+    return commit_budget(set, &budget, error) &&
+           SUCCEEDS(clustess_output_create(set->scene, &set->output, error));
+}
+
+static double milliseconds_now(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}
+
+static bool run_frame(const request *wanted, stage *set, clustess_error *error) {
+    clustess_dicing dicing = wanted->dicing;
+    dicing.views = &set->view;
+    dicing.view_count = dicing.mode == CLUSTESS_RATE_SCREEN || dicing.visibility;
+    if ((dicing.view_count && !aim_camera(wanted, set, error)) ||
+        !SUCCEEDS(clustess_scene_set_dicing(set->scene, &dicing, NULL, error)) ||
+        !fit_output(wanted, set, error))
+        return false;
+    clustess_counts counts;
+    const double start = milliseconds_now();
+    /* The download waits for the frame. */
+    if (!SUCCEEDS(clustess_scene_tessellate(set->scene, &set->output, NULL, error)) ||
+        !SUCCEEDS(clustess_buffer_download(set->context, &counts, set->output.counts.data,
+                                           sizeof counts, NULL, error)))
+        return false;
+    set->frame_ms = milliseconds_now() - start;
+    return download_frame(set->context, &set->output, &set->frame, error);
+}
+
+/* The first frame's depth stands in for a renderer's last frame. */
+static bool build_occluders(stage *set, clustess_error *error) {
+    tracer *scene = create_tracer(&set->frame, set->instances.items, set->instances.count, error);
+    if (!scene)
+        return false;
+    float *depths = trace_depth(scene, &set->camera, &set->view);
+    destroy_tracer(scene);
+    const size_t row_bytes = set->view.width * sizeof *depths, bytes = row_bytes * set->view.height;
+    void *buffer = NULL;
+    const bool ok =
+        SUCCEEDS(clustess_buffer_create(set->context, bytes, &buffer, error)) &&
+        SUCCEEDS(clustess_buffer_upload(set->context, buffer, depths, bytes, NULL, error)) &&
+        SUCCEEDS(clustess_depth_pyramid_create(set->context, set->view.width, set->view.height,
+                                               &set->pyramid, error)) &&
+        SUCCEEDS(clustess_depth_pyramid_build(set->pyramid, buffer, row_bytes, &set->view, NULL,
+                                              error)) &&
+        /* This waits until the pyramid is done with the buffer. */
+        SUCCEEDS(
+            clustess_buffer_download(set->context, depths, buffer, sizeof *depths, NULL, error));
+    clustess_buffer_destroy(set->context, buffer);
+    free(depths);
+    return ok;
+}
+
+bool run_stage(const request *wanted, const host_cage *cage, stage *set, clustess_error *error) {
+    if (!build_scene(wanted, cage, set, error) || !run_frame(wanted, set, error))
+        return false;
+    if (wanted->dicing.visibility & CLUSTESS_HIDE_OCCLUDED)
+        return build_occluders(set, error) && run_frame(wanted, set, error);
+    return wanted->action != COMMAND_RENDER || aim_camera(wanted, set, error);
+}
+
+void release_stage(stage *set) {
+    release_frame(&set->frame);
+    free(set->instances.items);
+    clustess_output_destroy(set->context, &set->output);
+    clustess_buffer_destroy(set->context, set->points);
+    clustess_depth_pyramid_destroy(set->pyramid);
+    clustess_scene_destroy(set->scene);
+    clustess_mesh_destroy(set->mesh);
+    clustess_context_destroy(set->context);
+}

@@ -1,0 +1,30 @@
+/* The scene that a request describes, and its one frame. */
+#ifndef CLUSTESS_TOOLS_STAGE_H
+#define CLUSTESS_TOOLS_STAGE_H
+
+#include "host_cage.h"
+#include "request.h"
+
+typedef struct stage {
+    clustess_context *context;
+    clustess_mesh *mesh;
+    clustess_scene *scene;
+    clustess_depth_pyramid *pyramid;
+    void *points;
+    clustess_output output;
+    LIST(clustess_instance) instances;
+    bounds box; /* of all instances */
+    clustess_camera camera;
+    clustess_view view;
+    host_frame frame;
+    double frame_ms;
+} stage;
+
+/* `set` starts zeroed, and must be released after a failure too. */
+bool run_stage(const request *wanted, const host_cage *cage, stage *set, clustess_error *error);
+void release_stage(stage *set);
+
+/* Fits the up direction and the depth range to the eye and target, for a scene in `box`. */
+void settle_camera(clustess_camera *camera, bounds box);
+
+#endif
