@@ -31,9 +31,9 @@ static double time_once(clustess_backend backend, void (*run)(void *data), void 
 #endif
     (void)backend;
     struct timespec start, end;
-    clock_gettime(CLOCK_MONOTONIC, &start);
+    (void)clock_gettime(CLOCK_MONOTONIC, &start);
     run(data);
-    clock_gettime(CLOCK_MONOTONIC, &end);
+    (void)clock_gettime(CLOCK_MONOTONIC, &end);
     return (double)(end.tv_sec - start.tv_sec) * 1e3 + (double)(end.tv_nsec - start.tv_nsec) * 1e-6;
 }
 

@@ -10,6 +10,9 @@ enum {
     PART_LEAVES,
     PART_WEIGHTS,
     PART_SURFACES, /* one for each kind. They are whole 16-byte units, so they stay adjacent. */
+};
+
+enum {
     PART_COUNT = PART_SURFACES + KIND_COUNT
 };
 

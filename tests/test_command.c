@@ -2,7 +2,6 @@
 #include "key_ids.h"
 #include "rig.h"
 
-#include <fcntl.h>
 #include <ftw.h>
 #include <stb_image.h>
 #include <sys/wait.h>
@@ -19,18 +18,25 @@ static file_text out, err;
 static char folder[] = "/tmp/clustess-test-XXXXXX";
 static host_cage top;
 
+static FILE *open_file(const char *path, const char *mode) {
+    FILE *file = fopen(path, mode);
+    if (!file)
+        FAIL_TEST("%s cannot be opened", path);
+    return file;
+}
+
 static file_text start_of(const char *path) {
     file_text text = {{0}};
-    FILE *file = fopen(path, "rb");
-    assert_non_null(file);
+    FILE *file = open_file(path, "rb");
     (void)fread(text.bytes, 1, sizeof text.bytes - 1, file);
     (void)fclose(file);
     return text;
 }
 
 static void write_text(const char *path, const char *text) {
-    FILE *file = fopen(path, "wb");
-    assert_true(file && fputs(text, file) >= 0 && fclose(file) == 0);
+    FILE *file = open_file(path, "wb");
+    assert_true(fputs(text, file) >= 0);
+    assert_int_equal(fclose(file), 0);
 }
 
 /* Returns the exit status. Blanks separate the arguments. */
@@ -43,10 +49,10 @@ static int run(const char *line) {
         arguments[count++] = "--backend";
         arguments[count++] = backend_under_test == CLUSTESS_BACKEND_CUDA ? "cuda" : "cpu";
     }
+    (void)fflush(NULL);
     const pid_t child = fork();
     if (child == 0) {
-        if (arguments[0] && dup2(creat("out", 0600), STDOUT_FILENO) >= 0 &&
-            dup2(creat("err", 0600), STDERR_FILENO) >= 0)
+        if (arguments[0] && freopen("out", "w", stdout) && freopen("err", "w", stderr))
             execv(arguments[0], arguments);
         _exit(127);
     }
@@ -118,7 +124,7 @@ TEST(a_welded_mesh_is_a_sphere_in_both_formats) {
     assert_int_equal(strtoul(strstr(ply.bytes, "element face") + 12, NULL, 10), triangles);
     const char *body = strstr(ply.bytes, "end_header\n") + 11;
     assert_memory_equal(body, mesh.points.items, 10 * sizeof(point));
-    FILE *file = fopen("mesh.PLY", "rb");
+    FILE *file = open_file("mesh.PLY", "rb");
     assert_int_equal(fseek(file, 0, SEEK_END), 0);
     assert_int_equal(ftell(file) - (body - ply.bytes), 12 * vertices + 13 * triangles);
     (void)fclose(file);

@@ -27,7 +27,7 @@ typedef struct flight {
 
 /* Between two rows of objects, low over the ground, with the head turning. */
 static clustess_view view_at(int frame) {
-    const float time = (float)frame / FRAMES, turn = 1.2f * sinf(9 * time);
+    const float time = (float)frame / (float)FRAMES, turn = 1.2f * sinf(9 * time);
     const point eye = {0.3f * sinf(13 * time), 0.35f + 2 * powf(1 - time, 6), 4 - 12 * time};
     return view_from(eye, point_sum(eye, 1, (point){sinf(turn), -0.2f, -cosf(turn)}), 1920, 1080);
 }

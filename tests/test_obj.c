@@ -17,8 +17,8 @@ TEST(files_as_programs_and_people_save_them_read_like_the_clean_one) {
         POINTS "vt 0 0\nvn 0 0 1\nf 1/1 2/1 3/1 4/1\nf 3//1 2//1 1//1\n",
         POINTS "vt 0 0\nvn 0 0 1\nf 1/1/1 2/1/1 3/1/1 4/1/1\nf 3/-1/-1 2/1/1 1/1/1\n",
         "v 0 0 0 1\nv +1 0 0 0.5 0.5 0.5\nv 1 1.5 0 1 1 1 1\nv 0 1 -0.2\nf 1 2 3 4\nf 3 2 1\n",
-        "mtllib gone.mtl\no a\n" POINTS
-        "g b c\ns off\nusemtl d\nl 1 2\np 1\nf 1 2 3 4\ng\nf 3 2 1\n",
+        ("mtllib gone.mtl\no a\n" POINTS
+         "g b c\ns off\nusemtl d\nl 1 2\np 1\nf 1 2 3 4\ng\nf 3 2 1\n"),
         "f 1 2 3 4\nf 3 2 1\n" POINTS};
     host_cage expected = cage_from_text(clean);
     assert_int_equal(expected.face_vertices.count, 7);

@@ -58,8 +58,8 @@ TEST(cars_under_a_camera_fill_their_clusters) {
     clustess_budget budget = clustess_budget_defaults();
     budget.limits = measure(&self, &dicing);
     use_budget(&self, &budget);
-    ASSERT_BETWEEN(run_frame(&self, &dicing)->counts.used.triangles, 0.99 * WORKLOAD_TRIANGLES,
-                   1.01 * WORKLOAD_TRIANGLES);
+    ASSERT_BETWEEN(run_frame(&self, &dicing)->counts.used.triangles,
+                   0.99 * (double)WORKLOAD_TRIANGLES, 1.01 * (double)WORKLOAD_TRIANGLES);
     assert_packing(&self.frame, 180);
     close_rig(&self);
     release_cage(&car);

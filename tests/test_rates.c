@@ -286,7 +286,7 @@ TEST(flatness_spares_a_wall_but_not_a_curved_or_displaced_surface) {
     assert_watertight(&self);
     assert_int_equal(triangles_of(&self, 0), 8);
     assert_int_equal(triangles_of(&self, 1), full_wall);
-    ASSERT_AT_MOST(triangles_of(&self, 2), full_torus / 10);
+    ASSERT_AT_MOST(triangles_of(&self, 2), 0.1 * full_torus);
     ASSERT_BETWEEN(worst_chord_error(&self, 2), 0.0002, 0.002);
     ASSERT_AT_MOST(worst_chord_error(&self, 3), 0.002);
 

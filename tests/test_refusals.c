@@ -118,7 +118,7 @@ TEST(a_shorter_struct_keeps_the_defaults_of_the_fields_it_lacks) {
     place_cage(&self, &cube);
     clustess_dicing dicing = uniform_dicing(3);
     dicing.struct_size = offsetof(clustess_dicing, hidden_rate);
- dicing.hidden_rate = 0;
+    dicing.hidden_rate = 0;
     assert_int_equal(run_full_frame(&self, &dicing)->counts.used.triangles, 6 * 18);
     close_rig(&self);
     release_cage(&cube);

@@ -16,7 +16,7 @@ TEST(a_crowd_costs_one_mesh_at_the_rates_of_its_closest_member) {
     ASSERT_CHECK(check_same_frame(&alone, run_full_frame(&self, &dicing), 0, &last_error));
     ASSERT_OK(clustess_scene_remove_instance(self.scene, 0, &last_error));
     ASSERT_AT_MOST(run_full_frame(&self, &dicing)->counts.used.triangles,
-                   alone.counts.used.triangles / 50);
+                   0.02 * (double)alone.counts.used.triangles);
     assert_watertight(&self);
     release_frame(&alone);
     close_rig(&self);
@@ -117,7 +117,7 @@ TEST(edits_leave_other_tables_alone_and_frames_allocate_nothing) {
     assert_on_limit_surface(&self);
     assert_int_equal(triangles_of(&self, 0), top_triangles);
     assert_int_equal(triangles_of(&self, 1), 0);
-    ASSERT_BETWEEN(triangles_of(&self, 2), torus_triangles / 5, torus_triangles / 3);
+    ASSERT_BETWEEN(triangles_of(&self, 2), 0.2 * torus_triangles, 0.33 * torus_triangles);
 
     /* The free id goes to a second tessellation of the top, whose mesh outlives its handle. */
     const clustess_tessellation again = tessellation_of(&self, 0);

@@ -306,7 +306,7 @@ static void settle_rates(parser *self) {
     if (self->has_eye &&
         point_distance(point_from(parsed->camera.eye), point_from(parsed->camera.target)) == 0)
         REJECT(self, "--eye and --target are the same point");
-    if (!parsed->displacement_path != isnan(parsed->amplitude))
+    if ((parsed->displacement_path == NULL) != (bool)isnan(parsed->amplitude))
         REJECT(self, "--displace and --amplitude go together");
     if (parsed->budget.min_rate > parsed->dicing.max_rate)
         REJECT(self, "--min-rate is above --max-rate");

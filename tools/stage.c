@@ -119,7 +119,7 @@ static bool fit_output(const request *wanted, stage *set, clustess_error *error)
 
 static double milliseconds_now(void) {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    (void)clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
 }
 

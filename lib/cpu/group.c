@@ -2,7 +2,7 @@
 
 void ct_dice_group(const rate_rule *rule, const patch *patches, const patch_demand *demands,
                    diced_group *group) {
-    uint64_t keys[GROUP_PATCHES];
+    uint64_t keys[GROUP_PATCHES] = {0};
     for (uint32_t i = 0; i < group->count; i++) {
         group->grids[i] = dice_patch(rule, &patches[i], &demands[i]);
         group->leaders[i] = (uint8_t)i;

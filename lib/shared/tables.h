@@ -15,7 +15,7 @@ typedef enum patch_kind {
     KIND_CREASED = CLUSTESS_PATCH_CREASED,
     KIND_IRREGULAR = CLUSTESS_PATCH_IRREGULAR,
     KIND_WIDE = 3,
-KIND_COUNT = 4
+    KIND_COUNT = 4
 } patch_kind;
 
 /* A side's edge is its index << EDGE_INDEX_SHIFT, with these bits. The spokes between the

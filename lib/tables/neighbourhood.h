@@ -36,8 +36,9 @@ typedef struct neighbourhood {
 /* The index in `spokes` of the one `offset` on from where the own face starts. */
 static inline uint32_t spoke_index(const fan *around, int offset) {
     const uint32_t index = (uint32_t)((int)around->own_face + offset);
-    return around->first_spoke +
-           (around->is_closed ? (index + around->face_count) % around->face_count : index);
+    return around->first_spoke + (around->is_closed && around->face_count
+                                      ? (index + around->face_count) % around->face_count
+                                      : index);
 }
 
 static inline bool is_infinite(float sharpness) {
