@@ -16,15 +16,28 @@ typedef struct workload {
     bool is_car;
     int32_t copies;
     uint32_t rate; /* 0: from the camera */
+    bool is_displaced;
+    uint32_t outputs; /* clustess_budget_flags */
 } workload;
 
-static const workload workloads[] = {{"torus-32", false, 27, 32},
-                                     {"torus-16", false, 110, 16},
-                                     {"car-32", true, 28, 32},
-                                     {"car-16", true, 112, 16},
-                                     {"car-adaptive", true, ADAPTIVE_CARS, 0},
-                                     {"car-8", true, 446, 8},
-                                     {"car-4", true, 1786, 4}};
+static const workload workloads[] = {
+    {"torus-32", false, 27, 32, false, 0},
+    {"torus-16", false, 110, 16, false, 0},
+    {"car-32", true, 28, 32, false, 0},
+    {"car-16", true, 112, 16, false, 0},
+    {"car-adaptive", true, ADAPTIVE_CARS, 0, false, 0},
+    {"car-8", true, 446, 8, false, 0},
+    {"car-4", true, 1786, 4, false, 0},
+    {"car-displaced", true, 112, 16, true, 0},
+    {"car-attributes", true, 112, 16, false,
+     CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS | CLUSTESS_BUDGET_PREVIOUS_VERTICES}};
+
+/* A workload, made ready. */
+typedef struct subject {
+    host_cage cage;
+    float amplitude;
+    uint32_t outputs;
+} subject;
 
 typedef struct trial {
     clustess_context *context;
@@ -47,11 +60,34 @@ static void require_ok(clustess_status status) {
     require(status == CLUSTESS_OK);
 }
 
-static trial start_trial(clustess_backend backend, const host_cage *cage) {
+static void displace_by_waves(const trial *self, float amplitude) {
+    enum {
+        SIDE = 2048
+    };
+    uint16_t *texels = allocate_zeroed((size_t)SIDE * SIDE, sizeof *texels);
+    const double turn = 2 * acos(-1);
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++)
+            texels[y * SIDE + x] =
+                (uint16_t)lrint(32768 + 30000 * sin(turn * x / 64) * cos(turn * y / 128));
+    const clustess_image image = {sizeof image,           texels, 0, SIDE, SIDE,
+                                  CLUSTESS_TEXEL_UNORM16, 1,      0, 0};
+    clustess_displacement displacement = clustess_displacement_defaults();
+    displacement.scale = amplitude;
+    require_ok(clustess_map_create(self->context, &image, 1, &displacement.map, &error));
+    require_ok(clustess_scene_set_displacement(self->scene, 0, &displacement, &error));
+    clustess_map_destroy(displacement.map);
+    free(texels);
+}
+
+static trial start_trial(clustess_backend backend, const subject *what) {
+    const host_cage *cage = &what->cage;
     trial self = {.output = clustess_output_defaults()};
     clustess_context_options options = clustess_context_defaults();
     options.backend = backend;
-    const clustess_cage topology = describe_cage(cage);
+    clustess_cage topology = describe_cage(cage);
+    if (what->amplitude == 0 && !what->outputs)
+        topology.uv_set_count = 0;
     const size_t bytes = cage->points.count * sizeof(point);
     clustess_tessellation tessellation = clustess_tessellation_defaults();
     const clustess_instance instance = clustess_instance_defaults();
@@ -64,15 +100,19 @@ static trial start_trial(clustess_backend backend, const host_cage *cage) {
     require_ok(clustess_scene_create(self.context, &self.scene, &error));
     require_ok(clustess_scene_add_tessellation(self.scene, &tessellation, NULL, &error));
     require_ok(clustess_scene_add_instance(self.scene, &instance, NULL, &error));
+    if (what->amplitude > 0)
+        displace_by_waves(&self, what->amplitude);
     require_ok(clustess_scene_commit(self.scene, NULL, &error));
     clustess_mesh_destroy(tessellation.mesh);
     return self;
 }
 
-static void use_dicing(trial *self, const clustess_dicing *dicing) {
+static void use_dicing(trial *self, const clustess_dicing *dicing, uint32_t outputs) {
     clustess_budget budget = clustess_budget_defaults();
+    budget.flags = outputs;
     require_ok(clustess_scene_set_dicing(self->scene, dicing, NULL, &error));
     require_ok(clustess_scene_measure(self->scene, &budget.limits, NULL, &error));
+    budget.limits.bytes = 0; /* they were counted without the outputs */
     require_ok(clustess_scene_set_budget(self->scene, &budget, &error));
     require_ok(clustess_scene_commit(self->scene, NULL, &error));
     require_ok(clustess_output_create(self->scene, &self->output, &error));
@@ -91,45 +131,51 @@ static void end_trial(trial *self) {
     clustess_context_destroy(self->context);
 }
 
-static void check_output(trial *timed, const host_cage *cage, const clustess_dicing *dicing) {
-    const clustess_cage topology = describe_cage(cage);
+static void check_output(trial *timed, const subject *what, const clustess_dicing *dicing) {
+    const host_cage *cage = &what->cage;
+    clustess_cage topology = describe_cage(cage);
+    topology.uv_set_count = 0;
     const diced_cage diced = {&timed->frame, 0, cage, create_oracle(&topology)};
     const float diagonal = cage_diagonal(cage);
     require(download_frame(timed->context, &timed->output, &timed->frame, &error) &&
             check_records(&timed->frame, &error) && check_watertight(diced, &error) &&
-            check_on_limit_surface(diced, ORACLE_TILE_STRIDE, 1e-5 * diagonal, &error));
+            check_on_limit_surface(diced, ORACLE_TILE_STRIDE, 1e-5 * diagonal + what->amplitude,
+                                   &error));
     destroy_oracle(diced.reference);
     if (clustess_context_backend(timed->context) == CLUSTESS_BACKEND_CPU)
         return;
-    trial reference = start_trial(CLUSTESS_BACKEND_CPU, cage);
-    use_dicing(&reference, dicing);
+    trial reference = start_trial(CLUSTESS_BACKEND_CPU, what);
+    use_dicing(&reference, dicing, what->outputs);
     run_frame(&reference);
     require(download_frame(reference.context, &reference.output, &reference.frame, &error) &&
-            check_same_frame(&timed->frame, &reference.frame, 2e-6f * diagonal, &error));
+            check_same_frame(&timed->frame, &reference.frame,
+                             2e-6f * diagonal + 1e-3f * what->amplitude, &error));
     end_trial(&reference);
 }
 
 static void run_workload(const workload *chosen, const host_cage *one) {
-    host_cage cage = repeat_cage(one, chosen->copies);
-    trial self = start_trial(CLUSTESS_BACKEND_AUTO, &cage);
+    subject what = {repeat_cage(one, chosen->copies),
+                    chosen->is_displaced ? 0.002f * cage_diagonal(one) : 0, chosen->outputs};
+    trial self = start_trial(CLUSTESS_BACKEND_AUTO, &what);
     clustess_view view;
     clustess_dicing dicing = clustess_dicing_defaults();
     dicing.rate = chosen->rate;
     if (!chosen->rate)
-        require_ok(tune_adaptive_dicing(self.scene, cage_bounds(&cage), &view, &dicing, &error));
-    use_dicing(&self, &dicing);
+        require_ok(
+            tune_adaptive_dicing(self.scene, cage_bounds(&what.cage), &view, &dicing, &error));
+    use_dicing(&self, &dicing, what.outputs);
     const timing time = time_runs(clustess_context_backend(self.context), run_frame, &self);
-    check_output(&self, &cage, &dicing);
+    check_output(&self, &what, &dicing);
     const clustess_counts *counts = &self.frame.counts;
     printf(
-        "%-13s %8zu faces %9llu triangles %5.1f a cluster  %7.3f ms (%.3f to %.3f)  checked  %s\n",
-        chosen->name, cage.face_sizes.count, (unsigned long long)counts->used.triangles,
+        "%-14s %8zu faces %9llu triangles %5.1f a cluster  %7.3f ms (%.3f to %.3f)  checked  %s\n",
+        chosen->name, what.cage.face_sizes.count, (unsigned long long)counts->used.triangles,
         (double)(counts->used.triangles - counts->collapsed_triangles) /
             (double)counts->used.clusters,
         time.median_ms, time.least_ms, time.most_ms, clustess_context_device_name(self.context));
     (void)fflush(stdout);
     end_trial(&self);
-    release_cage(&cage);
+    release_cage(&what.cage);
 }
 
 static const workload *find_workload(const char *name) {

@@ -16,8 +16,9 @@ struct Launch {
 
 struct CudaState {
     int device;
-    Launch begin, measure, count, allocate, scan, emit, records, fills[KIND_COUNT], stitch, indices;
-    Launch store_settings, store_pyramid_header, reduce_depth;
+    Launch begin, measure, count, allocate, scan, emit, records, fills[QUEUE_COUNT], stitch,
+        indices;
+    Launch close_borders, renew_normals, store_settings, store_pyramid_header, reduce_depth;
 };
 
 const CudaState &state_of(const clustess_context *context) {
@@ -109,6 +110,13 @@ clustess_status build_pyramid(clustess_context *context, pyramid_header *to,
     return run(cuda.store_pyramid_header, stream, error, to, *header);
 }
 
+clustess_status fill_and_stitch(const CudaState &cuda, const frame &work, void *stream,
+                                clustess_error *error) {
+    for (const Launch &fill : cuda.fills)
+        TRY(run(fill, stream, error, work));
+    return run(cuda.stitch, stream, error, work);
+}
+
 clustess_status run_frame(clustess_context *context, const frame *work, void *stream,
                           clustess_error *error) {
     const CudaState &cuda = state_of(context);
@@ -122,10 +130,20 @@ clustess_status run_frame(clustess_context *context, const frame *work, void *st
     }
     for (const Launch &launch : {cuda.allocate, cuda.scan, cuda.emit, cuda.records})
         TRY(run(launch, stream, error, *work));
-    for (const Launch &fill : cuda.fills)
-        TRY(run(fill, stream, error, *work));
-    TRY(run(cuda.stitch, stream, error, *work));
+    TRY(fill_and_stitch(cuda, *work, stream, error));
+    if (work->previous_vertices)
+        TRY(fill_and_stitch(cuda, previous_pose(work), stream, error));
     return work->indices ? run(cuda.indices, stream, error, *work) : CLUSTESS_OK;
+}
+
+clustess_status close_borders(clustess_context *context, const frame *work, bool renews_normals,
+                              void *stream, clustess_error *error) {
+    const CudaState &cuda = state_of(context);
+    const DeviceScope scope(cuda.device);
+    TRY(run(cuda.close_borders, stream, error, *work));
+    if (work->previous_vertices)
+        TRY(run(cuda.close_borders, stream, error, previous_pose(work)));
+    return renews_normals ? run(cuda.renew_normals, stream, error, *work) : CLUSTESS_OK;
 }
 
 // Asking about a kernel also loads it, which CUDA would otherwise put off until the first frame.
@@ -147,12 +165,14 @@ cudaError_t plan_launches(CudaState &cuda, int multiprocessors) {
     cuda.scan = one_block(scan_kernel());
     cuda.emit = filling_the_gpu(emit_kernel());
     cuda.records = filling_the_gpu(records_kernel());
-    cuda.fills[KIND_PLAIN] = filling_the_gpu(fill_plain_kernel());
-    cuda.fills[KIND_CREASED] = filling_the_gpu(fill_creased_kernel());
-    cuda.fills[KIND_IRREGULAR] = filling_the_gpu(fill_irregular_kernel());
-    cuda.fills[KIND_WIDE] = filling_the_gpu(fill_wide_kernel());
+    cuda.fills[QUEUE_PLAIN] = filling_the_gpu(fill_plain_kernel());
+    cuda.fills[QUEUE_CREASED] = filling_the_gpu(fill_creased_kernel());
+    cuda.fills[QUEUE_IRREGULAR] = filling_the_gpu(fill_irregular_kernel());
+    cuda.fills[QUEUE_GENERAL] = filling_the_gpu(fill_general_kernel());
     cuda.stitch = filling_the_gpu(stitch_kernel());
     cuda.indices = filling_the_gpu(indices_kernel());
+    cuda.close_borders = filling_the_gpu(close_borders_kernel());
+    cuda.renew_normals = filling_the_gpu(renew_normals_kernel());
     cuda.store_settings = one_block(store_settings_kernel());
     cuda.store_pyramid_header = one_block(store_pyramid_header_kernel());
     cuda.reduce_depth = filling_the_gpu(reduce_depth_kernel());
@@ -169,8 +189,8 @@ cudaError_t open_device(CudaState &cuda, cudaDeviceProp &properties) {
     return plan_launches(cuda, properties.multiProcessorCount);
 }
 
-constexpr backend cuda_backend = {stop,           allocate,      release,  copy,
-                                  write_settings, build_pyramid, run_frame};
+constexpr backend cuda_backend = {stop,           allocate,      release,   copy,
+                                  write_settings, build_pyramid, run_frame, close_borders};
 
 } // namespace
 } // namespace clustess

@@ -1,4 +1,4 @@
-// Writes each patch's placement, and queues its jobs by kind.
+// Writes each patch's placement, and queues its jobs.
 #include "group.cuh"
 
 namespace clustess {
@@ -45,28 +45,28 @@ static __device__ void place_group(const frame &work, uint32_t number, DicedGrou
     }
 }
 
-static __device__ void queue_jobs(const frame &work, job first, uint32_t kind, uint32_t position,
+static __device__ void queue_jobs(const frame &work, job first, uint32_t queue, uint32_t position,
                                   uint32_t count) {
     for (uint32_t i = 0; i < min_u32(count, JOBS_PER_LANE); i++)
-        work.queues[kind][position + i] = {first.tessellation, first.slot, first.surface,
-                                           i * JOB_TILES};
+        work.queues[queue][position + i] = {first.tessellation, first.slot, first.surface,
+                                            i * JOB_TILES};
     for (uint32_t big = __ballot_sync(ALL_LANES, count > JOBS_PER_LANE); big; big &= big - 1) {
         const int lane = __ffs(static_cast<int>(big)) - 1;
-        job *queue = work.queues[__shfl_sync(ALL_LANES, kind, lane)] +
-                     __shfl_sync(ALL_LANES, position, lane);
+        job *jobs = work.queues[__shfl_sync(ALL_LANES, queue, lane)] +
+                    __shfl_sync(ALL_LANES, position, lane);
         const uint32_t slot = __shfl_sync(ALL_LANES, first.slot, lane);
         const uint32_t surface = __shfl_sync(ALL_LANES, first.surface, lane);
         const uint32_t end = __shfl_sync(ALL_LANES, count, lane);
         for (uint32_t i = JOBS_PER_LANE + lane_in_warp(); i < end; i += WARP)
-            queue[i] = {first.tessellation, slot, surface, i * JOB_TILES};
+            jobs[i] = {first.tessellation, slot, surface, i * JOB_TILES};
     }
 }
 
 static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
     emit(const __grid_constant__ frame work) {
-    __shared__ uint32_t block_jobs[KIND_COUNT], block_starts[KIND_COUNT];
+    __shared__ uint32_t block_jobs[QUEUE_COUNT], block_starts[QUEUE_COUNT];
     __shared__ uint32_t block_collapsed, block_max_rate_edges;
-    if (threadIdx.x < KIND_COUNT)
+    if (threadIdx.x < QUEUE_COUNT)
         block_jobs[threadIdx.x] = 0;
     if (threadIdx.x == 0)
         block_collapsed = block_max_rate_edges = 0;
@@ -86,12 +86,12 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
             if (!diced.exists)
                 continue;
             counts[half] = job_count(&diced.grid);
-            positions[half] = atomicAdd(&block_jobs[diced.kind], counts[half]);
+            positions[half] = atomicAdd(&block_jobs[diced.queue], counts[half]);
             collapsed += collapsed_triangles(&diced.grid);
             max_rate_edges += diced.max_rate_edges;
         }
         __syncthreads();
-        if (threadIdx.x < KIND_COUNT && block_jobs[threadIdx.x]) {
+        if (threadIdx.x < QUEUE_COUNT && block_jobs[threadIdx.x]) {
             block_starts[threadIdx.x] =
                 atomicAdd(&work.state->job_counts[threadIdx.x], block_jobs[threadIdx.x]);
             block_jobs[threadIdx.x] = 0;
@@ -102,8 +102,9 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
             const DicedPatch &diced = group.patches[half];
             const job task = {group.tessellation, group.first_slot + lane_in_warp() + half * WARP,
                               diced.surface, 0};
-            queue_jobs(work, task, diced.kind,
-                       diced.exists ? block_starts[diced.kind] + positions[half] : 0, counts[half]);
+            queue_jobs(work, task, diced.queue,
+                       diced.exists ? block_starts[diced.queue] + positions[half] : 0,
+                       counts[half]);
         }
     }
     collapsed = warp_sum(collapsed);

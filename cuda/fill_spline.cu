@@ -38,19 +38,19 @@ static __device__ __forceinline__ void fill_tile(SplineWorkspace &space, const p
     __syncwarp();
 }
 
-template <patch_kind kind>
+template <job_queue queue>
 static __global__ void __launch_bounds__(FILL_THREADS)
     fill_spline(const __grid_constant__ frame work) {
     __shared__ SplineWorkspace spaces[FILL_WARPS];
     SplineWorkspace &space = spaces[threadIdx.x / WARP];
-    const uint32_t count = work.state->job_counts[kind];
+    const uint32_t count = work.state->job_counts[queue];
     for (uint32_t number = thread_in_grid() / WARP; number < count;
          number += threads_in_grid() / WARP) {
-        const job task = work.queues[kind][number];
-        const placement grid = work.placements[task.slot];
+        const job task = work.queues[queue][number];
+        const placement grid = quad_grid(work.placements[task.slot]);
         const tessellation_record *tessellation = &work.tessellations[task.tessellation];
         const uint32_t *surface = tessellation->tables.surfaces + task.surface;
-        const float_quad sides = side_sharpnesses(surface, kind == KIND_CREASED);
+        const float_quad sides = side_sharpnesses(surface, queue == QUEUE_CREASED);
         if (lane_in_warp() < 16)
             store_in_blocks(space.rows, lane_in_warp(),
                             control_point(tessellation, surface[lane_in_warp()]));
@@ -64,11 +64,11 @@ static __global__ void __launch_bounds__(FILL_THREADS)
 }
 
 Kernel fill_plain_kernel() {
-    return kernel_of(fill_spline<KIND_PLAIN>, FILL_THREADS);
+    return kernel_of(fill_spline<QUEUE_PLAIN>, FILL_THREADS);
 }
 
 Kernel fill_creased_kernel() {
-    return kernel_of(fill_spline<KIND_CREASED>, FILL_THREADS);
+    return kernel_of(fill_spline<QUEUE_CREASED>, FILL_THREADS);
 }
 
 } // namespace clustess

@@ -15,7 +15,7 @@ constexpr uint32_t PATCHES_PER_LANE = GROUP_PATCHES / WARP;
 struct DicedPatch {
     bool exists;
     placement grid;
-    uint32_t leader, surface, kind, max_rate_edges;
+    uint32_t leader, surface, queue, max_rate_edges;
 
     __device__ allocation size() const {
         return exists ? patch_allocation(&grid) : allocation{};
@@ -69,9 +69,12 @@ static __device__ __forceinline__ DicedGroup dice_group(const frame &work, uint3
             continue;
         const patch piece = tessellation->tables.patches[index];
         const patch_demand demand = load_demand(&work, tessellation, &piece, index);
-        group.patches[half] = {true,       dice_patch(&rule, &piece, &demand),
-                               0,          piece.surface,
-                               piece.kind, count_max_rate_edges(&rule, &piece, &demand)};
+        group.patches[half] = {true,
+                               dice_patch(&rule, &piece, &demand),
+                               0,
+                               piece.surface,
+                               queue_of_patch(&work, &piece),
+                               count_max_rate_edges(&rule, &piece, &demand)};
         keys[half] = packing_key(&group.patches[half].grid, &piece);
     }
     pack_group(group, keys);

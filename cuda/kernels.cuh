@@ -30,9 +30,11 @@ Kernel records_kernel();
 Kernel fill_plain_kernel();
 Kernel fill_creased_kernel();
 Kernel fill_irregular_kernel();
-Kernel fill_wide_kernel();
+Kernel fill_general_kernel();
 Kernel stitch_kernel();
 Kernel indices_kernel();
+Kernel close_borders_kernel();
+Kernel renew_normals_kernel();
 
 // These take a destination and a value. One block each.
 Kernel store_settings_kernel();
@@ -57,14 +59,14 @@ template <class Visitor>
 static __device__ __forceinline__ void for_each_job(const frame &work, uint32_t threads_per_job,
                                                     Visitor visit) {
     const uint32_t *counts = work.state->job_counts;
-    const uint32_t creased = counts[KIND_PLAIN], irregular = creased + counts[KIND_CREASED];
-    const uint32_t wide = irregular + counts[KIND_IRREGULAR], end = wide + counts[KIND_WIDE];
+    const uint32_t creased = counts[QUEUE_PLAIN], irregular = creased + counts[QUEUE_CREASED];
+    const uint32_t wide = irregular + counts[QUEUE_IRREGULAR], end = wide + counts[QUEUE_GENERAL];
     for (uint32_t i = thread_in_grid() / threads_per_job; i < end;
          i += threads_in_grid() / threads_per_job) {
-        const job task = *(i < creased     ? work.queues[KIND_PLAIN] + i
-                           : i < irregular ? work.queues[KIND_CREASED] + (i - creased)
-                           : i < wide      ? work.queues[KIND_IRREGULAR] + (i - irregular)
-                                           : work.queues[KIND_WIDE] + (i - wide));
+        const job task = *(i < creased     ? work.queues[QUEUE_PLAIN] + i
+                           : i < irregular ? work.queues[QUEUE_CREASED] + (i - creased)
+                           : i < wide      ? work.queues[QUEUE_IRREGULAR] + (i - irregular)
+                                           : work.queues[QUEUE_GENERAL] + (i - wide));
         visit(task);
     }
 }

@@ -14,11 +14,12 @@ static __global__ void __launch_bounds__(GROUP_PATCHES)
         if (index >= tessellation->tables.patch_count)
             continue;
         const patch piece = tessellation->tables.patches[index];
-        const patch_demand demand = measure_patch(work.settings, tessellation, instance, &piece);
+        const patch_demand demand = measure_patch(&work, tessellation, instance, &piece);
 #pragma unroll
         for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++)
-            atomicMax(&work.demands[demand_index(tessellation, &piece, index, which)],
-                      bits_of_float(demand.at[which]));
+            if (has_demand(&piece, which))
+                atomicMax(&work.demands[demand_index(tessellation, &piece, index, which)],
+                          bits_of_float(demand.at[which]));
     }
 }
 

@@ -38,9 +38,9 @@ assert(architectures != [], 'gpu_architectures names nothing that this nvcc can 
 # Later GPUs compile this when the library loads.
 nvcc_arguments += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
-foreach name : ['allocate', 'backend', 'begin', 'count', 'emit', 'fill_irregular', 'fill_spline',
-                'fill_wide', 'measure', 'records', 'reduce_depth', 'scan', 'stitch', 'store']
-  cuda_objects += custom_target(
-    input: name + '.cu', output: name + '.o', depfile: name + '.d',
-    command: [nvcc, nvcc_arguments, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'])
+compile_cuda = [nvcc, nvcc_arguments, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
+foreach name : ['allocate', 'backend', 'begin', 'count', 'emit', 'fill_general', 'fill_irregular',
+                'fill_spline', 'measure', 'records', 'reduce_depth', 'scan', 'stitch', 'store']
+  cuda_objects += custom_target(input: name + '.cu', output: name + '.o', depfile: name + '.d',
+                                command: compile_cuda)
 endforeach

@@ -13,6 +13,13 @@ enum {
 #define MAX_COUNT ((uint64_t)UINT32_MAX)
 #define MAX_BYTES ((uint64_t)1 << 56)
 
+static size_t bytes_per_vertex(uint32_t flags) {
+    return sizeof(vec3) * (1 + count_bits(flags & (CLUSTESS_BUDGET_NORMALS |
+                                                   CLUSTESS_BUDGET_PREVIOUS_VERTICES))) +
+           sizeof(uint32_t) * count_bits(flags & CLUSTESS_BUDGET_FACES) +
+           sizeof(float_pair) * count_bits(flags & ALL_UV_FLAGS);
+}
+
 clustess_status clustess_scene_set_budget(clustess_scene *scene, const clustess_budget *budget,
                                           clustess_error *error) {
     REQUIRE(scene, error);
@@ -21,7 +28,7 @@ clustess_status clustess_scene_set_budget(clustess_scene *scene, const clustess_
     if (chosen.min_rate < 1 || chosen.min_rate > CLUSTESS_MAX_RATE)
         return INVALID(error, "budget.min_rate is %u, but must be 1 to %d", chosen.min_rate,
                        CLUSTESS_MAX_RATE);
-    if (chosen.flags >= 2 * CLUSTESS_BUDGET_INDICES)
+    if (chosen.flags & ~(uint32_t)BUDGET_FLAGS)
         return INVALID(error, "budget.flags has unknown bits: %#x", chosen.flags);
     for (uint32_t i = 0, count = chosen.cluster_bytes ? clustess_topology_count() : 0; i < count;
          i++)
@@ -30,7 +37,8 @@ clustess_status clustess_scene_set_budget(clustess_scene *scene, const clustess_
                            chosen.cluster_bytes[i], MAX_CLUSTER_BYTES);
     scene->budget = chosen;
     scene->budget.cluster_bytes = NULL;
-    ct_fill_topology_table(&scene->topologies, chosen.cluster_bytes, writes_indices(scene));
+    ct_fill_topology_table(&scene->topologies, chosen.cluster_bytes, bytes_per_vertex(chosen.flags),
+                           chosen.flags & CLUSTESS_BUDGET_INDICES ? sizeof(uint32_t[3]) : 0);
     for (size_t id = 0; id < scene->tessellations.count; id++)
         scene->tessellations.items[id].knows_minimum = false;
     scene->budget_is_new = true;
@@ -89,13 +97,13 @@ static uint64_t limit_or(uint64_t limit, uint64_t most) {
  * patch has at most one tile more than one for each 64 triangles, and only whole patches share a
  * cluster. */
 static clustess_amounts derive_limits(clustess_amounts given, const clustess_amounts *minimum,
-                                      uint64_t patches) {
+                                      uint64_t patches, size_t vertex_bytes) {
     if (!(given.triangles | given.vertices | given.clusters | given.tiles | given.bytes))
         given.triangles = minimum->triangles + DEFAULT_EXTRA_TRIANGLES;
     clustess_amounts limits = {.bytes = limit_or(given.bytes, MAX_BYTES)};
     limits.tiles = limit_or(given.tiles, MAX_COUNT);
     limits.clusters = limit_or(given.clusters, limits.tiles);
-    limits.vertices = limit_or(given.vertices, min_u64(MAX_COUNT, limits.bytes / sizeof(vec3)));
+    limits.vertices = limit_or(given.vertices, min_u64(MAX_COUNT, limits.bytes / vertex_bytes));
     limits.vertices = min_u64(limits.vertices, limits.clusters * CLUSTESS_MAX_CLUSTER_VERTICES);
     limits.triangles = limit_or(given.triangles, min_u64(MAX_COUNT, 2 * limits.vertices));
     limits.triangles = min_u64(limits.triangles, limits.clusters * CLUSTESS_MAX_CLUSTER_TRIANGLES);
@@ -135,6 +143,7 @@ clustess_status ct_resolve_budget(clustess_scene *scene, clustess_error *error) 
     TRY(check_limit("clusters", given->clusters, MAX_COUNT, minimum->clusters, rate, error));
     TRY(check_limit("tiles", given->tiles, MAX_COUNT, minimum->tiles, rate, error));
     TRY(check_limit("bytes", given->bytes, MAX_BYTES, minimum->bytes, rate, error));
-    scene->committed.limits = derive_limits(*given, minimum, patches);
+    scene->committed.limits =
+        derive_limits(*given, minimum, patches, bytes_per_vertex(scene->budget.flags));
     return CLUSTESS_OK;
 }

@@ -3,13 +3,14 @@
 
 typedef struct scene_totals {
     uint64_t instances, groups, instance_groups, slots, demands;
-    uint64_t patches_by_kind[KIND_COUNT];
+    uint64_t patches_by_queue[QUEUE_COUNT];
 } scene_totals;
 
 /* Offsets in the scratch block. The first `uploaded_bytes` come from the host. */
 typedef struct scratch_layout {
-    size_t tessellations, instances, tessellation_groups, instance_groups, uploaded_bytes;
-    size_t demands, group_offsets, tessellation_offsets, placements, queues[KIND_COUNT], bytes;
+    size_t tessellations, previous_tessellations, displacements, instances, tessellation_groups,
+        instance_groups, uploaded_bytes;
+    size_t demands, group_offsets, tessellation_offsets, placements, queues[QUEUE_COUNT], bytes;
 } scratch_layout;
 
 static uint32_t groups_of(const tessellation_entry *entry) {
@@ -25,8 +26,12 @@ static void add_tessellation(scene_totals *totals, const tessellation_entry *ent
     totals->instance_groups += (uint64_t)entry->instance_count * groups_of(entry);
     totals->slots += mesh->tables.patch_count;
     totals->demands += mesh->tables.edge_count + (uint64_t)2 * mesh->tables.patch_count;
-    for (int kind = 0; kind < KIND_COUNT; kind++)
-        totals->patches_by_kind[kind] += mesh->patches_by_kind[kind];
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        totals->patches_by_queue[queue] += mesh->patches_by_queue[queue];
+}
+
+static bool has_previous_pose(const clustess_scene *scene) {
+    return scene->budget.flags & CLUSTESS_BUDGET_PREVIOUS_VERTICES;
 }
 
 static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *totals) {
@@ -34,6 +39,10 @@ static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *t
     scratch_layout layout = {0};
     size_t *end = &layout.bytes;
     layout.tessellations = append_to_block(end, tessellations * sizeof(tessellation_record));
+    layout.previous_tessellations = append_to_block(end, has_previous_pose(scene) * tessellations *
+                                                             sizeof(tessellation_record));
+    layout.displacements =
+        append_to_block(end, scene->displacements.count * sizeof(displacement_record));
     layout.instances = append_to_block(end, totals->instances * sizeof(instance_record));
     layout.tessellation_groups = append_to_block(end, (tessellations + 1) * sizeof(uint32_t));
     layout.instance_groups = append_to_block(end, totals->instances * sizeof(uint32_t));
@@ -42,10 +51,12 @@ static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *t
     layout.group_offsets = append_to_block(end, (totals->groups + 1) * sizeof(allocation));
     layout.tessellation_offsets = append_to_block(end, (tessellations + 1) * sizeof(allocation));
     layout.placements = append_to_block(end, totals->slots * sizeof(placement));
-    for (int kind = 0; kind < KIND_COUNT; kind++) {
-        const size_t patches = totals->patches_by_kind[kind];
+    for (int queue = 0; queue < QUEUE_COUNT; queue++) {
+        const bool takes_any = queue == QUEUE_GENERAL && (scene->displacements.count ||
+                                                          (scene->budget.flags & ATTRIBUTE_FLAGS));
+        const size_t patches = takes_any ? totals->slots : totals->patches_by_queue[queue];
         const size_t jobs = patches ? patches + scene->committed.limits.tiles / JOB_TILES : 0;
-        layout.queues[kind] = append_to_block(end, jobs * sizeof(job));
+        layout.queues[queue] = append_to_block(end, jobs * sizeof(job));
     }
     return layout;
 }
@@ -57,15 +68,23 @@ static void *at_offset(void *block, size_t offset) {
 static void write_host_copy(const clustess_scene *scene, const scratch_layout *layout,
                             void *block) {
     tessellation_record *tessellations = at_offset(block, layout->tessellations);
+    tessellation_record *previous_tessellations = at_offset(block, layout->previous_tessellations);
     uint32_t *tessellation_groups = at_offset(block, layout->tessellation_groups);
     scene_totals before = {0};
     for (size_t id = 0; id < scene->tessellations.count; id++) {
         const tessellation_entry *entry = &scene->tessellations.items[id];
         const clustess_tessellation *source = &entry->source;
+        tessellation_record record = {.instance = CLUSTESS_SHARED_TESSELLATION};
         if (entry->instance_count)
-            tessellations[id] = (tessellation_record){
-                source->mesh->tables,       (const char *)source->points, source->point_stride,
-                source->displacement_bound, (uint32_t)before.slots,       (uint32_t)before.demands};
+            record = (tessellation_record){
+                source->mesh->tables,        (const char *)source->points, source->point_stride,
+                source->displacement_bound,  (uint32_t)before.slots,       (uint32_t)before.demands,
+                CLUSTESS_SHARED_TESSELLATION};
+        tessellations[id] = record;
+        record.points =
+            source->previous_points ? (const char *)source->previous_points : record.points;
+        if (has_previous_pose(scene))
+            previous_tessellations[id] = record;
         add_tessellation(&before, entry);
         tessellation_groups[id + 1] = (uint32_t)before.groups;
     }
@@ -78,8 +97,14 @@ static void write_host_copy(const clustess_scene *scene, const scratch_layout *l
             continue;
         *instances++ = entry->record;
         *instance_groups++ = group;
-        group += groups_of(&scene->tessellations.items[entry->record.tessellation]);
+        const tessellation_entry *owner = &scene->tessellations.items[entry->record.tessellation];
+        group += groups_of(owner);
+        if (owner->instance_count == 1)
+            tessellations[entry->record.tessellation].instance = (uint32_t)id;
     }
+    displacement_record *displacements = at_offset(block, layout->displacements);
+    for (size_t i = 0; i < scene->displacements.count; i++)
+        displacements[i] = scene->displacements.items[i].record;
 }
 
 static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *totals,
@@ -87,6 +112,10 @@ static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *to
     frame *work = &scene->committed;
     void *block = scene->scratch;
     work->tessellations = at_offset(block, layout->tessellations);
+    work->previous_tessellations = at_offset(block, layout->previous_tessellations);
+    work->displacements = at_offset(block, layout->displacements);
+    work->displacement_count = (uint32_t)scene->displacements.count;
+    work->has_attributes = scene->budget.flags & ATTRIBUTE_FLAGS;
     work->instances = at_offset(block, layout->instances);
     work->tessellation_groups = at_offset(block, layout->tessellation_groups);
     work->instance_groups = at_offset(block, layout->instance_groups);
@@ -103,8 +132,8 @@ static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *to
     work->group_offsets = at_offset(block, layout->group_offsets);
     work->tessellation_offsets = at_offset(block, layout->tessellation_offsets);
     work->placements = at_offset(block, layout->placements);
-    for (int kind = 0; kind < KIND_COUNT; kind++)
-        work->queues[kind] = at_offset(block, layout->queues[kind]);
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        work->queues[queue] = at_offset(block, layout->queues[queue]);
 }
 
 /* The upload waits for the stream, so no earlier frame still uses a block that is replaced. */
@@ -155,11 +184,16 @@ clustess_status clustess_scene_commit(clustess_scene *scene, void *stream, clust
             error, CLUSTESS_UNSUPPORTED,
             "the scene is too big: its tessellations have %llu patches, and it has %llu instances",
             (unsigned long long)totals.slots, (unsigned long long)totals.instances);
+    TRY(ct_check_displaced_meshes(scene, error));
     TRY(ct_resolve_budget(scene, error));
     const scratch_layout layout = lay_out(scene, &totals);
     TRY(upload_scratch(scene, &layout, stream, error));
     if (scene->budget_is_new)
         TRY(upload_budget(scene, stream, error));
+    /* The last frame's jobs are gone, so closing its borders must find none. */
+    const uint32_t no_jobs[QUEUE_COUNT] = {0};
+    TRY(clustess_buffer_upload(scene->context, scene->fixtures->frame_state.job_counts, no_jobs,
+                               sizeof no_jobs, stream, error));
     point_frame_at_scratch(scene, &totals, &layout);
     scene->is_committed = true;
     return CLUSTESS_OK;

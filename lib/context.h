@@ -17,7 +17,7 @@ typedef struct backend {
     /* In either direction, ordered on the stream. It waits. */
     clustess_status (*copy)(clustess_context *context, void *to, const void *from, size_t bytes,
                             void *stream, clustess_error *error);
-    /* These three neither allocate nor wait. */
+    /* These neither allocate nor wait. */
     clustess_status (*write_settings)(clustess_context *context, dicing_settings *to,
                                       const dicing_settings *from, void *stream,
                                       clustess_error *error);
@@ -26,6 +26,8 @@ typedef struct backend {
                                      void *stream, clustess_error *error);
     clustess_status (*run_frame)(clustess_context *context, const frame *work, void *stream,
                                  clustess_error *error);
+    clustess_status (*close_borders)(clustess_context *context, const frame *work,
+                                     bool renews_normals, void *stream, clustess_error *error);
 } backend;
 
 struct clustess_context {
@@ -38,6 +40,10 @@ struct clustess_context {
 /* Each sets the context's last three fields, or leaves nothing behind. */
 clustess_status ct_start_cpu(clustess_context *context, clustess_error *error);
 clustess_status ct_start_cuda(clustess_context *context, clustess_error *error);
+
+/* On the CPU back end. */
+void ct_move_vertices(clustess_context *context, const frame *work, clustess_vertex_mover *move,
+                      void *user);
 
 static inline const clustess_allocator *host_allocator(const clustess_context *context) {
     return &context->options.host_allocator;

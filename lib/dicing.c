@@ -49,10 +49,9 @@ static clustess_status read_views(const clustess_scene *scene, const clustess_di
     for (uint32_t i = 0; i < dicing->view_count; i++) {
         char name[32];
         (void)snprintf(name, sizeof name, "dicing.views[%u]", i);
-        /* The array's stride is the caller's struct size, which may be an older one. */
-        const void *given = (const char *)dicing->views + i * dicing->views->struct_size;
+
         clustess_view view;
-        TRY(ct_read_view(given, name, &view, &settings->views[i], error));
+        TRY(ct_read_view(ct_struct_at(dicing->views, i), name, &view, &settings->views[i], error));
         if (view.occluders && view.occluders->context != scene->context)
             return INVALID(error, "%s.occluders belongs to another context", name);
         settings->views[i].occluders = view.occluders ? view.occluders->memory : NULL;

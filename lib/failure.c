@@ -42,3 +42,7 @@ clustess_status ct_write_struct(void *theirs, const void *ours, const char *name
                                 clustess_error *error) {
     return copy_fields(theirs, ours, ours, theirs, name, error);
 }
+
+const void *ct_struct_at(const void *array, size_t index) {
+    return array ? (const char *)array + index * struct_size(array) : NULL;
+}

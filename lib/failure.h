@@ -35,6 +35,8 @@ void ct_describe(clustess_error *error, const char *format, ...);
  * older header has a shorter struct, and keeps the defaults of the fields it lacks. */
 clustess_status ct_read_struct(void *ours, const void *theirs, const char *name,
                                clustess_error *error);
+/* An element of the caller's array, whose stride is their struct's size. NULL for no array. */
+const void *ct_struct_at(const void *array, size_t index);
 /* Copies back as many fields of `ours` as the caller's struct has. */
 clustess_status ct_write_struct(void *theirs, const void *ours, const char *name,
                                 clustess_error *error);

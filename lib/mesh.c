@@ -2,18 +2,23 @@
 
 #include "tables/build_tables.h"
 
+#include <stdlib.h>
+
 enum {
+    PART_HEADER,
     PART_PATCHES,
     PART_LINKS,
     PART_PLANS,
     PART_NODES,
     PART_LEAVES,
     PART_WEIGHTS,
-    PART_SURFACES, /* one for each kind. They are whole 16-byte units, so they stay adjacent. */
+    PART_SURFACES /* several. They are whole 16-byte units, so they stay adjacent. */
 };
 
 enum {
-    PART_COUNT = PART_SURFACES + KIND_COUNT
+    PART_UV_SETS = PART_SURFACES + SURFACE_ARRAYS,
+    UV_PARTS = 2 * CLUSTESS_MAX_UV_SETS,
+    PART_COUNT = PART_UV_SETS + UV_PARTS
 };
 
 #define SPAN_OF(array) ((clustess_span){(array).items, ARRAY_BYTES(array)})
@@ -21,14 +26,31 @@ enum {
 static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *built,
                                      clustess_error *error) {
     const forest *trees = &built->plans.trees;
-    clustess_span parts[PART_COUNT] = {SPAN_OF(built->patches),     SPAN_OF(built->links),
-                                       SPAN_OF(built->plans.plans), SPAN_OF(trees->nodes),
-                                       SPAN_OF(trees->leaves),      SPAN_OF(trees->weights)};
-    for (int kind = 0; kind < KIND_COUNT; kind++)
-        parts[PART_SURFACES + kind] = SPAN_OF(built->surfaces[kind]);
+    uint32_t header[CLUSTESS_TABLE_UV_SETS + UV_PARTS];
+    clustess_span parts[PART_COUNT] = {{header, sizeof header}, SPAN_OF(built->patches),
+                                       SPAN_OF(built->links),   SPAN_OF(built->plans.plans),
+                                       SPAN_OF(trees->nodes),   SPAN_OF(trees->leaves),
+                                       SPAN_OF(trees->weights)};
+    for (int i = 0; i < SURFACE_ARRAYS; i++)
+        parts[PART_SURFACES + i] = SPAN_OF(built->surfaces[i]);
+    for (size_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++) {
+        parts[PART_UV_SETS + 2 * set] = SPAN_OF(built->uv_sets[set].surfaces);
+        parts[PART_UV_SETS + 2 * set + 1] = SPAN_OF(built->uv_sets[set].values);
+    }
     size_t offsets[PART_COUNT];
     for (int i = 0; i < PART_COUNT; i++)
         offsets[i] = append_to_block(&mesh->table_bytes, parts[i].bytes);
+    if (mesh->table_bytes / sizeof *header > UINT32_MAX)
+        return FAIL(error, CLUSTESS_UNSUPPORTED, "the mesh's tables would pass 16 GiB");
+    static const size_t listed[CLUSTESS_TABLE_UV_SETS] = {
+        PART_PATCHES, PART_SURFACES, PART_PLANS, PART_NODES, PART_LEAVES, PART_WEIGHTS};
+    for (size_t i = 0; i < sizeof header / sizeof *header; i++) {
+        const size_t part =
+            i < CLUSTESS_TABLE_UV_SETS ? listed[i] : PART_UV_SETS + i - CLUSTESS_TABLE_UV_SETS;
+        header[i] = part < PART_UV_SETS || parts[part].bytes
+                        ? (uint32_t)(offsets[part] / sizeof *header)
+                        : 0;
+    }
     TRY(clustess_buffer_create(mesh->context, mesh->table_bytes, &mesh->memory, error));
     void *placed[PART_COUNT];
     for (int i = 0; i < PART_COUNT; i++) {
@@ -36,7 +58,8 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
         TRY(clustess_buffer_upload(mesh->context, placed[i], parts[i].data, parts[i].bytes, NULL,
                                    error));
     }
-    mesh->tables = (mesh_tables){.patches = placed[PART_PATCHES],
+    mesh->tables = (mesh_tables){.words = mesh->memory,
+                                 .patches = placed[PART_PATCHES],
                                  .links = placed[PART_LINKS],
                                  .surfaces = placed[PART_SURFACES],
                                  .plans = placed[PART_PLANS],
@@ -66,8 +89,11 @@ clustess_status clustess_mesh_create(clustess_context *context, const clustess_c
     if (status == CLUSTESS_OK)
         status = upload_tables(made, &built, error);
     if (status == CLUSTESS_OK) {
+        const frame unadorned = {0};
         for (size_t i = 0; i < built.patches.count; i++)
-            made->patches_by_kind[built.patches.items[i].kind]++;
+            made->patches_by_queue[queue_of_patch(&unadorned, &built.patches.items[i])]++;
+        memcpy(made->patches_by_type, built.patches_by_type, sizeof made->patches_by_type);
+        made->uv_set_count = (uint32_t)source.uv_set_count;
         made->host_patches = built.patches.items;
         built.patches.items = NULL;
         *mesh = made;
@@ -89,11 +115,31 @@ void clustess_mesh_destroy(clustess_mesh *mesh) {
 clustess_status clustess_mesh_get_info(const clustess_mesh *mesh, clustess_mesh_info *info,
                                        clustess_error *error) {
     REQUIRE(mesh, error);
-    const uint32_t *counts = mesh->patches_by_kind;
-    const clustess_mesh_info known = {
-        sizeof known,
-        mesh->table_bytes,
-        mesh->tables.patch_count,
-        {counts[KIND_PLAIN], counts[KIND_CREASED], counts[KIND_IRREGULAR] + counts[KIND_WIDE]}};
+    const uint32_t *counts = mesh->patches_by_type;
+    const clustess_mesh_info known = {sizeof known,
+                                      mesh->table_bytes,
+                                      mesh->tables.patch_count,
+                                      {counts[0], counts[1], counts[2]}};
     return ct_write_struct(info, &known, "info", error);
+}
+
+clustess_status clustess_mesh_get_tables(const clustess_mesh *mesh, uint32_t format,
+                                         clustess_span *tables, clustess_error *error) {
+    REQUIRE(mesh, error);
+    REQUIRE(tables, error);
+    if (format != CLUSTESS_TABLE_FORMAT)
+        return FAIL(error, CLUSTESS_UNSUPPORTED, "this release has no table format %u", format);
+    *tables = (clustess_span){mesh->memory, mesh->table_bytes};
+    return CLUSTESS_OK;
+}
+
+static int compare_material(const void *key, const void *element) {
+    const uint32_t wanted = *(const uint32_t *)key, found = ((const patch *)element)->material;
+    return (wanted > found) - (wanted < found);
+}
+
+bool ct_mesh_has_material(const clustess_mesh *mesh, uint32_t material) {
+    return mesh->tables.patch_count &&
+           bsearch(&material, mesh->host_patches, mesh->tables.patch_count, sizeof(patch),
+                   compare_material);
 }

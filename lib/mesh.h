@@ -9,9 +9,13 @@ struct clustess_mesh {
     size_t references; /* the caller's, and one for each tessellation */
     void *memory;
     mesh_tables tables;
-    patch *host_patches; /* for finding a scene's minimum at commit */
-    uint32_t patches_by_kind[KIND_COUNT];
+    patch *host_patches;                    /* for finding a scene's minimum at commit */
+    uint32_t patches_by_queue[QUEUE_COUNT]; /* with no displacement and no attributes */
+    uint32_t patches_by_type[3];
+    uint32_t uv_set_count;
     size_t table_bytes;
 };
+
+bool ct_mesh_has_material(const clustess_mesh *mesh, uint32_t material);
 
 #endif

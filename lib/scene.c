@@ -37,11 +37,14 @@ void clustess_scene_destroy(clustess_scene *scene) {
         return;
     for (size_t id = 0; id < scene->tessellations.count; id++)
         clustess_mesh_destroy(scene->tessellations.items[id].source.mesh);
+    for (size_t i = 0; i < scene->displacements.count; i++)
+        clustess_map_destroy(scene->displacements.items[i].map);
     clustess_buffer_destroy(scene->context, scene->fixtures);
     clustess_buffer_destroy(scene->context, scene->scratch);
     const clustess_allocator *allocator = host_allocator(scene->context);
     ct_release(allocator, scene->tessellations.items);
     ct_release(allocator, scene->instances.items);
+    ct_release(allocator, scene->displacements.items);
     ct_release(allocator, scene);
 }
 
@@ -69,8 +72,10 @@ static clustess_status read_tessellation(const clustess_scene *scene,
         return INVALID(
             error, "tessellation.point_stride is %u, but must be 12 or more and a multiple of 4",
             tessellation->point_stride);
-    if ((uintptr_t)tessellation->points % sizeof(float) != 0)
-        return INVALID(error, "tessellation.points is not 4-byte aligned");
+    if (((uintptr_t)tessellation->points | (uintptr_t)tessellation->previous_points) %
+            sizeof(float) !=
+        0)
+        return INVALID(error, "tessellation.points or previous_points is not 4-byte aligned");
     if (!(tessellation->displacement_bound >= 0) || isinf(tessellation->displacement_bound))
         return INVALID(error,
                        "tessellation.displacement_bound is %g, but must be finite and 0 or more",

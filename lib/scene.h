@@ -2,6 +2,7 @@
 #ifndef CLUSTESS_SCENE_H
 #define CLUSTESS_SCENE_H
 
+#include "map.h"
 #include "mesh.h"
 
 typedef struct tessellation_entry {
@@ -18,6 +19,11 @@ typedef struct instance_entry {
     uint32_t next_free;
 } instance_entry;
 
+typedef struct displacement_entry {
+    clustess_map *map;
+    displacement_record record;
+} displacement_entry;
+
 /* Back-end memory that stays put for the scene's life. */
 typedef struct scene_fixtures {
     dicing_settings settings;
@@ -30,6 +36,7 @@ struct clustess_scene {
     clustess_context *context;
     ARRAY(tessellation_entry) tessellations;
     ARRAY(instance_entry) instances;
+    ARRAY(displacement_entry) displacements;               /* by rising material */
     uint32_t first_free_tessellation, first_free_instance; /* ids plus one, as is next_free */
     clustess_budget budget;
     topology_table topologies; /* with the budget's costs */
@@ -47,8 +54,14 @@ static inline clustess_status require_commit(const clustess_scene *scene, cluste
                                : INVALID(error, "the scene has edits that are not committed");
 }
 
-static inline bool writes_indices(const clustess_scene *scene) {
-    return scene->budget.flags & CLUSTESS_BUDGET_INDICES;
-}
+enum {
+    ALL_UV_FLAGS = CLUSTESS_BUDGET_UVS * ((1 << CLUSTESS_MAX_UV_SETS) - 1),
+    ATTRIBUTE_FLAGS = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_FACES | ALL_UV_FLAGS,
+    BUDGET_FLAGS = ATTRIBUTE_FLAGS | CLUSTESS_BUDGET_INDICES | CLUSTESS_BUDGET_PREVIOUS_VERTICES |
+                   CLUSTESS_BUDGET_INSTANCES
+};
+
+/* Every displaced face has the UV set that its material names. */
+clustess_status ct_check_displaced_meshes(const clustess_scene *scene, clustess_error *error);
 
 #endif

@@ -14,19 +14,25 @@ static uint32_t topologies_of(shape_cursor shape) {
     return max_cluster_tiles(shape.width, shape.height);
 }
 
-/* After the last shape comes one with no topologies. */
+/* Rectangles come first, then triangles, and last a shape with no topologies. */
 static shape_cursor next_shape(shape_cursor shape) {
     const uint32_t first = shape.first_topology + topologies_of(shape);
     const shape_cursor taller = {shape.width, shape.height + 1, first};
-    return topologies_of(taller) ? taller : (shape_cursor){shape.width + 1, 1, first};
+    const shape_cursor wider = {shape.width + 1, shape.height != 0, first};
+    if (!shape.height)
+        return wider;
+    return topologies_of(taller)  ? taller
+           : topologies_of(wider) ? wider
+                                  : (shape_cursor){1, 0, first};
 }
 
 static clustess_topology topology_with(shape_cursor shape, uint32_t tiles) {
-    return (clustess_topology){.tile_count = tiles,
-                               .tile_width = shape.width,
-                               .tile_height = shape.height,
-                               .vertex_count = tiles * (shape.width + 1) * (shape.height + 1),
-                               .triangle_count = tiles * 2 * shape.width * shape.height};
+    return (clustess_topology){
+        .tile_count = tiles,
+        .tile_width = shape.width,
+        .tile_height = shape.height,
+        .vertex_count = tiles * clustess_tile_vertices(shape.width, shape.height),
+        .triangle_count = tiles * clustess_tile_triangles(shape.width, shape.height)};
 }
 
 uint32_t clustess_topology_count(void) {
@@ -49,17 +55,17 @@ clustess_status clustess_topology_get(uint32_t index, clustess_topology *topolog
                    clustess_topology_count());
 }
 
-void ct_fill_topology_table(topology_table *table, const uint32_t *extra_bytes, bool has_indices) {
+void ct_fill_topology_table(topology_table *table, const uint32_t *extra_bytes, size_t vertex_bytes,
+                            size_t triangle_bytes) {
     for (shape_cursor shape = first_shape; topologies_of(shape); shape = next_shape(shape)) {
         if (shape.width <= MAX_TILE_SIDE && shape.height <= MAX_TILE_SIDE)
-            table->single_tile[shape.width - 1][shape.height - 1] = (uint16_t)shape.first_topology;
+            table->single_tile[shape.width - 1][shape.height] = (uint16_t)shape.first_topology;
         for (uint32_t tiles = 1; tiles <= topologies_of(shape); tiles++) {
             const clustess_topology topology = topology_with(shape, tiles);
             const uint32_t index = shape.first_topology + tiles - 1;
-            const size_t own_bytes =
-                sizeof(clustess_cluster) + tiles * sizeof(clustess_tile) +
-                topology.vertex_count * sizeof(vec3) +
-                (has_indices ? topology.triangle_count * sizeof(uint32_t[3]) : 0);
+            const size_t own_bytes = sizeof(clustess_cluster) + tiles * sizeof(clustess_tile) +
+                                     topology.vertex_count * vertex_bytes +
+                                     topology.triangle_count * triangle_bytes;
             table->cluster_bytes[index] =
                 (uint32_t)own_bytes + (extra_bytes ? extra_bytes[index] : 0);
         }

@@ -5,6 +5,7 @@
 #include "shared/frame.h"
 
 /* `extra_bytes` is the caller's cost for each topology, or NULL. */
-void ct_fill_topology_table(topology_table *table, const uint32_t *extra_bytes, bool has_indices);
+void ct_fill_topology_table(topology_table *table, const uint32_t *extra_bytes, size_t vertex_bytes,
+                            size_t triangle_bytes);
 
 #endif

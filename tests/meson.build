@@ -14,8 +14,22 @@ checks = declare_dependency(
   include_directories: 'support',
   dependencies: tool_support,
 )
-test_support = static_library('test_support', 'support/rig.c', 'support/testing.c',
-                              dependencies: [checks, cmocka])
+test_kernels = []
+if nvcc.found()
+  test_kernels = custom_target(
+    input: 'support/kernels.cu', output: 'kernels.o', depfile: 'kernels.d', command: compile_cuda)
+endif
+test_support = static_library(
+  'test_support', 'support/limit_frame.c', 'support/rig.c', 'support/testing.c', test_kernels,
+  dependencies: [checks, cmocka])
+
+glslang = find_program('glslangValidator', required: get_option('tests'))
+if glslang.found()
+  decode_shader = custom_target(
+    input: 'decode.comp', output: 'decode.spv', depfile: 'decode.d', build_by_default: true,
+    command: [glslang, '--quiet', '--target-env', 'vulkan1.2', '--depfile', '@DEPFILE@',
+              '-I' + meson.project_source_root() / 'include', '@INPUT@', '-o', '@OUTPUT@'])
+endif
 
 both = ['cpu', 'cuda']
 # The slowest come first.
@@ -25,6 +39,11 @@ programs = {
   'cameras': both,
   'visibility': both,
   'rates': both,
+  'normals': both,
+  'uvs': both,
+  'displaced_borders': both,
+  'displaced_heights': both,
+  'hits': both,
   'packing': both,
   'budget': both,
   'watertight': both,
@@ -41,7 +60,8 @@ priority = programs.keys().length()
 foreach name, backends : programs
   program = executable('test_' + name, 'test_@0@.c'.format(name), link_with: test_support,
                        include_directories: internal_headers,
-                       dependencies: [checks, cmocka, stb, threads, name == 'graph' ? cuda_runtime : []])
+                       c_args: nvcc.found() ? '-DCLUSTESS_HAS_CUDA' : [],
+                       dependencies: [checks, cmocka, stb, tinyexr, threads, cuda_runtime])
   foreach backend : backends
     test(name, program, args: backend, suite: backend, workdir: meson.project_source_root(),
          env: {'CLUSTESS_COMMAND': command.full_path()}, depends: command, priority: priority,

@@ -4,7 +4,9 @@
 
 #include <ftw.h>
 #include <stb_image.h>
+#include <stb_image_write.h>
 #include <sys/wait.h>
+#include <tinyexr.h>
 #include <unistd.h>
 
 /* The tests run in a folder of their own, which starts with this cage. */
@@ -221,6 +223,44 @@ TEST(hierarchical_edits_are_ignored_with_a_warning) {
     assert_int_equal(json_number("triangles"), 18);
 }
 
+static void assert_displaces_to(const char *line, point expected) {
+    assert_exits(line, 0, "");
+    host_cage mesh = load_cage("mesh.obj");
+    ASSERT_AT_MOST(point_distance(bounds_of(mesh.points.items, mesh.points.count).low, expected),
+                   1e-5);
+    release_cage(&mesh);
+}
+
+TEST(png_exr_and_udim_maps_displace) {
+#define QUAD "tessellate quad.obj --rate 4 -o mesh.obj --amplitude 2 "
+    write_text("quad.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 1 0\nvt 2 0\nvt 2 1\nvt 1 "
+                           "1\nusemtl a\nf 1/1 2/2 3/3 4/4\nt interpolateboundary 1/0/0 1\n");
+    assert_true(stbi_write_png("map.1002.png", 1, 1, 1, (uint8_t[]){51}, 0));
+    assert_int_equal(SaveEXR((float[]){-1.5f, 0.25f, 3}, 1, 1, 3, 0, "map.exr", NULL),
+                     TINYEXR_SUCCESS);
+    assert_displaces_to(QUAD "--displace map.1002.png --bias 1", (point){0, 0, 1.4f});
+    assert_displaces_to(QUAD "--displace map.<UDIM>.png", (point){0, 0, 0.4f});
+    assert_displaces_to(QUAD "--displace map.exr", (point){0, 0, -3});
+    assert_displaces_to(QUAD "--displace map.exr --along object", (point){-3, 0.5f, 6});
+    assert_displaces_to(QUAD "--displace map.exr --along tangent --left-handed",
+                        (point){-3, 0.5f, -6});
+    assert_exits(QUAD "--displace quad.obj", 1, "cannot be read as PNG");
+    write_text("bad.exr", "no picture");
+    assert_exits(QUAD "--displace bad.exr", 1, "cannot be read as EXR");
+    assert_exits(QUAD "--displace gone.<UDIM>.png", 1, "no tile");
+    assert_exits(QUAD, 2, "go together");
+    assert_exits("tessellate " TOP " --rate 2 --displace map.exr --amplitude 1", 0, "no UVs");
+}
+
+TEST(schemes_are_chosen_by_name) {
+    write_text("pair.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1\nf 1 2 3\nf 1 3 4\n");
+    assert_exits("tessellate pair.obj --scheme loop --rate 25 --json", 0, "");
+    assert_int_equal(json_number("triangles"), 2 * 25 * 25);
+    assert_exits("tessellate " TOP " --scheme loop", 1, "face 0 has 6 vertices");
+    assert_displaces_to("tessellate " TOP " --scheme bilinear --rate 2 -o mesh.obj",
+                        cage_bounds(&top).low);
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
     (void)status, (void)kind, (void)walk;
     return remove(path);
@@ -232,6 +272,8 @@ int run_suite(void) {
         cmocka_unit_test(a_welded_mesh_is_a_sphere_in_both_formats),
         cmocka_unit_test(budgets_scale_the_rates_or_name_the_minimum),
         cmocka_unit_test(each_view_paints_what_it_names),
+        cmocka_unit_test(png_exr_and_udim_maps_displace),
+        cmocka_unit_test(schemes_are_chosen_by_name),
         cmocka_unit_test(bad_usage_exits_with_2),
         cmocka_unit_test(bad_input_exits_with_1_and_loses_nothing),
         cmocka_unit_test(hierarchical_edits_are_ignored_with_a_warning),

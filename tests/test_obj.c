@@ -65,6 +65,7 @@ TEST(faults_are_named_with_their_line) {
                   {POINTS "f 1 2 99999999999\n", 5, "whole number"},
                   {POINTS "f 1 2 -5\n", 5, "before the first"},
                   {POINTS "f 1 2 5\nf 1 2 3\n", 5, "vertex 5, but the file has 4"},
+                  {POINTS "vt 0 0\nf 1/1 2/2 3/1\n", 6, "UV 2, but the file has 1"},
                   {POINTS, 0, "no faces"},
                   {POINTS "t crease 2/1/0 0 1\n", 5, "announces 3"},
                   {POINTS "t crease 3/1/0 0 1 2 1\n", 5, "pairs"},

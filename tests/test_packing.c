@@ -15,7 +15,7 @@ static void assert_packing(const host_frame *frame, double least_average) {
                                 frame->clusters[i].vertex_count);
     for (size_t i = 0; i < frame->counts.used.tiles; i++) {
         const tile_grid grid = grid_of_tile(frame, i);
-        tile_area += area_of(grid.vertices, (size_t)(grid.width + 1) * (grid.height + 1));
+        tile_area += area_of(grid.vertices, grid.vertex_count);
     }
     const double average =
         (double)(frame->counts.used.triangles - frame->counts.collapsed_triangles) /
@@ -26,10 +26,10 @@ static void assert_packing(const host_frame *frame, double least_average) {
     ASSERT_AT_MOST(cluster_area / tile_area, 2);
 }
 
-static void assert_packing_at_low_rates(host_cage cage) {
+static void assert_packing_at_low_rates(host_cage cage, uint32_t lowest) {
     rig self = open_rig();
     place_cage(&self, &cage);
-    for (uint32_t rate = 1; rate <= 4; rate *= 2) {
+    for (uint32_t rate = lowest; rate <= 4; rate *= 2) {
         const clustess_dicing dicing = uniform_dicing(rate);
         assert_packing(run_full_frame(&self, &dicing), 100);
     }
@@ -38,12 +38,14 @@ static void assert_packing_at_low_rates(host_cage cage) {
 }
 
 TEST(a_torus_fills_its_clusters_at_low_rates) {
-    assert_packing_at_low_rates(make_torus(100));
+    host_cage torus = make_torus(100);
+    assert_packing_at_low_rates(triangulate_cage(&torus), 2);
+    assert_packing_at_low_rates(torus, 1);
 }
 
 TEST(a_figure_fills_its_clusters_at_low_rates) {
     require_real_data();
-    assert_packing_at_low_rates(load_real_cage("mh_base.obj"));
+    assert_packing_at_low_rates(load_real_cage("mh_base.obj"), 1);
 }
 
 TEST(cars_under_a_camera_fill_their_clusters) {
@@ -85,22 +87,24 @@ TEST(clusters_mix_patch_types_but_not_materials) {
 }
 
 TEST(the_topologies_are_all_the_ways_to_repeat_a_grid) {
-    assert_int_equal(clustess_topology_count(), 1849);
+    assert_int_equal(clustess_topology_count(), 2055);
     key_ids shapes = {0};
     clustess_topology topology;
-    for (uint32_t i = 0; i < 1849; i++) {
+    for (uint32_t i = 0; i < 2055; i++) {
         ASSERT_OK(clustess_topology_get(i, &topology, &last_error));
         const uint32_t tiles = topology.tile_count, width = topology.tile_width,
                        height = topology.tile_height;
         assert_int_equal(id_of_key(&shapes, (id_key){{tiles, width, height, 0}}), i);
-        ASSERT_BETWEEN(topology.triangle_count, 2 * tiles * width * height, 256);
-        ASSERT_BETWEEN(topology.vertex_count, tiles * (width + 1) * (height + 1), 256);
+        assert_int_equal(height == 0, i >= 1849);
+        ASSERT_BETWEEN(topology.triangle_count, tiles * width * (height ? 2 * height : width), 256);
+        ASSERT_BETWEEN(topology.vertex_count,
+                       tiles * ((width + 1) * (height ? 2 * height + 2 : width + 2) >> 1), 256);
         uint32_t corners[3];
         clustess_triangle_corners(width, height, topology.triangle_count - 1, corners);
-        assert_int_equal(corners[1], topology.vertex_count - 1);
+        assert_int_equal(corners[height ? 1 : 2], topology.vertex_count - 1);
     }
-    ASSERT_REFUSED(clustess_topology_get(1849, &topology, &last_error), CLUSTESS_INVALID_ARGUMENT,
-                   "1849");
+    ASSERT_REFUSED(clustess_topology_get(2055, &topology, &last_error), CLUSTESS_INVALID_ARGUMENT,
+                   "2055");
     release_key_ids(&shapes);
 }
 

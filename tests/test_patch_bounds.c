@@ -22,8 +22,7 @@ static void bounds_hold_the_surface(void **state) {
             probe_patch(&tessellation, &tessellation.tables.patches[grid.tile->patch], &probes);
         probes_to_net(&probes);
         const box net = bound_of_net(&probes);
-        const bounds surface =
-            bounds_of(grid.vertices, (size_t)(grid.width + 1) * (grid.height + 1));
+        const bounds surface = bounds_of(grid.vertices, grid.vertex_count);
         const vec3 below =
             minus(plus(net.low, origin), make_vec3(surface.low.x, surface.low.y, surface.low.z));
         const vec3 above = minus(make_vec3(surface.high.x, surface.high.y, surface.high.z),

@@ -41,6 +41,14 @@ TEST(broken_cages) {
     REFUSE_CAGE(hole_count, 1, "hole_indices is NULL");
     REFUSE_CAGE(interpolate_boundary, (clustess_boundary)3, "interpolate_boundary");
     REFUSE_CAGE(flags, 1u << 20, "flags");
+    REFUSE_CAGE(scheme, CLUSTESS_SCHEME_LOOP, "face 0 has 4 vertices");
+    REFUSE_CAGE(uv_set_count, 1, "uv_sets is NULL");
+    project_uvs(&cube, 1, 0);
+    cube.uv_sets.items[0].indices.items[3] = 8;
+    cage = describe_cage(&cube);
+    ASSERT_INVALID(clustess_mesh_create(self.context, &cage, &mesh, &last_error),
+                   "uv_sets[0].indices[3] is 8");
+    cube.uv_sets.items[0].indices.items[3] = 1;
     ASSERT_INVALID(clustess_mesh_create(self.context, NULL, &mesh, &last_error), "cage");
     assert_int_equal(clustess_mesh_create(NULL, &good, &mesh, NULL), CLUSTESS_INVALID_ARGUMENT);
     assert_null(mesh);
@@ -112,6 +120,39 @@ TEST(broken_scene_edits) {
     release_cage(&cube);
 }
 
+TEST(broken_maps_and_displacements) {
+    host_cage cube = make_cube(0);
+    rig self = open_rig();
+    const clustess_image good = float_image((float[4]){0}, 2, 2, 1);
+    clustess_image image;
+    clustess_displacement sound = scalar_displacement(0), how;
+#define REFUSE_IMAGE(field, bad, words)                                                            \
+    ASSERT_SPOILT(image, good, field, bad,                                                         \
+                  clustess_map_create(self.context, &image, 1, &sound.map, &last_error), words)
+    REFUSE_IMAGE(texels, NULL, "texels");
+    REFUSE_IMAGE(width, 0, "0 by 2");
+    REFUSE_IMAGE(channels, 5, "5 channels");
+    REFUSE_IMAGE(row_bytes, 7, "row_bytes");
+    REFUSE_IMAGE(udim, 1000, "udim");
+    ASSERT_OK(clustess_map_create(self.context, &good, 1, &sound.map, &last_error));
+#define REFUSE_DISPLACEMENT(field, bad, words)                                                     \
+    ASSERT_SPOILT(how, sound, field, bad,                                                          \
+                  clustess_scene_set_displacement(self.scene, 0, &how, &last_error), words)
+    REFUSE_DISPLACEMENT(map, NULL, "map");
+    REFUSE_DISPLACEMENT(kind, CLUSTESS_DISPLACE_TANGENT_SPACE, "three channels");
+    REFUSE_DISPLACEMENT(scale, NAN, "finite");
+    REFUSE_DISPLACEMENT(uv_set, 8, "uv_set");
+    sound.uv_set = 1;
+    place_cage(&self, &cube);
+    ASSERT_OK(clustess_scene_set_displacement(self.scene, 0, &sound, &last_error));
+    ASSERT_INVALID(clustess_scene_commit(self.scene, NULL, &last_error),
+                   "UV set 1, but the mesh of tessellation 0 has 0");
+    ASSERT_OK(clustess_scene_set_displacement(self.scene, 0, NULL, &last_error));
+    clustess_map_destroy(sound.map);
+    assert_still_works(&self, &cube);
+    release_cage(&cube);
+}
+
 TEST(a_shorter_struct_keeps_the_defaults_of_the_fields_it_lacks) {
     host_cage cube = make_cube(0);
     rig self = open_rig();
@@ -129,6 +170,7 @@ int run_suite(void) {
         cmocka_unit_test(broken_cages),
         cmocka_unit_test(broken_cameras_and_dicing),
         cmocka_unit_test(broken_scene_edits),
+        cmocka_unit_test(broken_maps_and_displacements),
         cmocka_unit_test(a_shorter_struct_keeps_the_defaults_of_the_fields_it_lacks),
     };
     return cmocka_run_group_tests_name("refusals", tests, NULL, NULL);

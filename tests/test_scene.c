@@ -159,6 +159,8 @@ static rig deterministic_run(const clustess_context_options *options, const host
     rig self = open_rig_with(options);
     for (int i = 0; i < 6; i++)
         add_instance(&self, instance_at(add_cage(&self, cage), 1, (point){(float)i, 0, -(float)i}));
+    const clustess_image image = float_image((float[]){0, 1, 0.3f, 0.6f}, 2, 2, 1);
+    displace(&self, 1, &image, 1, scalar_displacement(0.01f));
     clustess_budget budget = clustess_budget_defaults();
     budget.limits.triangles = 400000;
     budget.flags = CLUSTESS_BUDGET_INDICES;
@@ -183,6 +185,8 @@ static void assert_same_bytes(const host_frame *first, const host_frame *second)
 
 TEST(deterministic_frames_have_the_same_bytes_on_every_run_thread_count_and_back_end) {
     host_cage cage = load_real_cage("osd_car.obj");
+    for (size_t face = 0; face < cage.materials.count; face++)
+        cage.materials.items[face] = face % 5 == 0;
     size_t borrowed = 0;
     clustess_context_options variants[6];
     for (uint32_t i = 0; i < COUNT_OF(variants); i++) {
@@ -223,8 +227,30 @@ TEST(creases_may_be_chains_with_one_sharpness_or_one_for_each_edge) {
     }
 }
 
+TEST(cubes_with_equal_indices_keep_their_own_shapes) {
+    host_cage cubes[] = {make_cube(0), make_cube(3), make_cube(0)};
+    for (int32_t vertex = 0; vertex < 8; vertex++) {
+        APPEND(cubes[2].corners, vertex);
+        APPEND(cubes[2].corner_sharpnesses, 10);
+    }
+    rig self = open_rig();
+    for (size_t i = 0; i < COUNT_OF(cubes); i++)
+        place_cage(&self, &cubes[i]);
+    const clustess_dicing dicing = uniform_dicing(8);
+    const host_frame *frame = run_full_frame(&self, &dicing);
+    assert_on_limit_surface(&self);
+    static const double reaches[][2] = {{0.86, 0.87}, {1.55, 1.7}, {1.732, 1.733}};
+    for (size_t i = 0; i < COUNT_OF(cubes); i++) {
+        ASSERT_BETWEEN(point_length(frame->vertices[frame->ranges[i].first_vertex]), reaches[i][0],
+                       reaches[i][1]);
+        release_cage(&cubes[i]);
+    }
+    close_rig(&self);
+}
+
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cubes_with_equal_indices_keep_their_own_shapes),
         cmocka_unit_test(a_crowd_costs_one_mesh_at_the_rates_of_its_closest_member),
         cmocka_unit_test(points_and_transforms_change_without_a_commit),
         cmocka_unit_test(edits_leave_other_tables_alone_and_frames_allocate_nothing),

@@ -163,13 +163,13 @@ TEST(the_checks_notice_damage) {
 
 static uint32_t count_flat_triangles(uint32_t width, uint32_t height, const uint16_t rates[4]) {
     uint32_t flat = 0;
-    for (uint32_t i = 0; i < 2 * width * height; i++) {
-        uint32_t corners[3];
+    for (uint32_t i = 0; i < clustess_tile_triangles(width, rates[3] ? height : 0); i++) {
+        const clustess_triangle corners =
+            clustess_cluster_triangle(width, rates[3] ? height : 0, i);
         int64_t u[3], v[3];
-        clustess_triangle_corners(width, height, i, corners);
         for (int k = 0; k < 3; k++) {
-            const clustess_sample at = clustess_grid_sample(
-                width, height, rates, corners[k] % (width + 1), corners[k] / (width + 1));
+            const clustess_sample at =
+                clustess_grid_sample(width, height, rates, corners.x[k], corners.y[k]);
             u[k] = at.u * 840 / at.u_steps; /* a multiple of every rate to 8 */
             v[k] = at.v * 840 / at.v_steps;
         }
@@ -194,6 +194,12 @@ TEST(snapping_never_flips_a_triangle_and_collapses_one_for_each_lost_segment) {
         if (values[0] <= width && values[2] <= width && values[1] <= height && values[3] <= height)
             assert_int_equal(count_flat_triangles(width, height, values),
                              2 * (width + height) - values[0] - values[1] - values[2] - values[3]);
+        if (values[3] == 1 && width == height && values[0] <= width && values[1] <= width &&
+            values[2] <= width) {
+            values[3] = 0;
+            assert_int_equal(count_flat_triangles(width, width, values),
+                             3 * width - values[0] - values[1] - values[2]);
+        }
     }
 }
 

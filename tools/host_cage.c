@@ -9,6 +9,11 @@ void add_crease(host_cage *cage, int32_t from, int32_t to, float sharpness) {
     APPEND(cage->crease_sharpnesses, sharpness);
 }
 
+void add_uv_set(host_cage *cage, host_uv_set set) {
+    APPEND(cage->uv_sets, set);
+    APPEND(cage->described_uv_sets, clustess_uv_set_defaults());
+}
+
 clustess_cage describe_cage(const host_cage *cage) {
     clustess_cage described = clustess_cage_defaults();
     described.scheme = cage->scheme;
@@ -32,6 +37,14 @@ clustess_cage describe_cage(const host_cage *cage) {
     described.hole_count = cage->holes.count;
     described.face_materials = cage->materials.items;
     described.rest_points = (const float *)cage->points.items;
+    for (size_t i = 0; i < cage->uv_sets.count; i++) {
+        const host_uv_set *set = &cage->uv_sets.items[i];
+        cage->described_uv_sets.items[i] =
+            (clustess_uv_set){sizeof(clustess_uv_set), set->values.items, set->indices.items,
+                              (uint32_t)set->values.count / 2, cage->uv_interpolation};
+    }
+    described.uv_sets = cage->described_uv_sets.items;
+    described.uv_set_count = cage->uv_sets.count;
     return described;
 }
 
@@ -49,16 +62,15 @@ float cage_diagonal(const host_cage *cage) {
 }
 
 void release_cage(host_cage *cage) {
-    void *const arrays[] = {cage->points.items,
-                            cage->face_sizes.items,
-                            cage->face_vertices.items,
-                            cage->materials.items,
-                            cage->crease_lengths.items,
-                            cage->crease_vertices.items,
-                            cage->corners.items,
-                            cage->holes.items,
-                            cage->crease_sharpnesses.items,
-                            cage->corner_sharpnesses.items};
+    for (size_t i = 0; i < cage->uv_sets.count; i++) {
+        free(cage->uv_sets.items[i].values.items);
+        free(cage->uv_sets.items[i].indices.items);
+    }
+    void *const arrays[] = {
+        cage->uv_sets.items,        cage->described_uv_sets.items,  cage->points.items,
+        cage->face_sizes.items,     cage->face_vertices.items,      cage->materials.items,
+        cage->crease_lengths.items, cage->crease_vertices.items,    cage->corners.items,
+        cage->holes.items,          cage->crease_sharpnesses.items, cage->corner_sharpnesses.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     *cage = (host_cage){0};

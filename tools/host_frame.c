@@ -18,6 +18,14 @@ static void *download(downloader *from, void *old, clustess_span span, size_t co
     return copy;
 }
 
+static void *download_if_written(downloader *from, void *old, clustess_span span, size_t count,
+                                 size_t size) {
+    if (span.data)
+        return download(from, old, span, count, size);
+    free(old);
+    return NULL;
+}
+
 bool download_frame(clustess_context *context, const clustess_output *output, host_frame *frame,
                     clustess_error *error) {
     if (clustess_buffer_download(context, &frame->counts, output->counts.data, sizeof frame->counts,
@@ -33,10 +41,19 @@ bool download_frame(clustess_context *context, const clustess_output *output, ho
     frame->tiles = download(&from, frame->tiles, output->tiles, used->tiles, sizeof *frame->tiles);
     frame->ranges =
         download(&from, frame->ranges, output->ranges, frame->range_count, sizeof *frame->ranges);
-    free(frame->indices);
-    frame->indices = output->indices.data ? download(&from, NULL, output->indices, used->triangles,
-                                                     sizeof(uint32_t[3]))
-                                          : NULL;
+    frame->indices = download_if_written(&from, frame->indices, output->indices, used->triangles,
+                                         sizeof(uint32_t[3]));
+    frame->faces =
+        download_if_written(&from, frame->faces, output->faces, used->vertices, sizeof(uint32_t));
+    frame->instances = download_if_written(&from, frame->instances, output->instances,
+                                           frame->range_count, sizeof(uint32_t));
+    frame->normals =
+        download_if_written(&from, frame->normals, output->normals, used->vertices, sizeof(point));
+    frame->previous_vertices = download_if_written(
+        &from, frame->previous_vertices, output->previous_vertices, used->vertices, sizeof(point));
+    for (size_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++)
+        frame->uvs[set] = download_if_written(&from, frame->uvs[set], output->uvs[set],
+                                              used->vertices, sizeof(float[2]));
     return from.ok;
 }
 
@@ -46,16 +63,26 @@ void release_frame(host_frame *frame) {
     free(frame->tiles);
     free(frame->indices);
     free(frame->ranges);
+    free(frame->faces);
+    free(frame->instances);
+    free(frame->normals);
+    free(frame->previous_vertices);
+    for (size_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++)
+        free(frame->uvs[set]);
     *frame = (host_frame){0};
 }
 
 tile_grid grid_of_tile(const host_frame *frame, size_t tile) {
     const clustess_cluster *cluster = &frame->clusters[frame->tiles[tile].cluster];
-    const size_t before =
-        (tile - cluster->first_tile) * cluster->vertex_count / cluster->tile_count;
-    return (tile_grid){&frame->tiles[tile], cluster,
-                       frame->vertices + cluster->first_vertex + before, cluster->tile_width,
-                       cluster->tile_height};
+    const uint32_t count = clustess_tile_vertices(cluster->tile_width, cluster->tile_height);
+    const uint32_t first = cluster->first_vertex + ((uint32_t)tile - cluster->first_tile) * count;
+    return (tile_grid){&frame->tiles[tile],
+                       cluster,
+                       frame->vertices + first,
+                       cluster->tile_width,
+                       cluster->tile_height,
+                       first,
+                       count};
 }
 
 uint32_t finest_rate(const clustess_tile *tile) {

@@ -38,6 +38,17 @@ static bool load_cage(const request *wanted, host_cage *cage) {
     return true;
 }
 
+static bool load_map(const request *wanted, const host_cage *cage, image_list *images) {
+    if (!wanted->displacement_path)
+        return true;
+    if (!cage->uv_sets.count)
+        report(wanted->cage_path, "warning: it has no UVs, so each patch shows the whole map");
+    clustess_error error;
+    return read_map(wanted->displacement_path,
+                    wanted->displacement.kind != CLUSTESS_DISPLACE_ALONG_NORMAL, images, &error) ||
+           report(wanted->displacement_path, error.message);
+}
+
 static bool write_picture(const request *wanted, const stage *set, FILE *file,
                           clustess_error *error) {
     preview picture = {&set->frame, NULL, set->camera, set->view, wanted->style};
@@ -126,21 +137,26 @@ static void print_summary(const request *wanted, const host_cage *cage, const st
 }
 
 static bool carry_out(const request *wanted) {
-    if (wanted->displacement_path)
-        return report(wanted->displacement_path, "displacement is not supported yet");
+
     if (wanted->output_path && is_same_file(wanted->cage_path, wanted->output_path))
         return report(wanted->output_path, "the output would replace the cage");
+    if (wanted->output_path && wanted->displacement_path &&
+        is_same_file(wanted->displacement_path, wanted->output_path))
+        return report(wanted->output_path, "the output would replace the map");
     host_cage cage;
     if (!load_cage(wanted, &cage))
         return false;
     stage set = {0};
+    image_list images = {0};
     clustess_error error;
-    const bool ok =
-        (run_stage(wanted, &cage, &set, &error) || report(wanted->cage_path, error.message)) &&
-        (!wanted->output_path || write_output(wanted, &set));
+    const bool ok = load_map(wanted, &cage, &images) &&
+                    (run_stage(wanted, &cage, &images, &set, &error) ||
+                     report(wanted->cage_path, error.message)) &&
+                    (!wanted->output_path || write_output(wanted, &set));
     if (ok)
         print_summary(wanted, &cage, &set);
     release_stage(&set);
+    release_images(&images);
     release_cage(&cage);
     return ok;
 }

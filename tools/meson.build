@@ -5,7 +5,8 @@ if not embree.found()
   embree = cc.find_library('embree3', has_headers: 'embree3/rtcore.h', required: get_option('tools'))
 endif
 stb = dependency('stb', include_type: 'system', required: get_option('tools'))
-has_tools = embree.found() and stb.found() and not get_option('tools').disabled()
+tinyexr = cc.find_library('tinyexr', has_headers: 'tinyexr.h', required: get_option('tools'))
+has_tools = embree.found() and stb.found() and tinyexr.found() and not get_option('tools').disabled()
 if not has_tools
   subdir_done()
 endif
@@ -15,10 +16,10 @@ openmp = dependency('openmp', language: 'c')
 tool_support = declare_dependency(
   link_with: static_library(
     'tool_support',
-    'host_cage.c', 'host_frame.c', 'key_ids.c', 'list.c', 'obj_reader.c', 'obj_tags.c',
-    'obj_words.c', 'tracer.c', 'triangle_mesh.c',
+    'host_cage.c', 'host_frame.c', 'key_ids.c', 'list.c', 'map_reader.c', 'obj_reader.c',
+    'obj_tags.c', 'obj_words.c', 'tracer.c', 'triangle_mesh.c',
     c_args: '-DEMBREE_MAJOR=@0@'.format(embree_major),
-    dependencies: [clustess_dep, embree, openmp, libm],
+    dependencies: [clustess_dep, embree, openmp, stb, tinyexr, libm],
   ),
   include_directories: '.',
   dependencies: [clustess_dep, libm],

@@ -5,27 +5,56 @@
 #include <errno.h>
 #include <stdlib.h>
 
+/* Faces may come before what they use, so the highest index is checked last. */
+typedef struct highest_index {
+    int32_t index;
+    size_t line;
+} highest_index;
+
 typedef struct obj_reader {
     host_cage *cage;
     obj_statement statement;
     LIST(char *) material_names;
     uint32_t material; /* the name's index plus one; 0 before any usemtl */
     bool has_unnamed_material;
-    /* Faces may come before their vertices, so the highest index is checked last. */
-    int32_t highest_vertex;
-    size_t highest_vertex_line;
+    host_uv_set uvs; /* an index is -1 where a face has none */
+    highest_index highest_vertex, highest_uv;
 } obj_reader;
 
-static bool read_vertex(obj_reader *reader, clustess_error *error) {
-    const obj_statement *statement = &reader->statement;
-    float values[4] = {0}; /* the last takes the weight or the colours */
+/* Numbers after the third, such as a weight or colours, are only checked. */
+static bool read_numbers(const obj_statement *statement, float values[4], clustess_error *error) {
     for (size_t i = 1; i < statement->words.count; i++)
         if (!parse_float(statement->words.items[i], &values[i < 4 ? i - 1 : 3], error))
             return false;
-    if (statement->words.count < 4)
-        return COMPLAIN(error, "a vertex needs three coordinates");
-    APPEND(reader->cage->points, (point){values[0], values[1], values[2]});
     return true;
+}
+
+static bool read_vertex(obj_reader *reader, clustess_error *error) {
+    float values[4] = {0};
+    if (!read_numbers(&reader->statement, values, error))
+        return false;
+    APPEND(reader->cage->points, point_from(values));
+    return reader->statement.words.count > 3 || COMPLAIN(error, "a vertex needs three coordinates");
+}
+
+static bool read_uv(obj_reader *reader, clustess_error *error) {
+    float values[4] = {0};
+    if (!read_numbers(&reader->statement, values, error))
+        return false;
+    APPEND(reader->uvs.values, values[0]);
+    APPEND(reader->uvs.values, values[1]);
+    return reader->statement.words.count > 1 || COMPLAIN(error, "a UV needs coordinates");
+}
+
+/* Appends the index, counted from 0. `count` is how many there are so far. */
+static bool add_index(const obj_reader *reader, int32_t given, size_t count, highest_index *highest,
+                      index_list *indices, clustess_error *error) {
+    const int32_t index = given < 0 ? (int32_t)count + 1 + given : given;
+    if (index > highest->index)
+        *highest = (highest_index){index, reader->statement.line};
+    APPEND(*indices, index - 1);
+    return index > 0 || !given ||
+           COMPLAIN(error, "index %d reaches back before the first one", given);
 }
 
 /* Reads v, v/vt, v//vn or v/vt/vn. An index that is left out is 0. */
@@ -60,15 +89,11 @@ static bool read_face(obj_reader *reader, clustess_error *error) {
         if (i > 0 && form != first_form)
             return COMPLAIN(error, "a face's vertices must all have the same kinds of index");
         first_form = form;
-        const int32_t vertex =
-            indices[0] > 0 ? indices[0] : (int32_t)cage->points.count + 1 + indices[0];
-        if (vertex < 1)
-            return COMPLAIN(error, "index %d reaches back before the first vertex", indices[0]);
-        if (vertex > reader->highest_vertex) {
-            reader->highest_vertex = vertex;
-            reader->highest_vertex_line = reader->statement.line;
-        }
-        APPEND(cage->face_vertices, vertex - 1);
+        if (!add_index(reader, indices[0], cage->points.count, &reader->highest_vertex,
+                       &cage->face_vertices, error) ||
+            !add_index(reader, indices[1], reader->uvs.values.count / 2, &reader->highest_uv,
+                       &reader->uvs.indices, error))
+            return false;
     }
     APPEND(cage->face_sizes, (int32_t)size);
     reader->has_unnamed_material |= !reader->material;
@@ -104,6 +129,7 @@ static bool read_statements(FILE *file, obj_reader *reader, clustess_error *erro
         if (strcmp(keyword, "usemtl") == 0)
             use_material(reader);
         if ((strcmp(keyword, "v") == 0 && !read_vertex(reader, error)) ||
+            (strcmp(keyword, "vt") == 0 && !read_uv(reader, error)) ||
             (strcmp(keyword, "f") == 0 && !read_face(reader, error)) ||
             (strcmp(keyword, "t") == 0 && !read_tag(&reader->statement, reader->cage, error)))
             break;
@@ -111,22 +137,45 @@ static bool read_statements(FILE *file, obj_reader *reader, clustess_error *erro
     return false;
 }
 
+static bool check_highest(highest_index highest, size_t count, const char *name, obj_error *error) {
+    error->line = highest.line;
+    return (size_t)highest.index <= count ||
+           COMPLAIN(&error->cause, "a face uses %s %d, but the file has %zu", name, highest.index,
+                    count);
+}
+
 static bool check_whole(const obj_reader *reader, obj_error *error) {
-    error->line = reader->highest_vertex_line;
-    if (!reader->cage->face_sizes.count)
-        return COMPLAIN(&error->cause, "the file has no faces");
-    if ((size_t)reader->highest_vertex > reader->cage->points.count)
-        return COMPLAIN(&error->cause, "a face uses vertex %d, but the file has %zu",
-                        reader->highest_vertex, reader->cage->points.count);
-    return true;
+    const size_t uv_count = reader->uvs.values.count / 2;
+    /* Some programs strip the UVs and leave their indices. */
+    return check_highest(reader->highest_vertex, reader->cage->points.count, "vertex", error) &&
+           (reader->cage->face_sizes.count || COMPLAIN(&error->cause, "the file has no faces")) &&
+           (!uv_count || check_highest(reader->highest_uv, uv_count, "UV", error));
+}
+
+/* Faces with no UVs get (0, 0). */
+static void keep_uvs(obj_reader *reader) {
+    host_uv_set *uvs = &reader->uvs;
+    if (!uvs->values.count || !reader->highest_uv.index) {
+        free(uvs->values.items);
+        free(uvs->indices.items);
+        return;
+    }
+    for (size_t i = 0; i < uvs->indices.count; i++)
+        if (uvs->indices.items[i] < 0)
+            uvs->indices.items[i] = (int32_t)(uvs->values.count / 2);
+    APPEND(uvs->values, 0);
+    APPEND(uvs->values, 0);
+    add_uv_set(reader->cage, *uvs);
 }
 
 bool read_obj(FILE *file, host_cage *cage, obj_error *error) {
-    *cage = (host_cage){.boundary = CLUSTESS_BOUNDARY_EDGE_ONLY};
+    *cage = (host_cage){.boundary = CLUSTESS_BOUNDARY_EDGE_ONLY,
+                        .uv_interpolation = CLUSTESS_UV_LINEAR_CORNERS_PLUS1};
     obj_reader reader = {.cage = cage};
     bool ok = read_statements(file, &reader, &error->cause);
     error->line = ferror(file) ? 0 : reader.statement.line;
     ok = ok && check_whole(&reader, error);
+    keep_uvs(&reader);
     release_statement(&reader.statement);
     for (size_t i = 0; i < reader.material_names.count; i++)
         free(reader.material_names.items[i]);

@@ -101,13 +101,17 @@ static bool apply_tag(const tag *parsed, host_cage *cage, clustess_error *error)
         if (!apply_choice(parsed, CLUSTESS_BOUNDARY_EDGE_ONLY, &choice, error))
             return false;
         cage->boundary = (clustess_boundary)choice;
+    } else if (strcmp(name, "facevaryinginterpolateboundary") == 0) {
+        if (!apply_choice(parsed, CLUSTESS_UV_LINEAR_ALL, &choice, error))
+            return false;
+        cage->uv_interpolation = (clustess_uv_interpolation)choice;
     } else if (strcmp(name, "hole") == 0) {
         for (size_t i = 0; i < parsed->integers.count; i++)
             APPEND(cage->holes, parsed->integers.items[i]);
     } else if (strcmp(name, "vertexedit") == 0 || strcmp(name, "edgeedit") == 0 ||
                strcmp(name, "faceedit") == 0) {
         cage->ignored_edits++;
-    } else if (strncmp(name, "facevarying", strlen("facevarying")) != 0) {
+    } else {
         return COMPLAIN(error, "unknown tag \"%.60s\"", name);
     }
     return true;

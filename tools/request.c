@@ -27,8 +27,13 @@ const char usage[] =
     "  --max-triangles N           (default 250000000)\n"
     "  --max-clusters N, --max-bytes N\n"
     "Cage:\n"
-    "  --scheme catmark            loop, bilinear and --displace are not supported yet\n"
+    "  --scheme catmark|loop|bilinear\n"
     "  --left-handed               its faces wind clockwise\n"
+    "Displacement, by A times the map's value plus B:\n"
+    "  --displace MAP --amplitude A  PNG or EXR; <UDIM> in the name stands for its tiles\n"
+    "  --bias B                    (default 0)\n"
+    "  --along normal|object|tangent  the last two read a vector from three channels\n"
+    "  --wrap repeat|clamp|mirror|black\n"
     "Back end:\n"
     "  --backend auto|cpu|cuda, --threads N\n"
     "  --deterministic             the same bytes on every run\n"
@@ -51,7 +56,8 @@ typedef struct parser {
     const char *name, *attached_value;
     bool has_failed;
     clustess_error *error;
-    bool has_rate, has_length, has_pixels, has_eye, has_target, has_lens, has_hide;
+    bool has_rate, has_length, has_pixels, has_eye, has_target, has_lens, has_hide,
+        has_displacement;
 } parser;
 
 #define REJECT(self, ...)                                                                          \
@@ -206,6 +212,24 @@ static bool parse_camera_option(parser *self) {
     return self->has_lens = true;
 }
 
+static bool parse_displacement_option(parser *self) {
+    clustess_displacement *displacement = &self->parsed->displacement;
+    if (is_option(self, "--displace"))
+        self->parsed->displacement_path = take_text(self);
+    else if (is_option(self, "--amplitude"))
+        displacement->scale = take_number(self, -INFINITY, INFINITY, "a number");
+    else if (is_option(self, "--bias"))
+        displacement->bias = take_number(self, -INFINITY, INFINITY, "a number");
+    else if (is_option(self, "--along"))
+        displacement->kind = (clustess_displacement_kind)take_choice(self, "normal|object|tangent");
+    else if (is_option(self, "--wrap"))
+        displacement->wrap_u = displacement->wrap_v =
+            (clustess_wrap)take_choice(self, "repeat|clamp|mirror|black");
+    else
+        return false;
+    return self->has_displacement = true;
+}
+
 static bool parse_common_option(parser *self) {
     const uint64_t most = (uint64_t)1 << 53;
     request *parsed = self->parsed;
@@ -223,10 +247,6 @@ static bool parse_common_option(parser *self) {
         parsed->scheme = (clustess_scheme)take_choice(self, "catmark|loop|bilinear");
     else if (is_option(self, "--left-handed"))
         parsed->is_left_handed = true;
-    else if (is_option(self, "--displace"))
-        parsed->displacement_path = take_text(self);
-    else if (is_option(self, "--amplitude"))
-        parsed->amplitude = take_number(self, -INFINITY, INFINITY, "a number");
     else if (is_option(self, "--max-triangles"))
         parsed->budget.limits.triangles = take_whole(self, most);
     else if (is_option(self, "--max-clusters"))
@@ -270,7 +290,7 @@ static void parse_argument(parser *self, const char *command_name) {
     self->name = argument;
     self->attached_value = equals ? equals + 1 : NULL;
     if (!parse_rate_option(self) && !parse_camera_option(self) && !parse_common_option(self) &&
-        !parse_command_option(self))
+        !parse_displacement_option(self) && !parse_command_option(self))
         REJECT(self, "%s has no option %.60s", command_name, argument);
     if (self->attached_value)
         REJECT(self, "%s takes no value", argument);
@@ -306,7 +326,7 @@ static void settle_rates(parser *self) {
     if (self->has_eye &&
         point_distance(point_from(parsed->camera.eye), point_from(parsed->camera.target)) == 0)
         REJECT(self, "--eye and --target are the same point");
-    if ((parsed->displacement_path == NULL) != (bool)isnan(parsed->amplitude))
+    if (self->has_displacement && (!parsed->displacement_path || isnan(parsed->displacement.scale)))
         REJECT(self, "--displace and --amplitude go together");
     if (parsed->budget.min_rate > parsed->dicing.max_rate)
         REJECT(self, "--min-rate is above --max-rate");
@@ -330,7 +350,8 @@ bool parse_request(int count, char **arguments, request *parsed, clustess_error 
                         .view = clustess_view_defaults(),
                         .camera = clustess_camera_defaults(),
                         .copies = 1,
-                        .amplitude = NAN};
+                        .displacement = clustess_displacement_defaults()};
+    parsed->displacement.scale = NAN;
     for (int i = 1; i < count; i++) {
         const bool wants_version = strcmp(arguments[i], "--version") == 0;
         if (wants_version || strcmp(arguments[i], "--help") == 0 ||

@@ -28,7 +28,7 @@ typedef struct request {
     uint32_t copies;
     bool shares_tessellation;
     const char *displacement_path;
-    float amplitude;
+    clustess_displacement displacement;
 } request;
 
 extern const char usage[];

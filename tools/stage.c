@@ -33,7 +33,9 @@ static bool add_copies(const request *wanted, const host_cage *cage, stage *set,
 
 static bool build_scene(const request *wanted, const host_cage *cage, stage *set,
                         clustess_error *error) {
-    const clustess_cage topology = describe_cage(cage);
+    clustess_cage topology = describe_cage(cage);
+    if (!wanted->displacement_path)
+        topology.uv_set_count = 0;
     const size_t bytes = cage->points.count * sizeof(point);
     return SUCCEEDS(clustess_context_create(&wanted->context, &set->context, error)) &&
            SUCCEEDS(clustess_mesh_create(set->context, &topology, &set->mesh, error)) &&
@@ -42,6 +44,23 @@ static bool build_scene(const request *wanted, const host_cage *cage, stage *set
                                            NULL, error)) &&
            SUCCEEDS(clustess_scene_create(set->context, &set->scene, error)) &&
            add_copies(wanted, cage, set, error);
+}
+
+static bool displace_all_materials(const request *wanted, const host_cage *cage,
+                                   const image_list *images, stage *set, clustess_error *error) {
+    clustess_displacement displacement = wanted->displacement;
+    bool ok = SUCCEEDS(
+        clustess_map_create(set->context, images->items, images->count, &displacement.map, error));
+    const uint32_t *materials = cage->materials.items;
+    for (size_t face = 0; ok && face < cage->materials.count; face++)
+        if (face == 0 || materials[face] != materials[face - 1])
+            ok = SUCCEEDS(
+                clustess_scene_set_displacement(set->scene, materials[face], &displacement, error));
+    clustess_map_destroy(displacement.map);
+    const float reach = fabsf(displacement.scale) + fabsf(displacement.bias);
+    set->box = (bounds){point_sum(set->box.low, -reach, (point){1, 1, 1}),
+                        point_sum(set->box.high, reach, (point){1, 1, 1})};
+    return ok;
 }
 
 /* Even a cage that is one point gets a camera. */
@@ -166,8 +185,11 @@ static bool build_occluders(stage *set, clustess_error *error) {
     return ok;
 }
 
-bool run_stage(const request *wanted, const host_cage *cage, stage *set, clustess_error *error) {
-    if (!build_scene(wanted, cage, set, error) || !run_frame(wanted, set, error))
+bool run_stage(const request *wanted, const host_cage *cage, const image_list *images, stage *set,
+               clustess_error *error) {
+    if (!build_scene(wanted, cage, set, error) ||
+        (images->count && !displace_all_materials(wanted, cage, images, set, error)) ||
+        !run_frame(wanted, set, error))
         return false;
     if (wanted->dicing.visibility & CLUSTESS_HIDE_OCCLUDED)
         return build_occluders(set, error) && run_frame(wanted, set, error);

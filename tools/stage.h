@@ -3,6 +3,7 @@
 #define CLUSTESS_TOOLS_STAGE_H
 
 #include "host_cage.h"
+#include "map_reader.h"
 #include "request.h"
 
 typedef struct stage {
@@ -21,7 +22,8 @@ typedef struct stage {
 } stage;
 
 /* `set` starts zeroed, and must be released after a failure too. */
-bool run_stage(const request *wanted, const host_cage *cage, stage *set, clustess_error *error);
+bool run_stage(const request *wanted, const host_cage *cage, const image_list *images, stage *set,
+               clustess_error *error);
 void release_stage(stage *set);
 
 /* Fits the up direction and the depth range to the eye and target, for a scene in `box`. */

@@ -114,10 +114,13 @@ bool trace(const tracer *scene, ray path, ray_hit *hit) {
         return false;
     const uint32_t instance = query.hit.instID[0];
     const clustess_range *range = &scene->frame->ranges[scene->instances[instance].tessellation];
-    *hit = (ray_hit){
-        query.ray.tfar, query.hit.u,
-        query.hit.v,    {query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z},
-        instance,       scene->tile_of_triangle[range->first_triangle + query.hit.primID]};
+    *hit = (ray_hit){query.ray.tfar,
+                     query.hit.u,
+                     query.hit.v,
+                     {query.hit.Ng_x, query.hit.Ng_y, query.hit.Ng_z},
+                     instance,
+                     scene->tile_of_triangle[range->first_triangle + query.hit.primID],
+                     range->first_triangle + query.hit.primID};
     return true;
 }
 

@@ -16,6 +16,7 @@ typedef struct ray_hit {
     float u, v;     /* barycentric */
     point normal;   /* of the triangle, in object space, of any length */
     uint32_t instance, tile;
+    uint32_t triangle; /* in the index buffer */
 } ray_hit;
 
 /* The frame has indices. It and the instances must outlive the tracer. NULL on failure. */

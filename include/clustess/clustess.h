@@ -15,6 +15,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "decode.h"
 #include "records.h"
 
 #if defined(__GNUC__)
@@ -38,7 +39,7 @@ typedef enum clustess_status {
     CLUSTESS_OK = 0,
     CLUSTESS_INVALID_ARGUMENT = 1,
     CLUSTESS_OUT_OF_MEMORY = 2,
-    CLUSTESS_UNSUPPORTED = 3,      /* a back end, a scheme or a size that the library lacks */
+    CLUSTESS_UNSUPPORTED = 3,      /* a back end, a format or a size that the library lacks */
     CLUSTESS_BUDGET_TOO_SMALL = 4, /* a limit or an output buffer is below the scene's minimum */
     CLUSTESS_DEVICE_ERROR = 5
 } clustess_status;
@@ -121,13 +122,12 @@ CLUSTESS_API clustess_status clustess_buffer_download(clustess_context *context,
 
 typedef struct clustess_mesh clustess_mesh;
 
-#define CLUSTESS_INFINITELY_SHARP 10.0f
 #define CLUSTESS_MAX_VALENCE 1024 /* edges at a vertex, and vertices in a face */
 
 typedef enum clustess_scheme {
     CLUSTESS_SCHEME_CATMULL_CLARK = 0,
-    CLUSTESS_SCHEME_LOOP = 1,    /* CLUSTESS_UNSUPPORTED */
-    CLUSTESS_SCHEME_BILINEAR = 2 /* CLUSTESS_UNSUPPORTED */
+    CLUSTESS_SCHEME_LOOP = 1, /* triangles only */
+    CLUSTESS_SCHEME_BILINEAR = 2
 } clustess_scheme;
 
 typedef enum clustess_boundary {
@@ -141,6 +141,32 @@ typedef enum clustess_cage_flags {
     CLUSTESS_CAGE_CHAIKIN_CREASES = 2,
     CLUSTESS_CAGE_SMOOTH_TRIANGLES = 4
 } clustess_cage_flags;
+
+/* Which UVs are interpolated linearly, as UsdGeomMesh's faceVaryingLinearInterpolation says. */
+typedef enum clustess_uv_interpolation {
+    CLUSTESS_UV_LINEAR_NONE = 0,
+    CLUSTESS_UV_LINEAR_CORNERS_ONLY = 1,
+    CLUSTESS_UV_LINEAR_CORNERS_PLUS1 = 2,
+    CLUSTESS_UV_LINEAR_CORNERS_PLUS2 = 3,
+    CLUSTESS_UV_LINEAR_BOUNDARIES = 4,
+    CLUSTESS_UV_LINEAR_ALL = 5
+} clustess_uv_interpolation;
+
+/* Face-varying pairs of floats. An edge is a seam where its faces have different indices. */
+typedef struct clustess_uv_set {
+    size_t struct_size;
+    const float *values;
+    const int32_t *indices; /* one for each of the cage's face_vertex_indices */
+    uint32_t value_count;
+    clustess_uv_interpolation interpolation;
+} clustess_uv_set;
+
+static inline clustess_uv_set clustess_uv_set_defaults(void) {
+    clustess_uv_set set = CLUSTESS_ZERO;
+    set.struct_size = sizeof set;
+    set.interpolation = CLUSTESS_UV_LINEAR_CORNERS_PLUS1;
+    return set;
+}
 
 /* A cage's topology. Fields mean what UsdGeomMesh's attributes of the same names mean. */
 typedef struct clustess_cage {
@@ -173,6 +199,10 @@ typedef struct clustess_cage {
     /* Any typical pose, three floats a point. It only decides which patches count as neighbours
      * when they are packed into clusters. With NULL, the order of the faces decides. */
     const float *rest_points;
+
+    /* Up to CLUSTESS_MAX_UV_SETS. A set that a mesh lacks reads as each patch's own (u, v). */
+    const clustess_uv_set *uv_sets;
+    size_t uv_set_count;
 } clustess_cage;
 
 static inline clustess_cage clustess_cage_defaults(void) {
@@ -205,6 +235,88 @@ static inline clustess_mesh_info clustess_mesh_info_defaults(void) {
 CLUSTESS_API clustess_status clustess_mesh_get_info(const clustess_mesh *mesh,
                                                     clustess_mesh_info *info,
                                                     clustess_error *error);
+
+/* Back-end memory, 16-byte aligned. */
+typedef struct clustess_span {
+    void *data;
+    size_t bytes;
+} clustess_span;
+
+/* The tables that decode.h reads, for the `format` CLUSTESS_TABLE_FORMAT. They live as long as the
+ * mesh, never change and hold no pointers, so they may be copied to where shaders can read them. */
+CLUSTESS_API clustess_status clustess_mesh_get_tables(const clustess_mesh *mesh, uint32_t format,
+                                                      clustess_span *tables, clustess_error *error);
+
+/* ---- Displacement maps ----------------------------------------------------------------------- */
+
+typedef struct clustess_map clustess_map;
+
+#define CLUSTESS_MAX_MAP_SIDE 32768
+
+typedef enum clustess_texel_format {
+    CLUSTESS_TEXEL_UNORM8 = 0, /* 0 to 255 reads as 0 to 1 */
+    CLUSTESS_TEXEL_UNORM16 = 1,
+    CLUSTESS_TEXEL_FLOAT = 2
+} clustess_texel_format;
+
+typedef enum clustess_wrap {
+    CLUSTESS_WRAP_REPEAT = 0,
+    CLUSTESS_WRAP_CLAMP = 1,
+    CLUSTESS_WRAP_MIRROR = 2,
+    CLUSTESS_WRAP_BLACK = 3 /* texels outside are 0 */
+} clustess_wrap;
+
+/* The first row is the top one, at v = 1, as in image files. */
+typedef struct clustess_image {
+    size_t struct_size;
+    const void *texels;
+    size_t row_bytes; /* 0 for rows with no gaps */
+    uint32_t width, height;
+    clustess_texel_format format;
+    /* 1 to 4. The map keeps three where its first image has that many, and else the first. */
+    uint32_t channels;
+    uint32_t udim; /* 1001 to 2000, or 0 for a map's only image */
+    uint32_t reserved;
+} clustess_image;
+
+static inline clustess_image clustess_image_defaults(void) {
+    clustess_image image = CLUSTESS_ZERO;
+    image.struct_size = sizeof image;
+    image.channels = 1;
+    return image;
+}
+
+/* Copies the images, and builds their mip levels. It blocks, so keep it out of the frame. */
+CLUSTESS_API clustess_status clustess_map_create(clustess_context *context,
+                                                 const clustess_image *images, size_t image_count,
+                                                 clustess_map **map, clustess_error *error);
+/* The map lives on until the last scene that uses it lets go. */
+CLUSTESS_API void clustess_map_destroy(clustess_map *map);
+
+typedef enum clustess_displacement_kind {
+    CLUSTESS_DISPLACE_ALONG_NORMAL = 0, /* by the first channel */
+    CLUSTESS_DISPLACE_OBJECT_SPACE = 1,
+    /* x along the surface's direction of rising U, z along the normal, y on the side of rising V.
+     */
+    CLUSTESS_DISPLACE_TANGENT_SPACE = 2
+} clustess_displacement_kind;
+
+/* Moves vertices by scale × texel + bias, in object space. */
+typedef struct clustess_displacement {
+    size_t struct_size;
+    clustess_map *map;
+    clustess_displacement_kind kind;
+    uint32_t uv_set;
+    float scale, bias;
+    clustess_wrap wrap_u, wrap_v; /* UDIM tiles always clamp, and missing ones are 0 */
+} clustess_displacement;
+
+static inline clustess_displacement clustess_displacement_defaults(void) {
+    clustess_displacement displacement = CLUSTESS_ZERO;
+    displacement.struct_size = sizeof displacement;
+    displacement.scale = 1;
+    return displacement;
+}
 
 /* ---- Views ----------------------------------------------------------------------------------- */
 
@@ -287,7 +399,8 @@ typedef struct clustess_tessellation {
     clustess_mesh *mesh;
     const float *points;      /* back-end memory, read by every frame: change it to animate */
     uint32_t point_stride;    /* in bytes: 12 or more, and a multiple of 4 */
-    float displacement_bound; /* how far the renderer may move a vertex, in object space */
+    float displacement_bound; /* how far the renderer itself may move a vertex, in object space */
+    const float *previous_points; /* the last frame's, laid out alike; NULL if they never move */
 } clustess_tessellation;
 
 static inline clustess_tessellation clustess_tessellation_defaults(void) {
@@ -314,8 +427,14 @@ static inline clustess_instance clustess_instance_defaults(void) {
     return instance;
 }
 
+/* Each flag asks frames for one more span of clustess_output, whose bytes count in the budget. */
 typedef enum clustess_budget_flags {
-    CLUSTESS_BUDGET_INDICES = 1 /* frames also write plain triangles, at 12 bytes each */
+    CLUSTESS_BUDGET_INDICES = 1,
+    CLUSTESS_BUDGET_NORMALS = 2,
+    CLUSTESS_BUDGET_PREVIOUS_VERTICES = 4,
+    CLUSTESS_BUDGET_FACES = 8,
+    CLUSTESS_BUDGET_INSTANCES = 16,
+    CLUSTESS_BUDGET_UVS = 256 /* of set 0; shift it left by the number of any other */
 } clustess_budget_flags;
 
 /* A frame that would pass any limit scales its rates down until it fits. */
@@ -323,7 +442,7 @@ typedef struct clustess_budget {
     size_t struct_size;
     /* 0 derives a limit from the others, loosely enough never to bind before them. With all 0, a
      * frame may have 2^24 triangles more than the minimum. Bytes are 12 a vertex, 32 a cluster,
-     * 32 a tile, the indices and `cluster_bytes`. */
+     * 32 a tile, what `flags` adds to vertices and triangles, and `cluster_bytes`. */
     clustess_amounts limits;
     const uint32_t *cluster_bytes; /* NULL, or the caller's cost of one cluster, per topology */
     uint32_t min_rate;             /* no edge gets fewer segments, whatever else is set */
@@ -360,9 +479,14 @@ CLUSTESS_API clustess_status clustess_scene_set_budget(clustess_scene *scene,
                                                        const clustess_budget *budget,
                                                        clustess_error *error);
 
+/* For every face of the scene that has this material. NULL takes the displacement away. */
+CLUSTESS_API clustess_status
+clustess_scene_set_displacement(clustess_scene *scene, uint32_t material,
+                                const clustess_displacement *displacement, clustess_error *error);
+
 /* Applies the edits. It may allocate and wait, and cannot be captured. It refuses a budget that
  * the minimum rate does not fit in. A captured frame stays valid across commits that change only
- * transforms, rate scales, point pointers and displacement bounds. */
+ * transforms, rate scales, point pointers, displacement bounds and existing displacements. */
 CLUSTESS_API clustess_status clustess_scene_commit(clustess_scene *scene, void *stream,
                                                    clustess_error *error);
 
@@ -448,21 +572,23 @@ CLUSTESS_API clustess_status clustess_scene_set_dicing(clustess_scene *scene,
 CLUSTESS_API clustess_status clustess_scene_measure(clustess_scene *scene, clustess_amounts *demand,
                                                     void *stream, clustess_error *error);
 
-/* Back-end memory, 16-byte aligned. */
-typedef struct clustess_span {
-    void *data;
-    size_t bytes;
-} clustess_span;
-
 /* A buffer smaller than the budget's limit is itself a limit. */
 typedef struct clustess_output {
     size_t struct_size;
     clustess_span vertices; /* three floats each, in object space */
     clustess_span clusters; /* clustess_cluster */
     clustess_span tiles;    /* clustess_tile */
-    clustess_span indices;  /* three uint32_t a triangle; only with CLUSTESS_BUDGET_INDICES */
-    clustess_span ranges;   /* clustess_range, indexed by tessellation id */
-    clustess_span counts;   /* one clustess_counts */
+
+    clustess_span ranges; /* clustess_range, indexed by tessellation id */
+    clustess_span counts; /* one clustess_counts */
+
+    /* These are written only if the budget's flags ask for them. */
+    clustess_span indices; /* three uint32_t a triangle */
+    clustess_span normals; /* three floats a vertex, of unit length; displacement included */
+    clustess_span previous_vertices; /* this frame's samples, from the previous points */
+    clustess_span faces;             /* one uint32_t a vertex: its face of the cage */
+    clustess_span instances;         /* one uint32_t a tessellation; see clustess_hit_instance */
+    clustess_span uvs[CLUSTESS_MAX_UV_SETS]; /* two floats a vertex */
 } clustess_output;
 
 static inline clustess_output clustess_output_defaults(void) {
@@ -486,11 +612,45 @@ CLUSTESS_API clustess_status clustess_scene_tessellate(clustess_scene *scene,
                                                        const clustess_output *output, void *stream,
                                                        clustess_error *error);
 
+/* ---- The renderer's own displacement --------------------------------------------------------- */
+
+typedef enum clustess_closing_flags {
+    CLUSTESS_CLOSE_WITH_NEW_NORMALS = 1 /* from the moved triangles around each vertex of a patch */
+} clustess_closing_flags;
+
+/* Makes the last frame watertight again, after the renderer has moved its vertices, and previous
+ * vertices, in any way. `output` is that frame's, and no commit comes between. Like a frame, it
+ * allocates nothing, does not wait, and can be captured. */
+CLUSTESS_API clustess_status clustess_scene_close_borders(clustess_scene *scene,
+                                                          const clustess_output *output,
+                                                          uint32_t flags, void *stream,
+                                                          clustess_error *error);
+
+/* One cluster's vertices. What the budget's flags did not ask for is NULL. */
+typedef struct clustess_vertex_batch {
+    size_t struct_size;
+    const clustess_cluster *cluster;
+    float *vertices, *previous_vertices;
+    const float *normals;
+    const uint32_t *faces;
+    const float *uvs[CLUSTESS_MAX_UV_SETS];
+} clustess_vertex_batch;
+
+typedef void clustess_vertex_mover(void *user, const clustess_vertex_batch *batch);
+
+/* On the CPU back end only: calls `move` for every cluster of the last frame, on the context's
+ * threads, and then closes the borders. */
+CLUSTESS_API clustess_status clustess_scene_move_vertices(clustess_scene *scene,
+                                                          const clustess_output *output,
+                                                          clustess_vertex_mover *move, void *user,
+                                                          uint32_t closing_flags,
+                                                          clustess_error *error);
+
 /* ---- Cluster topologies ---------------------------------------------------------------------- */
 
 /* `tile_count` separate grids. clustess_triangle_corners gives the triangles. */
 typedef struct clustess_topology {
-    uint32_t tile_count, tile_width, tile_height;
+    uint32_t tile_count, tile_width, tile_height; /* a height of 0 makes the tiles triangular */
     uint32_t vertex_count, triangle_count;
     uint32_t reserved[3];
 } clustess_topology;

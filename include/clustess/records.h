@@ -3,27 +3,22 @@
 #ifndef CLUSTESS_RECORDS_H
 #define CLUSTESS_RECORDS_H
 
-#include <stdint.h>
-
-#ifdef __CUDACC__
-#define CLUSTESS_INLINE static inline __host__ __device__
-#else
-#define CLUSTESS_INLINE static inline
-#endif
+#include "grid.h"
 
 #define CLUSTESS_MAX_CLUSTER_TRIANGLES 256
 #define CLUSTESS_MAX_CLUSTER_VERTICES 256
 #define CLUSTESS_MAX_RATE 4096
 
 typedef enum clustess_patch_type {
-    CLUSTESS_PATCH_PLAIN = 0,    /* a bicubic B-spline */
+    CLUSTESS_PATCH_PLAIN = 0,    /* a bicubic B-spline, or for Loop a box spline */
     CLUSTESS_PATCH_CREASED = 1,  /* regular, with borders or straight creases along its sides */
     CLUSTESS_PATCH_IRREGULAR = 2 /* everything else */
 } clustess_patch_type;
 
 typedef enum clustess_tile_flags {
-    CLUSTESS_TILE_SUBFACE = 1,   /* the patch is one sub-quad of a face that is not a quad */
-    CLUSTESS_TILE_TRANSPOSED = 2 /* left-handed cage: the grid's x runs along the face's v */
+    CLUSTESS_TILE_SUBFACE = 1,    /* the patch is one sub-quad of a face that is not a quad */
+    CLUSTESS_TILE_TRANSPOSED = 2, /* left-handed cage: a sample's u is the face's v */
+    CLUSTESS_TILE_LOOP = 4        /* the patch is a triangle; the tile may be one or not */
 } clustess_tile_flags;
 
 /* `tile_count` grids of one shape, tessellation and material. */
@@ -37,8 +32,8 @@ typedef struct clustess_cluster {
     uint16_t vertex_count;
     uint16_t triangle_count; /* collapsed ones included */
     uint8_t tile_count;
-    uint8_t tile_width; /* in quads */
-    uint8_t tile_height;
+    uint8_t tile_width;  /* in quads */
+    uint8_t tile_height; /* 0 for triangular tiles */
     uint8_t reserved[3];
 } clustess_cluster;
 
@@ -50,7 +45,7 @@ typedef struct clustess_tile {
     uint8_t flags;      /* clustess_tile_flags */
     uint16_t x, y;      /* the tile's first vertex in the patch's grid */
     uint16_t grid_width, grid_height;
-    uint16_t rates[4]; /* segments on the sides y = 0, x = width, y = height and x = 0 */
+    uint16_t rates[4]; /* segments on each side, counter-clockwise from y = 0 */
     uint32_t patch;    /* stable for the life of the mesh */
     uint32_t cluster;
 } clustess_tile;
@@ -80,47 +75,22 @@ typedef struct clustess_counts {
     uint32_t reserved[9];
 } clustess_counts;
 
-/* The sample, out of `rate`, taken by vertex `step` of a side that has `steps` grid steps.
- * Sides run counter-clockwise; ties round down, which keeps every triangle from flipping. */
-CLUSTESS_INLINE uint32_t clustess_snap(uint32_t step, uint32_t steps, uint32_t rate) {
-    return rate == steps ? step : (2 * step * rate + steps - 1) / (2 * steps);
-}
-
-/* A parameter position as the exact fractions u / u_steps and v / v_steps. */
-typedef struct clustess_sample {
-    uint32_t u, u_steps, v, v_steps;
-} clustess_sample;
-
-/* The position of vertex (x, y) in a patch's grid, border snapping included. */
+/* The position of vertex (x, y) in a patch's grid, from a tile's fields. */
 CLUSTESS_INLINE clustess_sample clustess_grid_sample(uint32_t width, uint32_t height,
                                                      const uint16_t rates[4], uint32_t x,
                                                      uint32_t y) {
-    clustess_sample sample = {x, width, y, height};
-    if (y == 0) {
-        sample.u_steps = rates[0];
-        sample.u = clustess_snap(x, width, rates[0]);
-    } else if (y == height) {
-        sample.u_steps = rates[2];
-        sample.u = rates[2] - clustess_snap(width - x, width, rates[2]);
-    }
-    if (x == width) {
-        sample.v_steps = rates[1];
-        sample.v = clustess_snap(y, height, rates[1]);
-    } else if (x == 0) {
-        sample.v_steps = rates[3];
-        sample.v = rates[3] - clustess_snap(height - y, height, rates[3]);
-    }
-    return sample;
+    const clustess_grid grid = {width, height, {rates[0], rates[1], rates[2], rates[3]}};
+    return clustess_sample_grid(grid, x, y);
 }
 
 /* The cluster-local vertices of one triangle of a cluster whose tiles are width × height. */
-CLUSTESS_INLINE void clustess_triangle_corners(uint32_t width, uint32_t height, uint32_t triangle,
+CLUSTESS_INLINE void clustess_triangle_corners(uint32_t width, uint32_t height, uint32_t index,
                                                uint32_t corners[3]) {
-    const uint32_t row = triangle / (2 * width);
-    const uint32_t first = triangle / 2 + row + row / height * (width + 1);
-    corners[0] = first;
-    corners[1] = triangle % 2 ? first + width + 2 : first + 1;
-    corners[2] = triangle % 2 ? first + width + 1 : first + width + 2;
+    const clustess_triangle triangle = clustess_cluster_triangle(width, height, index);
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 3; i++)
+        corners[i] = triangle.tile * clustess_tile_vertices(width, height) +
+                     clustess_tile_vertex(width, height, triangle.x[i], triangle.y[i]);
 }
 
 #endif

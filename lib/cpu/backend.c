@@ -54,32 +54,84 @@ static clustess_status build_pyramid(clustess_context *context, pyramid_header *
     return copy(context, to, header, sizeof *to, stream, error);
 }
 
-static cpu_frame *best_variant(const clustess_context *context) {
+static const cpu_stages *best_variant(const clustess_context *context) {
 #ifdef CLUSTESS_HAS_AVX2
     if (!(context->options.flags & CLUSTESS_CONTEXT_PORTABLE_CPU) &&
         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
-        return ct_run_cpu_frame_avx2;
+        return &ct_cpu_stages_avx2;
 #endif
     (void)context;
-    return ct_run_cpu_frame_portable;
+    return &ct_cpu_stages_portable;
 }
 
 static clustess_status run_frame(clustess_context *context, const frame *work, void *stream,
                                  clustess_error *error) {
     (void)stream, (void)error;
-    best_variant(context)(work, runner_of(context));
+    best_variant(context)->run_frame(work, runner_of(context));
     return CLUSTESS_OK;
 }
 
+static clustess_status close_borders(clustess_context *context, const frame *work,
+                                     bool renews_normals, void *stream, clustess_error *error) {
+    (void)stream, (void)error;
+    best_variant(context)->close_borders(work, renews_normals, runner_of(context));
+    return CLUSTESS_OK;
+}
+
+enum {
+    CLUSTERS_PER_TASK = 16
+};
+
+typedef struct vertex_move {
+    const frame *work;
+    clustess_vertex_mover *move;
+    void *user;
+    uint32_t cluster_count;
+} vertex_move;
+
+#define FROM_VERTEX(array, first) ((array) ? (void *)((array) + (first)) : NULL)
+
+static void move_clusters(void *data, uint32_t task) {
+    const vertex_move *self = data;
+    const frame *work = self->work;
+    for (uint32_t i = task * CLUSTERS_PER_TASK;
+         i < min_u32((task + 1) * CLUSTERS_PER_TASK, self->cluster_count); i++) {
+        const uint32_t first = work->clusters[i].first_vertex;
+        clustess_vertex_batch batch = {sizeof batch,
+                                       &work->clusters[i],
+                                       FROM_VERTEX(work->vertices, first),
+                                       FROM_VERTEX(work->previous_vertices, first),
+                                       FROM_VERTEX(work->normals, first),
+                                       FROM_VERTEX(work->faces, first),
+                                       {NULL}};
+        for (uint32_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++)
+            batch.uvs[set] = FROM_VERTEX(work->uvs[set], first);
+        self->move(self->user, &batch);
+    }
+}
+
+void ct_move_vertices(clustess_context *context, const frame *work, clustess_vertex_mover *move,
+                      void *user) {
+    /* A commit empties the queues, and leaves no last frame. */
+    uint32_t jobs = 0;
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        jobs |= work->state->job_counts[queue];
+    vertex_move self = {work, move, user, (uint32_t)work->state->search.used.clusters};
+    const task_runner runner = runner_of(context);
+    if (jobs)
+        runner.parallel_for(runner.user, move_clusters, &self,
+                            divide_up(self.cluster_count, CLUSTERS_PER_TASK));
+}
+
 clustess_status ct_start_cpu(clustess_context *context, clustess_error *error) {
-    static const backend cpu = {stop,           allocate,      release,  copy,
-                                write_settings, build_pyramid, run_frame};
+    static const backend cpu = {stop,           allocate,      release,   copy,
+                                write_settings, build_pyramid, run_frame, close_borders};
     thread_pool *pool = NULL;
     if (!context->options.parallel_for)
         TRY(ct_start_pool(host_allocator(context), context->options.thread_count, &pool, error));
     context->backend = &cpu;
     context->backend_state = pool;
     (void)snprintf(context->device_name, sizeof context->device_name, "CPU (%s)",
-                   best_variant(context) == ct_run_cpu_frame_portable ? "portable" : "AVX2");
+                   best_variant(context)->name);
     return CLUSTESS_OK;
 }

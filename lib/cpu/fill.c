@@ -1,8 +1,9 @@
 /* Evaluates one job's vertices on the CPU. */
 #include "stages.h"
 
-#include "shared/irregular.h"
-#include "shared/tiling.h"
+#include "shared/fill_general.h"
+
+static const team alone = {0, 1};
 
 typedef struct fill_context {
     const tessellation_record *tessellation;
@@ -45,56 +46,40 @@ static void fill_spline(const fill_context *fill, bool is_creased) {
     }
 }
 
-static void fill_arena(const fill_context *fill, const plan *recipe, vec3 origin,
-                       point_block *arena) {
+static void fill_irregular(const fill_context *fill, const job *task) {
     const mesh_tables *tables = &fill->tessellation->tables;
-    const uint32_t blocks = fill->surface[SURFACE_BLOCK_COUNT];
+    const surface_source source = positions_of_job(fill->tessellation, task, KIND_IRREGULAR);
+    const vec3 origin = origin_of_source(&source);
     point_block controls[MAX_CONTROL_BLOCKS];
-    for (uint32_t i = 0; i < 4 * blocks; i++)
-        store_in_blocks(
-            controls, i,
-            minus(control_point(fill->tessellation, fill->surface[SURFACE_POINTS + i]), origin));
-    for (uint32_t block = 0; block < recipe->first_stage_blocks; block++)
-        arena[block] = first_stage_block(tables, recipe, controls, blocks, block);
-    for (const quadrant *part = recipe->quadrants; part < recipe->quadrants + 4; part++) {
-        const uint32_t leaves = leaves_to_cache(part, max_u32(fill->grid.width, fill->grid.height));
-        for (uint32_t row = 0; row < 4 * leaves; row++)
-            cache_leaf_row(tables, part, arena, row);
-    }
-}
-
-static void fill_from_plan(const fill_context *fill, bool is_wide) {
-    const mesh_tables *tables = &fill->tessellation->tables;
-    const plan *recipe = &tables->plans[fill->surface[SURFACE_PLAN]];
-    const vec3 origin = control_point(fill->tessellation, fill->surface[SURFACE_POINTS]);
-    point_block arena[ARENA_BLOCKS];
-    if (!is_wide)
-        fill_arena(fill, recipe, origin, arena);
+    surface_cache cache;
+    cache_plan(tables, &source, max_u32(fill->grid.width, fill->grid.height), controls, &cache,
+               alone);
     for (uint32_t index = fill->first_tile; index < fill->end_tile; index++) {
         const tile_area tile = tile_at(&fill->grid, index);
         vec3 *vertex = fill->vertices + tile.first_vertex;
-        for (uint32_t y = tile.y; y <= tile.y + tile.height; y++) {
-            for (uint32_t x = tile.x; x <= tile.x + tile.width; x++) {
-                const clustess_sample at = sample_of(&fill->grid, x, y);
+        for (uint32_t y = tile.y; y <= tile.y + tile.height; y++)
+            for (uint32_t x = tile.x; x <= tile.x + tile.width; x++)
                 *vertex++ =
-                    is_wide ? wide_point(fill->tessellation, fill->surface, at)
-                            : plus(irregular_point(tables, recipe->quadrants, arena, at), origin);
-            }
-        }
+                    plus(irregular_point(tables, &cache, sample_of(&fill->grid, x, y)), origin);
     }
 }
 
-void VARIANT(ct_fill_job)(const frame *work, patch_kind kind, const job *task) {
+void VARIANT(ct_fill_job)(const frame *work, job_queue queue, const job *task) {
+    if (queue == QUEUE_GENERAL) {
+        general_workspace space;
+        fill_general_job(work, task, &space, alone);
+        return;
+    }
     const tessellation_record *tessellation = &work->tessellations[task->tessellation];
-    const placement *grid = &work->placements[task->slot];
+    const placement grid = quad_grid(work->placements[task->slot]);
     const fill_context fill = {tessellation,
                                tessellation->tables.surfaces + task->surface,
-                               *grid,
+                               grid,
                                work->vertices,
                                task->first_tile,
-                               job_end(task, grid)};
-    if (kind <= KIND_CREASED)
-        fill_spline(&fill, kind == KIND_CREASED);
+                               job_end(task, &grid)};
+    if (queue == QUEUE_IRREGULAR)
+        fill_irregular(&fill, task);
     else
-        fill_from_plan(&fill, kind == KIND_WIDE);
+        fill_spline(&fill, queue == QUEUE_CREASED);
 }

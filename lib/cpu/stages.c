@@ -1,7 +1,7 @@
 #include "stages.h"
 
 #include "group.h"
-#include "shared/stitch.h"
+#include "shared/close_borders.h"
 #include "shared/write_records.h"
 
 /* Enough tasks to balance any thread count, and few enough that handing them out costs nothing. */
@@ -15,7 +15,7 @@ typedef struct stage {
     const frame *work;
     void (*run)(const struct stage *self, uint32_t item);
     uint32_t item_count, items_per_task;
-    patch_kind kind;
+    job_queue queue;
 } stage;
 
 static void run_task(void *data, uint32_t task) {
@@ -45,8 +45,10 @@ static void measure_group(const stage *self, uint32_t group) {
     for (uint32_t i = first; i < min_u32(first + GROUP_PATCHES, tessellation->tables.patch_count);
          i++) {
         const patch *piece = &tessellation->tables.patches[i];
-        const patch_demand demand = measure_patch(work->settings, tessellation, instance, piece);
+        const patch_demand demand = measure_patch(work, tessellation, instance, piece);
         for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
+            if (!has_demand(piece, which))
+                continue;
             uint32_t *highest = &work->demands[demand_index(tessellation, piece, i, which)];
             const uint32_t bits = bits_of_float(demand.at[which]);
             uint32_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
@@ -131,14 +133,14 @@ static void emit_group(const stage *self, uint32_t number) {
     load_group(work, number, &group);
     dice_at_rung(work, work->state->search.rung, &group);
     placement *grids = group.diced.grids;
-    uint32_t job_positions[KIND_COUNT] = {0}, collapsed = 0, max_rate_edges = 0;
+    uint32_t job_positions[QUEUE_COUNT] = {0}, collapsed = 0, max_rate_edges = 0;
     for (uint32_t i = 0; i < group.diced.count; i++) {
-        job_positions[group.patches[i].kind] += job_count(&grids[i]);
+        job_positions[queue_of_patch(work, &group.patches[i])] += job_count(&grids[i]);
         collapsed += collapsed_triangles(&grids[i]);
         max_rate_edges += count_max_rate_edges(&group.rule, &group.patches[i], &group.demands[i]);
     }
-    for (int kind = 0; kind < KIND_COUNT; kind++)
-        job_positions[kind] = ADD_ATOMICALLY(work->state->job_counts[kind], job_positions[kind]);
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        job_positions[queue] = ADD_ATOMICALLY(work->state->job_counts[queue], job_positions[queue]);
     ADD_ATOMICALLY(work->state->collapsed_triangles, collapsed);
     ADD_ATOMICALLY(work->state->max_rate_edges, max_rate_edges);
 
@@ -147,24 +149,42 @@ static void emit_group(const stage *self, uint32_t number) {
     allocation next = work->group_offsets[number];
     for (uint32_t i = 0; i < group.diced.count; i++) {
         const patch *piece = &group.patches[i];
+        const uint32_t queue = queue_of_patch(work, piece);
         place_patch(&grids[i], grids[i].position ? grids[group.diced.leaders[i]].first : next);
         next = allocation_sum(next, patch_allocation(&grids[i]));
         work->placements[first_slot + i] = grids[i];
         for (uint32_t tile = 0; tile < tile_count(&grids[i]); tile += JOB_TILES)
-            work->queues[piece->kind][job_positions[piece->kind]++] =
+            work->queues[queue][job_positions[queue]++] =
                 (job){group.tessellation, first_slot + i, piece->surface, tile};
     }
 }
 
+static const job *job_at(const stage *self, uint32_t index) {
+    return &self->work->queues[self->queue][index];
+}
+
 static void fill_job(const stage *self, uint32_t index) {
-    const job *task = &self->work->queues[self->kind][index];
-    VARIANT(ct_fill_job)(self->work, self->kind, task);
-    write_job_records(self->work, task);
+    VARIANT(ct_fill_job)(self->work, self->queue, job_at(self, index));
+}
+
+static void fill_and_record_job(const stage *self, uint32_t index) {
+    fill_job(self, index);
+    write_job_records(self->work, job_at(self, index));
 }
 
 static void stitch_job(const stage *self, uint32_t index) {
     for (uint32_t side = 0; side < 4; side++)
-        stitch_job_side(self->work, &self->work->queues[self->kind][index], side, 0, 1);
+        stitch_job_side(self->work, job_at(self, index), side, false, 0, 1);
+}
+
+static void close_job(const stage *self, uint32_t index) {
+    for (uint32_t side = 0; side < 4; side++)
+        stitch_job_side(self->work, job_at(self, index), side, true, 0, 1);
+    join_job_tiles(self->work, job_at(self, index), 0, 1);
+}
+
+static void renew_normals(const stage *self, uint32_t index) {
+    renew_job_normals(self->work, job_at(self, index), 0, 1);
 }
 
 static void index_cluster(const stage *self, uint32_t cluster) {
@@ -173,17 +193,17 @@ static void index_cluster(const stage *self, uint32_t cluster) {
 
 static void run_on_groups(const frame *work, task_runner runner, uint32_t count,
                           void (*run)(const stage *, uint32_t)) {
-    run_stage(runner, (stage){work, run, count, LEAST_GROUPS_PER_TASK, KIND_PLAIN});
+    run_stage(runner, (stage){work, run, count, LEAST_GROUPS_PER_TASK, QUEUE_PLAIN});
 }
 
 static void run_on_jobs(const frame *work, task_runner runner,
                         void (*run)(const stage *, uint32_t)) {
-    for (patch_kind kind = KIND_PLAIN; kind < KIND_COUNT; kind++)
+    for (job_queue queue = QUEUE_PLAIN; queue < QUEUE_COUNT; queue++)
         run_stage(runner,
-                  (stage){work, run, work->state->job_counts[kind], LEAST_JOBS_PER_TASK, kind});
+                  (stage){work, run, work->state->job_counts[queue], LEAST_JOBS_PER_TASK, queue});
 }
 
-void VARIANT(ct_run_cpu_frame)(const frame *work, task_runner runner) {
+static void run_frame(const frame *work, task_runner runner) {
     const scale_search *search = &work->state->search;
     begin_frame(work);
     memset(work->demands, 0, work->demand_count * sizeof *work->demands);
@@ -197,10 +217,26 @@ void VARIANT(ct_run_cpu_frame)(const frame *work, task_runner runner) {
     run_on_groups(work, runner, work->group_count, size_group);
     scan_groups(work);
     run_on_groups(work, runner, work->group_count, emit_group);
-    run_on_jobs(work, runner, fill_job);
+    run_on_jobs(work, runner, fill_and_record_job);
     run_on_jobs(work, runner, stitch_job);
+    if (work->previous_vertices) {
+        const frame previous = previous_pose(work);
+        run_on_jobs(&previous, runner, fill_job);
+        run_on_jobs(&previous, runner, stitch_job);
+    }
     if (work->indices)
         run_stage(runner, (stage){work, index_cluster, (uint32_t)search->used.clusters,
-                                  JOB_TILES * LEAST_JOBS_PER_TASK, KIND_PLAIN});
+                                  JOB_TILES * LEAST_JOBS_PER_TASK, QUEUE_PLAIN});
     write_counts(work);
 }
+
+static void close_borders(const frame *work, bool renews_normals, task_runner runner) {
+    const frame previous = previous_pose(work);
+    run_on_jobs(work, runner, close_job);
+    if (work->previous_vertices)
+        run_on_jobs(&previous, runner, close_job);
+    if (renews_normals)
+        run_on_jobs(work, runner, renew_normals);
+}
+
+const cpu_stages VARIANT(ct_cpu_stages) = {VARIANT_NAME, run_frame, close_borders};

@@ -7,8 +7,10 @@
 
 #ifdef CLUSTESS_AVX2_VARIANT
 #define VARIANT(name) name##_avx2
+#define VARIANT_NAME "AVX2"
 #else
 #define VARIANT(name) name##_portable
+#define VARIANT_NAME "portable"
 #endif
 
 typedef struct task_runner {
@@ -16,9 +18,14 @@ typedef struct task_runner {
     void *user;
 } task_runner;
 
-typedef void cpu_frame(const frame *work, task_runner runner);
-cpu_frame ct_run_cpu_frame_portable, ct_run_cpu_frame_avx2;
+typedef struct cpu_stages {
+    const char *name;
+    void (*run_frame)(const frame *work, task_runner runner);
+    void (*close_borders)(const frame *work, bool renews_normals, task_runner runner);
+} cpu_stages;
 
-void VARIANT(ct_fill_job)(const frame *work, patch_kind kind, const job *task);
+extern const cpu_stages ct_cpu_stages_portable, ct_cpu_stages_avx2;
+
+void VARIANT(ct_fill_job)(const frame *work, job_queue queue, const job *task);
 
 #endif

@@ -3,31 +3,21 @@
 #ifndef CLUSTESS_ARITHMETIC_H
 #define CLUSTESS_ARITHMETIC_H
 
-#include <math.h>
+#include <clustess/dialect.h>
+
 #include <stdalign.h>
-#include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
-#include <string.h>
 
-#ifdef __CUDACC__
-#define SHARED static __forceinline__ __host__ __device__
-#else
-#define SHARED static inline
-#endif
-
-/* Fixed-count loops are unrolled so that the arrays they index stay in registers. */
-#if defined(__CUDA_ARCH__)
-#define UNROLLED _Pragma("unroll")
-#elif defined(__GNUC__) && !defined(__CUDACC__)
-#define UNROLLED _Pragma("GCC unroll 16")
-#else
-#define UNROLLED
-#endif
+#define SHARED CLUSTESS_INLINE
 
 typedef struct vec3 {
     float x, y, z;
 } vec3;
+
+typedef struct float_pair {
+    alignas(8) float x;
+    float y;
+} float_pair;
 
 typedef struct float_quad {
     alignas(16) float at[4];
@@ -76,12 +66,6 @@ SHARED uint32_t bit_width(uint32_t value) {
 #endif
 }
 
-SHARED float float_from_bits(uint32_t bits) {
-    float value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
-
 SHARED uint32_t bits_of_float(float value) {
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
@@ -123,6 +107,19 @@ SHARED float norm(vec3 a) {
 
 SHARED vec3 absolute(vec3 a) {
     return make_vec3(fabsf(a.x), fabsf(a.y), fabsf(a.z));
+}
+
+/* False, with `unit` untouched, for a vector that is zero or not finite. */
+SHARED bool find_direction(vec3 a, vec3 *unit) {
+    const float largest = larger(larger(fabsf(a.x), fabsf(a.y)), fabsf(a.z));
+    /* Scaled first, so that its square neither overflows nor vanishes. */
+    const vec3 scaled = times(1 / largest, a);
+    const float length = norm(scaled);
+    if (!(length > 0.5f && length < 2))
+        return false;
+    /* Dividing keeps an axis exact, and adding 0 leaves no negative zero. */
+    *unit = make_vec3(scaled.x / length + 0, scaled.y / length + 0, scaled.z / length + 0);
+    return true;
 }
 
 typedef struct box {

@@ -20,7 +20,7 @@ enum {
 };
 
 SHARED float scale_of_rung(uint32_t rung) {
-    return rung >= MINIMUM_RUNG ? 0 : float_from_bits(bits_of_float(1) - (rung << 18));
+    return rung >= MINIMUM_RUNG ? 0 : clustess_float_of_bits(bits_of_float(1) - (rung << 18));
 }
 
 SHARED bool amount_fits(uint64_t amount, uint64_t minimum, uint64_t limit, uint32_t percent) {
@@ -56,8 +56,8 @@ SHARED void begin_frame(const frame *work) {
     state->search.candidates[1] = last_rung;
     state->search.candidate_count = last_rung ? 2 : 1;
     clear_tallies(&state->search);
-    for (int kind = 0; kind < KIND_COUNT; kind++)
-        state->job_counts[kind] = 0;
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        state->job_counts[queue] = 0;
     state->collapsed_triangles = state->max_rate_edges = 0;
 }
 

@@ -16,6 +16,15 @@ enum {
     RUNGS_PER_ROUND = 8
 };
 
+/* Each has its own fill. */
+typedef enum job_queue {
+    QUEUE_PLAIN = KIND_PLAIN,
+    QUEUE_CREASED = KIND_CREASED,
+    QUEUE_IRREGULAR = KIND_IRREGULAR,
+    QUEUE_GENERAL = KIND_WIDE,
+    QUEUE_COUNT = KIND_COUNT
+} job_queue;
+
 typedef struct tessellation_record {
     mesh_tables tables;
     const char *points;
@@ -23,6 +32,7 @@ typedef struct tessellation_record {
     float displacement_bound;
     uint32_t first_slot;   /* in frame.placements */
     uint32_t first_demand; /* one for each edge, then two for each patch's interior */
+    uint32_t instance;     /* the id of its only one, or CLUSTESS_SHARED_TESSELLATION */
 } tessellation_record;
 
 SHARED vec3 control_point(const tessellation_record *tessellation, uint32_t index) {
@@ -35,6 +45,16 @@ typedef struct instance_record {
     uint32_t tessellation;
     float rate_scale;
 } instance_record;
+
+typedef struct map_header map_header;
+
+typedef struct displacement_record {
+    const map_header *map;
+    uint32_t material;
+    uint32_t kind, uv_set, wrap_u, wrap_v;
+    float scale, bias;
+    float bound; /* the farthest that it moves a vertex */
+} displacement_record;
 
 /* A depth pyramid is this, then its texels. Level 0 has one for 2×2 pixels. Texels hold depth times
  * `depth_sign`, so that larger is always farther. */
@@ -71,8 +91,8 @@ typedef struct dicing_settings {
 } dicing_settings;
 
 typedef struct topology_table {
-    uint16_t single_tile[MAX_TILE_SIDE][MAX_TILE_SIDE]; /* [width - 1][height - 1] */
-    uint32_t cluster_bytes[MAX_TOPOLOGIES];             /* all that a cluster costs */
+    uint16_t single_tile[MAX_TILE_SIDE][MAX_TILE_SIDE + 1]; /* [width - 1][height] */
+    uint32_t cluster_bytes[MAX_TOPOLOGIES];                 /* all that a cluster costs */
 } topology_table;
 
 /* A position in each output buffer, or a length of each. */
@@ -84,7 +104,7 @@ typedef struct allocation {
 /* One patch's grid in this frame, and where its tiles go. */
 typedef struct placement {
     allocation first;
-    uint16_t rates[4];
+    uint16_t rates[4]; /* the last is 0 for a Loop triangle */
     uint16_t width, height;
     uint8_t tile_width, tile_height; /* the last column and row take what is left */
     uint8_t cluster_tiles, position; /* of the cluster that it may share with other patches */
@@ -111,14 +131,18 @@ typedef struct scale_search {
 
 typedef struct frame_state {
     scale_search search;
-    uint32_t job_counts[KIND_COUNT];
+    uint32_t job_counts[QUEUE_COUNT];
     uint32_t collapsed_triangles, max_rate_edges;
     uint32_t finished_blocks; /* lets the last block of a CUDA count advance the search */
 } frame_state;
 
 typedef struct frame {
     const tessellation_record *tessellations;
+    const tessellation_record *previous_tessellations; /* the same, with the previous points */
     const instance_record *instances;
+    const displacement_record *displacements; /* by rising material */
+    uint32_t displacement_count;
+    uint32_t has_attributes; /* which only the general fill writes */
     /* The first group of each tessellation, and the same for instances. */
     const uint32_t *tessellation_groups, *instance_groups;
     uint32_t tessellation_count, instance_count;
@@ -133,7 +157,7 @@ typedef struct frame {
     uint32_t *demands; /* the bits of floats that are not negative, which order as integers */
     allocation *group_offsets, *tessellation_offsets;
     placement *placements;
-    job *queues[KIND_COUNT];
+    job *queues[QUEUE_COUNT];
 
     /* All NULL when the frame only measures. */
     vec3 *vertices;
@@ -142,7 +166,36 @@ typedef struct frame {
     uint32_t *indices;
     clustess_range *ranges;
     clustess_counts *counts;
+    vec3 *normals, *previous_vertices;
+    uint32_t *faces, *instance_ids;
+    float_pair *uvs[CLUSTESS_MAX_UV_SETS];
 } frame;
+
+/* Filling and stitching this gives the previous vertices: the same jobs, from other points. */
+SHARED frame previous_pose(const frame *work) {
+    frame previous = *work;
+    previous.tessellations = work->previous_tessellations;
+    previous.vertices = work->previous_vertices;
+    previous.normals = NULL;
+    previous.faces = NULL;
+    for (uint32_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++)
+        previous.uvs[set] = NULL;
+    return previous;
+}
+
+/* NULL for a material that is not displaced. */
+SHARED const displacement_record *find_displacement(const frame *work, uint32_t material) {
+    const displacement_record *found = work->displacements;
+    for (uint32_t count = work->displacement_count; count > 1; count -= count / 2)
+        found += found[count / 2].material <= material ? count / 2 : 0;
+    return work->displacement_count && found->material == material ? found : NULL;
+}
+
+SHARED uint32_t queue_of_patch(const frame *work, const patch *piece) {
+    const bool is_general = work->has_attributes || (piece->flags & CLUSTESS_TILE_LOOP) ||
+                            find_displacement(work, piece->material);
+    return is_general ? (uint32_t)QUEUE_GENERAL : piece->kind;
+}
 
 /* The last of `count` rising `starts` that is not above `group`. */
 SHARED uint32_t owner_of_group(const uint32_t *starts, uint32_t count, uint32_t group) {

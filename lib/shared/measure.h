@@ -60,7 +60,7 @@ SHARED float side_demand(const view_settings *view, vec3 a, vec3 b, vec3 c, vec3
 SHARED void measure_interior(const view_settings *view, const patch_probes *probes,
                              patch_demand *demand) {
     float longest_u = 0, longest_v = 0;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int cell = 0; cell < 9; cell++) {
         const int i = cell % 3, j = cell / 3;
         const vec3 rising = minus(probes->at[j + 1][i + 1], probes->at[j][i]);
@@ -96,16 +96,16 @@ SHARED void limit_by_flatness(const dicing_settings *settings, const view_settin
                               const patch_probes *probes, bool is_plain, patch_demand *demand) {
     float bend_u = 0, bend_v = 0, twist = 0;
     box bound = box_of_point(probes->at[0][0]);
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int k = 0; k < 4; k++) {
         const vec3(*at)[4] = probes->at;
         bend_u = larger(bend_of(at[k][0], at[k][1], at[k][2], at[k][3]), bend_u);
         bend_v = larger(bend_of(at[0][k], at[1][k], at[2][k], at[3][k]), bend_v);
-        UNROLLED
+        CLUSTESS_UNROLL
         for (int i = 0; i < 4; i++)
             bound = box_with(bound, at[k][i]);
     }
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int cell = 0; cell < 9; cell++) {
         const int i = cell % 3, j = cell / 3;
         const vec3 du = minus(probes->at[j][i + 1], probes->at[j][i]);
@@ -124,7 +124,7 @@ SHARED void limit_by_flatness(const dicing_settings *settings, const view_settin
     const float strictness = (is_plain ? 3.0f : 12.0f) * density / settings->flatness;
     const float enough_u = sqrtf(strictness * larger(bend_u / 8, twist / 4));
     const float enough_v = sqrtf(strictness * larger(bend_v / 8, twist / 4));
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int i = 0; i < DEMANDS_PER_PATCH; i++)
         demand->at[i] =
             smaller((i % 2 ? enough_v : enough_u) + settings->rounding_slack, demand->at[i]);
@@ -142,8 +142,8 @@ SHARED patch_demand demand_from_lengths(const view_settings *view, const patch_p
 
 /* Probes the patch in camera space. Returns the handedness that visible_weight takes. */
 SHARED float probe_in_view(const tessellation_record *tessellation, const patch *piece,
-                           const float to_world[12], const view_settings *view,
-                           patch_probes *probes) {
+                           float displacement_bound, const float to_world[12],
+                           const view_settings *view, patch_probes *probes) {
     const vec3 origin = probe_patch(tessellation, piece, probes);
     const matrix3 linear = {{to_world[0], to_world[1], to_world[2]},
                             {to_world[4], to_world[5], to_world[6]},
@@ -154,21 +154,20 @@ SHARED float probe_in_view(const tessellation_record *tessellation, const patch 
     const matrix3 to_camera = {transformed_by_transpose(&linear, view->world_to_camera.x),
                                transformed_by_transpose(&linear, view->world_to_camera.y),
                                transformed_by_transpose(&linear, view->world_to_camera.z)};
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int i = 0; i < 16; i++)
         probes->at[i / 4][i % 4] = plus(transformed(&to_camera, probes->at[i / 4][i % 4]), offset);
     const matrix3 spread = {absolute(to_camera.x), absolute(to_camera.y), absolute(to_camera.z)};
-    probes->slack =
-        add_scaled(transformed(&spread, probes->slack), tessellation->displacement_bound,
-                   make_vec3(norm(to_camera.x), norm(to_camera.y), norm(to_camera.z)));
-    if (tessellation->displacement_bound > 0)
+    probes->slack = add_scaled(transformed(&spread, probes->slack), displacement_bound,
+                               make_vec3(norm(to_camera.x), norm(to_camera.y), norm(to_camera.z)));
+    if (displacement_bound > 0)
         return 0;
     return dot(linear.x, cross(linear.y, linear.z)) < 0 ? -1.0f : 1.0f;
 }
 
-SHARED patch_demand measure_patch(const dicing_settings *settings,
-                                  const tessellation_record *tessellation,
+SHARED patch_demand measure_patch(const frame *work, const tessellation_record *tessellation,
                                   const instance_record *instance, const patch *piece) {
+    const dicing_settings *settings = work->settings;
     const float uniform =
         clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
     const patch_demand same_everywhere = {{uniform, uniform, uniform, uniform, uniform, uniform}};
@@ -178,26 +177,27 @@ SHARED patch_demand measure_patch(const dicing_settings *settings,
     const float *to_world =
         instance->live_object_to_world ? instance->live_object_to_world : instance->object_to_world;
     const bool is_plain = piece->kind == KIND_PLAIN;
+    const displacement_record *displacement = find_displacement(work, piece->material);
+    const float reach = tessellation->displacement_bound + (displacement ? displacement->bound : 0);
     const float length_scale =
         (piece->flags & CLUSTESS_TILE_SUBFACE ? 2.0f : 1.0f) * instance->rate_scale;
     patch_demand highest = {{0, 0, 0, 0, 0, 0}};
     for (uint32_t number = 0; number < settings->view_count; number++) {
         const view_settings *view = &settings->views[number];
         patch_probes probes;
-        const float handedness = probe_in_view(tessellation, piece, to_world, view, &probes);
+        const float handedness = probe_in_view(tessellation, piece, reach, to_world, view, &probes);
         patch_demand demand = same_everywhere;
         if (settings->uniform_rate == 0) {
             demand = demand_from_lengths(view, &probes);
-            if (settings->flatness > 0 && tessellation->displacement_bound == 0)
+            if (settings->flatness > 0 && reach == 0)
                 limit_by_flatness(settings, view, &probes, is_plain, &demand);
-            UNROLLED
+            CLUSTESS_UNROLL
             for (int i = 0; i < DEMANDS_PER_PATCH; i++)
                 demand.at[i] *= length_scale;
         }
-        const float weight = settings->visibility
-                                 ? visible_weight(settings, view, &probes, is_plain, handedness)
-                                 : 1;
-        UNROLLED
+        const float weight =
+            settings->visibility ? visible_weight(settings, view, &probes, piece, handedness) : 1;
+        CLUSTESS_UNROLL
         for (int i = 0; i < DEMANDS_PER_PATCH; i++) {
             const float seen = clamped(demand.at[i], 0, settings->max_rate);
             const float hidden = smaller(seen, settings->hidden_rate);
@@ -206,6 +206,11 @@ SHARED patch_demand measure_patch(const dicing_settings *settings,
         }
     }
     return highest;
+}
+
+/* A triangle's fourth side is no edge. */
+SHARED bool has_demand(const patch *piece, uint32_t which) {
+    return which != 3 || !(piece->flags & CLUSTESS_TILE_LOOP);
 }
 
 /* The index in frame.demands of one of a patch's demands. */

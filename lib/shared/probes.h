@@ -10,7 +10,7 @@ typedef struct patch_probes {
 } patch_probes;
 
 SHARED void add_to_probe_row(vec3 row[4], float_quad weights, vec3 point) {
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int i = 0; i < 4; i++)
         row[i] = add_scaled(row[i], weights.at[i], point);
 }
@@ -20,16 +20,16 @@ SHARED box probe_spline(const tessellation_record *tessellation, const uint32_t 
                         bool is_creased, vec3 origin, patch_probes *probes) {
     const float_quad sides = side_sharpnesses(surface, is_creased);
     float_quad along_u[4], along_v[4];
-    UNROLLED
+    CLUSTESS_UNROLL
     for (uint32_t i = 0; i < 4; i++) {
         along_u[i] = basis_along_u(sides, i, 3);
         along_v[i] = basis_along_v(sides, i, 3);
     }
     box bound = box_of_point(make_vec3(0, 0, 0));
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int row = 0; row < 4; row++) {
         vec3 curve[4] = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
-        UNROLLED
+        CLUSTESS_UNROLL
         for (int column = 0; column < 4; column++) {
             const vec3 point =
                 minus(control_point(tessellation, surface[4 * row + column]), origin);
@@ -38,9 +38,9 @@ SHARED box probe_spline(const tessellation_record *tessellation, const uint32_t 
             add_to_probe_row(curve, weights, point);
             bound = box_with(bound, point);
         }
-        UNROLLED
+        CLUSTESS_UNROLL
         for (int j = 0; j < 4; j++) {
-            UNROLLED
+            CLUSTESS_UNROLL
             for (int i = 0; i < 4; i++)
                 probes->at[j][i] = add_scaled(probes->at[j][i], along_v[j].at[row], curve[i]);
         }
@@ -57,7 +57,7 @@ SHARED box probe_plan(const tessellation_record *tessellation, const uint32_t *s
     box bound = box_of_point(make_vec3(0, 0, 0));
     for (uint32_t i = 0; i < point_count; i++, weights += 4) {
         const vec3 point = minus(control_point(tessellation, surface[SURFACE_POINTS + i]), origin);
-        UNROLLED
+        CLUSTESS_UNROLL
         for (int j = 0; j < 4; j++)
             add_to_probe_row(probes->at[j], weights[j], point);
         bound = box_with(bound, point);
@@ -71,7 +71,7 @@ SHARED vec3 probe_patch(const tessellation_record *tessellation, const patch *pi
     const uint32_t *surface = tessellation->tables.surfaces + piece->surface;
     const bool is_spline = piece->kind <= KIND_CREASED;
     const vec3 origin = control_point(tessellation, surface[is_spline ? 0 : SURFACE_POINTS]);
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int i = 0; i < 16; i++)
         probes->at[i / 4][i % 4] = make_vec3(0, 0, 0);
     const box controls =
@@ -92,17 +92,17 @@ SHARED void to_bezier(vec3 first, vec3 *second, vec3 *third, vec3 last) {
 
 /* Turns the probes into a Bézier net, whose hull holds the bicubic. */
 SHARED void probes_to_net(patch_probes *probes) {
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int j = 0; j < 4; j++)
         to_bezier(probes->at[j][0], &probes->at[j][1], &probes->at[j][2], probes->at[j][3]);
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int i = 0; i < 4; i++)
         to_bezier(probes->at[0][i], &probes->at[1][i], &probes->at[2][i], probes->at[3][i]);
 }
 
 SHARED box bound_of_net(const patch_probes *net) {
     box bound = box_of_point(net->at[0][0]);
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int i = 1; i < 16; i++)
         bound = box_with(bound, net->at[i / 4][i % 4]);
     bound.low = minus(bound.low, net->slack);

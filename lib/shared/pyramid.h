@@ -19,7 +19,7 @@ typedef struct pyramid_step {
 
 SHARED void reduce_texel(const pyramid_step *step, uint32_t x, uint32_t y) {
     float farthest = -INFINITY;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (uint32_t i = 0; i < 4; i++) {
         const size_t row = min_u32(2 * y + i / 2, step->source_height - 1);
         const float *depths = (const float *)(step->source + row * step->source_row_bytes);

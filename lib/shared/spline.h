@@ -4,48 +4,21 @@
 
 #include "frame.h"
 
-/* The weight of the point beyond a crease, at distance t from it. Each level of sharpness halves
- * both that weight and its reach; a fraction blends two levels. */
-SHARED float weight_beyond_crease(float t, float sharpness) {
-    if (sharpness >= CLUSTESS_INFINITELY_SHARP)
-        return 0;
-    const uint32_t levels = (uint32_t)sharpness;
-    const float fraction = sharpness - (float)levels;
-    const float growth = float_from_bits((127 + levels) << 23);
-    const float shrink = float_from_bits((127 - levels) << 23);
-    const float coarse = larger(fmaf(-growth, t, 1), 0);
-    const float fine = larger(fmaf(-2 * growth, t, 1), 0);
-    return fmaf((1 - fraction) * coarse, coarse * coarse, 0.5f * fraction * fine * (fine * fine)) *
-           (shrink * (1.0f / 6));
-}
-
 /* The sharpnesses are those of the creases at t = 0 and t = 1. */
 SHARED float_quad spline_basis(float t, float sharpness_low, float sharpness_high) {
-    const float s = 1 - t;
-    float_quad basis = {{s * s * (s * (1.0f / 6)), fmaf(t * t, fmaf(0.5f, t, -1), 2.0f / 3),
-                         fmaf(s * s, fmaf(0.5f, s, -1), 2.0f / 3), t * t * (t * (1.0f / 6))}};
-    /* What the outer point loses goes to its mirror image through the crease. */
-    if (sharpness_low > 0) {
-        const float kept = weight_beyond_crease(t, sharpness_low), lost = basis.at[0] - kept;
-        basis.at[0] = kept;
-        basis.at[1] = fmaf(2, lost, basis.at[1]);
-        basis.at[2] -= lost;
-    }
-    if (sharpness_high > 0) {
-        const float kept = weight_beyond_crease(s, sharpness_high), lost = basis.at[3] - kept;
-        basis.at[3] = kept;
-        basis.at[2] = fmaf(2, lost, basis.at[2]);
-        basis.at[1] -= lost;
-    }
+    const clustess_curve_weights weights =
+        clustess_spline_weights(t, sharpness_low, sharpness_high);
+    const float_quad basis = {
+        {weights.value[0], weights.value[1], weights.value[2], weights.value[3]}};
     return basis;
 }
 
 SHARED float_quad side_sharpnesses(const uint32_t *surface, bool is_creased) {
     float_quad sharpness = {{0, 0, 0, 0}};
     if (is_creased) {
-        UNROLLED
+        CLUSTESS_UNROLL
         for (int side = 0; side < 4; side++)
-            sharpness.at[side] = float_from_bits(surface[SURFACE_SHARPNESS + side]);
+            sharpness.at[side] = clustess_float_of_bits(surface[SURFACE_SHARPNESS + side]);
     }
     return sharpness;
 }
@@ -74,7 +47,7 @@ SHARED float quad_dot(float_quad weights, float_quad values) {
 SHARED float_quad blend_quads(float_quad weights, float_quad a, float_quad b, float_quad c,
                               float_quad d) {
     float_quad blend;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int i = 0; i < 4; i++)
         blend.at[i] = weighted_sum(weights, a.at[i], b.at[i], c.at[i], d.at[i]);
     return blend;

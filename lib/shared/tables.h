@@ -1,15 +1,20 @@
-/* A mesh's tables, as frames read them. docs/architecture.md explains the plans.
+/* A mesh's tables, as frames read them. docs/architecture.md explains the plans. decode.h reads
+ * them too, so a change here is a new CLUSTESS_TABLE_FORMAT.
  *
  * A patch's corners 0 to 3 are (0,0), (1,0), (1,1) and (0,1). Side k runs from corner k to corner
- * k + 1. Sixteen B-spline points are stored row after row, with u along a row. */
+ * k + 1. Sixteen B-spline points are stored row after row, with u along a row. A Loop
+ * triangle has no corner 3, and its corner 2 is (0,1). */
 #ifndef CLUSTESS_TABLES_H
 #define CLUSTESS_TABLES_H
 
 #include "arithmetic.h"
 
-#include <clustess/records.h>
+#include <clustess/clustess.h>
 
-/* Each kind has its own fill. Wide patches are irregular ones too big for shared memory. */
+#include <assert.h>
+
+/* Wide patches are irregular ones too big for shared memory. Loop triangles are one of those two.
+ */
 typedef enum patch_kind {
     KIND_PLAIN = CLUSTESS_PATCH_PLAIN,
     KIND_CREASED = CLUSTESS_PATCH_CREASED,
@@ -55,12 +60,13 @@ typedef struct patch_links {
 /* A surface is a run of 32-bit words:
  *   plain      16 point indices
  *   creased    16 point indices, then the sharpness of each side, as floats
- *   irregular  the plan's index, its number of point blocks, two unused words, then four point
- *              indices a block */
+ *   irregular  the plan's index, its number of point blocks, its public type, a spare word, then
+ * four point indices a block */
 enum {
     SURFACE_SHARPNESS = 16,
     SURFACE_PLAN = 0,
     SURFACE_BLOCK_COUNT = 1,
+    SURFACE_TYPE = 2,
     SURFACE_POINTS = 4
 };
 
@@ -80,9 +86,10 @@ typedef struct tree_node {
     int32_t children[4]; /* a node's index, or ~ a leaf's */
 } tree_node;
 
-/* A B-spline whose only creases lie along u = 0 and v = 0. */
+/* A Bézier triangle, or a B-spline whose only creases lie along u = 0 and v = 0. */
 typedef struct tree_leaf {
-    alignas(8) float sharpness_u, sharpness_v;
+    alignas(8) float sharpness_u;
+    float sharpness_v;
 } tree_leaf;
 
 /* A quarter of an irregular patch: a quadtree of leaves over the quadrant's source points. */
@@ -104,11 +111,17 @@ typedef struct plan {
     quadrant quadrants[4];
     uint32_t first_stage_weights; /* [control point][block] */
     uint32_t first_stage_blocks;
-    uint32_t probe_weights; /* [control point][row]: the limit at (i/3, j/3) */
+    uint32_t probe_weights;  /* [control point][row]: the limit at (i/3, j/3) */
+    uint32_t corner_weights; /* [control point][limit, tangent or other tangent]: at each corner */
 } plan;
 
+static_assert(sizeof(patch) == 32 && sizeof(quadrant) == 32 && sizeof(plan) == 144 &&
+                  sizeof(tree_leaf) == 8,
+              "decode.h knows these");
+
 typedef struct mesh_tables {
-    const patch *patches; /* in packing order */
+    const uint32_t *words; /* all of the tables, which start with the CLUSTESS_TABLE_ positions */
+    const patch *patches;  /* in packing order */
     const patch_links *links;
     const uint32_t *surfaces; /* sorted by kind */
     const plan *plans;

@@ -4,13 +4,19 @@
 
 #include "measure.h"
 
+/* A Loop patch is one triangular tile, or squares with triangles along the diagonal. */
+enum {
+    LARGEST_TRIANGLE = 16,
+    LARGEST_SQUARE = 11
+};
+
 SHARED patch_demand load_demand(const frame *work, const tessellation_record *tessellation,
                                 const patch *piece, uint32_t patch_index) {
     patch_demand demand;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (uint32_t i = 0; i < DEMANDS_PER_PATCH; i++)
-        demand.at[i] =
-            float_from_bits(work->demands[demand_index(tessellation, piece, patch_index, i)]);
+        demand.at[i] = clustess_float_of_bits(
+            work->demands[demand_index(tessellation, piece, patch_index, i)]);
     return demand;
 }
 
@@ -39,7 +45,7 @@ SHARED uint32_t side_rate(const rate_rule *rule, float demand, uint32_t edge) {
 SHARED uint32_t count_max_rate_edges(const rate_rule *rule, const patch *piece,
                                      const patch_demand *demand) {
     uint32_t count = 0;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int side = 0; side < 4; side++)
         count += (piece->edges[side] & EDGE_COUNTED) &&
                  demand->at[side] - rule->rounding_slack > rule->max_rate - 1;
@@ -52,7 +58,7 @@ SHARED void choose_tile_shape(placement *grid) {
     const uint32_t widths[] = {16, 8, 11, 12, 10, 14, 9, 18, 7, 21, 6, 25, 5, 32, 4};
     const uint32_t fewest_possible = divide_up(width * height, MAX_TILE_QUADS);
     uint32_t fewest = UINT32_MAX;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (size_t i = 0; i < sizeof widths / sizeof *widths; i++) {
         const uint32_t across = widths[i], down = MAX_TILE_QUADS / across;
         const uint32_t count = divide_up(width, across) * divide_up(height, down);
@@ -69,7 +75,7 @@ SHARED void choose_tile_shape(placement *grid) {
 /* Everything in a placement but where it goes and whom it shares with. */
 SHARED placement dice_patch(const rate_rule *rule, const patch *piece, const patch_demand *demand) {
     placement grid = {{0, 0, 0, 0}, {0, 0, 0, 0}, 0, 0, 0, 0, 1, 0};
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int side = 0; side < 4; side++)
         grid.rates[side] = (uint16_t)side_rate(rule, demand->at[side], piece->edges[side]);
     const uint32_t interior = piece->flags & CLUSTESS_TILE_SUBFACE ? EDGE_HALF : 0;
@@ -77,8 +83,19 @@ SHARED placement dice_patch(const rate_rule *rule, const patch *piece, const pat
                                    side_rate(rule, demand->at[DEMAND_INTERIOR_U], interior));
     grid.height = (uint16_t)max_u32(max_u32(grid.rates[1], grid.rates[3]),
                                     side_rate(rule, demand->at[DEMAND_INTERIOR_V], interior));
-    choose_tile_shape(&grid);
+    if (!(piece->flags & CLUSTESS_TILE_LOOP)) {
+        choose_tile_shape(&grid);
+        return grid;
+    }
+    grid.rates[3] = 0;
+    grid.width = grid.height = (uint16_t)max_u32(grid.width, grid.height);
+    grid.tile_width = grid.tile_height =
+        (uint8_t)(grid.width <= LARGEST_TRIANGLE ? grid.width : (uint16_t)LARGEST_SQUARE);
     return grid;
+}
+
+SHARED bool is_triangle_grid(const placement *grid) {
+    return grid->rates[3] == 0;
 }
 
 SHARED uint32_t tile_columns(const placement *grid) {
@@ -86,23 +103,31 @@ SHARED uint32_t tile_columns(const placement *grid) {
 }
 
 SHARED uint32_t tile_count(const placement *grid) {
-    return tile_columns(grid) * divide_up(grid->height, grid->tile_height);
+    const uint32_t columns = tile_columns(grid);
+    return is_triangle_grid(grid) ? columns * (columns + 1) / 2
+                                  : columns * divide_up(grid->height, grid->tile_height);
 }
 
 SHARED uint32_t collapsed_triangles(const placement *grid) {
-    return 2u * grid->width + 2u * grid->height -
+    return 2u * grid->width + (is_triangle_grid(grid) ? 1u : 2u) * grid->height -
            (uint32_t)(grid->rates[0] + grid->rates[1] + grid->rates[2] + grid->rates[3]);
 }
 
+/* A grid's height as grid.h takes it. */
+SHARED uint32_t height_as_tile(const placement *grid) {
+    return is_triangle_grid(grid) ? 0 : grid->height;
+}
+
 SHARED uint32_t max_cluster_tiles(uint32_t width, uint32_t height) {
-    return min_u32(MAX_TILE_QUADS / (width * height),
-                   CLUSTESS_MAX_CLUSTER_VERTICES / ((width + 1) * (height + 1)));
+    return min_u32(CLUSTESS_MAX_CLUSTER_TRIANGLES / clustess_tile_triangles(width, height),
+                   CLUSTESS_MAX_CLUSTER_VERTICES / clustess_tile_vertices(width, height));
 }
 
 /* Patches with equal keys may share a cluster. 0 for a patch that cannot. */
 SHARED uint64_t packing_key(const placement *grid, const patch *piece) {
     if (grid->width != grid->tile_width || grid->height != grid->tile_height ||
-        2 * grid->width * grid->height > MAX_TILE_QUADS)
+        2 * clustess_tile_triangles(grid->width, height_as_tile(grid)) >
+            CLUSTESS_MAX_CLUSTER_TRIANGLES)
         return 0;
     return (uint64_t)piece->material << 32 | (uint32_t)grid->width << 8 | grid->height;
 }
@@ -111,7 +136,7 @@ SHARED uint64_t packing_key(const placement *grid, const patch *piece) {
  * `index`, and returns the first patch of that one's cluster. Aligned runs of a group are compact,
  * so patches look only within a run a few clusters long. */
 SHARED uint32_t pack_patch(placement *grid, uint64_t alike, uint32_t index) {
-    const uint32_t capacity = max_cluster_tiles(grid->width, grid->height);
+    const uint32_t capacity = max_cluster_tiles(grid->width, height_as_tile(grid));
     const uint32_t run = 2u << bit_width(capacity - 1);
     if (run < GROUP_PATCHES)
         alike &= (((uint64_t)1 << run) - 1) << (index & ~(run - 1));
@@ -120,20 +145,27 @@ SHARED uint32_t pack_patch(placement *grid, uint64_t alike, uint32_t index) {
     grid->position = (uint8_t)position;
     grid->cluster_tiles = (uint8_t)min_u32(capacity, count_bits(alike) - leader_rank);
     uint32_t leader = 0;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (uint32_t step = GROUP_PATCHES / 2; step; step /= 2)
         if (count_bits(alike & (((uint64_t)1 << (leader + step)) - 1)) <= leader_rank)
             leader += step;
     return leader;
 }
 
+/* Vertices on the borders between tiles count once for each. */
+SHARED uint32_t patch_vertices(const placement *grid) {
+    const uint32_t columns = tile_columns(grid), across = grid->width + columns;
+    return is_triangle_grid(grid)
+               ? across * (across + 1) / 2
+               : across * (grid->height + divide_up(grid->height, grid->tile_height));
+}
+
 /* What a patch allocates: the first patch of a shared cluster allocates for all of them. */
 SHARED allocation patch_allocation(const placement *grid) {
-    const uint32_t columns = tile_columns(grid), rows = divide_up(grid->height, grid->tile_height);
-    const uint32_t copies = grid->position ? 0 : grid->cluster_tiles;
-    const allocation size = {grid->position ? 0 : columns * rows, copies * columns * rows,
-                             copies * (grid->width + columns) * (grid->height + rows),
-                             copies * 2 * grid->width * grid->height};
+    const uint32_t tiles = tile_count(grid), copies = grid->position ? 0 : grid->cluster_tiles;
+    const allocation size = {grid->position ? 0 : tiles, copies * tiles,
+                             copies * patch_vertices(grid),
+                             copies * clustess_tile_triangles(grid->width, height_as_tile(grid))};
     return size;
 }
 
@@ -146,14 +178,15 @@ SHARED allocation allocation_sum(allocation a, allocation b) {
 /* `leader_first` is what the first patch of the cluster allocated. */
 SHARED void place_patch(placement *grid, allocation leader_first) {
     const uint32_t before = grid->position;
-    const allocation within = {0, before, before * (grid->width + 1u) * (grid->height + 1u),
-                               before * 2 * grid->width * grid->height};
+    const allocation within = {0, before,
+                               before * clustess_tile_vertices(grid->width, height_as_tile(grid)),
+                               before * clustess_tile_triangles(grid->width, height_as_tile(grid))};
     grid->first = allocation_sum(leader_first, within);
 }
 
 SHARED uint32_t topology_of(const topology_table *table, uint32_t width, uint32_t height,
                             uint32_t tiles) {
-    return table->single_tile[width - 1][height - 1] + tiles - 1;
+    return table->single_tile[width - 1][height] + tiles - 1;
 }
 
 SHARED void add_amounts(clustess_amounts *sum, const clustess_amounts *more) {
@@ -170,43 +203,105 @@ SHARED void tally_patch(const topology_table *table, const placement *grid,
         return;
     const allocation size = patch_allocation(grid);
     clustess_amounts amounts = {size.triangles, size.vertices, size.clusters, size.tiles, 0};
-    /* Whole tiles, and those of the last column, the last row and their corner. */
-    UNROLLED
+    const uint32_t columns = grid->width / grid->tile_width,
+                   rows = grid->height / grid->tile_height;
+    /* Whole tiles, and those of the last column, the last row and their corner. On a triangle, the
+     * diagonal stands in for the last row. */
+    const bool is_triangle = is_triangle_grid(grid);
+    CLUSTESS_UNROLL
     for (int shape = 0; shape < 4; shape++) {
         const uint32_t width = shape % 2 ? grid->width % grid->tile_width : grid->tile_width;
-        const uint32_t height = shape / 2 ? grid->height % grid->tile_height : grid->tile_height;
-        const uint32_t columns = shape % 2 ? 1 : grid->width / grid->tile_width;
-        const uint32_t rows = shape / 2 ? 1 : grid->height / grid->tile_height;
-        if (width && height)
+        const uint32_t height = shape < 2     ? grid->tile_height
+                                : is_triangle ? 0
+                                              : grid->height % grid->tile_height;
+        const uint32_t count = shape == 0 && is_triangle
+                                   ? columns * (columns - 1) / 2
+                                   : (shape % 2 ? 1 : columns) * (shape / 2 ? 1 : rows);
+        if (width && (height || is_triangle))
             amounts.bytes +=
-                (uint64_t)columns * rows *
+                (uint64_t)count *
                 table->cluster_bytes[topology_of(table, width, height, grid->cluster_tiles)];
     }
     add_amounts(tally, &amounts);
 }
 
-/* One tile of a patch. Tiles are stored row after row, as are each tile's vertices. */
+/* One tile of a patch, of height 0 if it is triangular. Tiles are stored row after row, as are each
+ * tile's vertices. */
 typedef struct tile_area {
     uint32_t x, y, width, height;
     uint32_t first_vertex, first_triangle;
 } tile_area;
 
+SHARED uint32_t rows_of_tile(const tile_area *tile) {
+    return tile->height ? tile->height : tile->width;
+}
+
 SHARED tile_area tile_in_cell(const placement *grid, uint32_t column, uint32_t row) {
     const uint32_t x = column * grid->tile_width, y = row * grid->tile_height;
     const uint32_t height = min_u32(grid->tile_height, grid->height - y);
-    const tile_area tile = {x,
-                            y,
-                            min_u32(grid->tile_width, grid->width - x),
-                            height,
-                            grid->first.vertices + (y + row) * (grid->width + tile_columns(grid)) +
-                                (x + column) * (height + 1),
-                            grid->first.triangles + 2 * (y * grid->width + x * height)};
+    tile_area tile = {x,
+                      y,
+                      min_u32(grid->tile_width, grid->width - x),
+                      height,
+                      grid->first.vertices + (y + row) * (grid->width + tile_columns(grid)) +
+                          (x + column) * (height + 1),
+                      grid->first.triangles + 2 * (y * grid->width + x * height)};
+    if (is_triangle_grid(grid)) {
+        /* Less all that a square grid has above the diagonal, up to here. */
+        const uint32_t side = column == row ? 0 : height;
+        tile.height = side;
+        tile.first_vertex -=
+            (y + row) * (y + row - 1) / 2 + (y + row) * (height + 1) + side * (side + 1) / 2;
+        tile.first_triangle -= y * y + 2 * y * height + side * side;
+    }
     return tile;
+}
+
+/* Of a triangle of rows that shrink to one item, how many rows lie above item `from_end`. */
+SHARED uint32_t rows_above(uint32_t from_end) {
+    return ((uint32_t)sqrtf((float)(8 * from_end + 1)) - 1) / 2;
 }
 
 SHARED tile_area tile_at(const placement *grid, uint32_t index) {
     const uint32_t columns = tile_columns(grid);
-    return tile_in_cell(grid, index % columns, index / columns);
+    const uint32_t row = is_triangle_grid(grid)
+                             ? columns - 1 - rows_above(tile_count(grid) - 1 - index)
+                             : index / columns;
+    return tile_in_cell(
+        grid, index - row * columns + (is_triangle_grid(grid) ? row * (row + 1) / 2 : 0), row);
+}
+
+/* In the patch's grid. */
+typedef struct grid_vertex {
+    uint32_t x, y;
+} grid_vertex;
+
+SHARED grid_vertex vertex_of_tile(const tile_area *tile, uint32_t index) {
+    const uint32_t y =
+        tile->height ? index / (tile->width + 1)
+                     : tile->width - rows_above(clustess_tile_vertices(tile->width, 0) - 1 - index);
+    const grid_vertex vertex = {
+        tile->x + index - clustess_tile_vertex(tile->width, tile->height, 0, y), tile->y + y};
+    return vertex;
+}
+
+SHARED uint32_t index_in_tile(const tile_area *tile, grid_vertex vertex) {
+    return tile->first_vertex +
+           clustess_tile_vertex(tile->width, tile->height, vertex.x - tile->x, vertex.y - tile->y);
+}
+
+/* Of the first tile that has the vertex. */
+SHARED uint32_t index_in_patch(const placement *grid, grid_vertex vertex) {
+    const tile_area tile = tile_in_cell(grid, (max_u32(vertex.x, 1) - 1) / grid->tile_width,
+                                        (max_u32(vertex.y, 1) - 1) / grid->tile_height);
+    return index_in_tile(&tile, vertex);
+}
+
+/* Tells the compiler that a specialised fill never meets a triangle. */
+SHARED placement quad_grid(placement grid) {
+    if (is_triangle_grid(&grid))
+        __builtin_unreachable();
+    return grid;
 }
 
 SHARED uint32_t job_count(const placement *grid) {

@@ -12,7 +12,7 @@ typedef struct clip_box {
 
 SHARED float_quad to_clip(const float matrix[16], vec3 a, float w) {
     float_quad clip;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (size_t row = 0; row < 4; row++)
         clip.at[row] =
             fmaf(matrix[4 * row + 3], w,
@@ -34,9 +34,9 @@ SHARED clip_box camera_box_to_clip(const view_settings *view, box bound,
 
 SHARED float_quad clip_corner(const clip_box *bound, int number) {
     float_quad corner = bound->corner;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int edge = 0; edge < 3; edge++) {
-        UNROLLED
+        CLUSTESS_UNROLL
         for (int i = 0; i < 4; i++)
             if (number >> edge & 1)
                 corner.at[i] += bound->edges[edge].at[i];
@@ -48,11 +48,11 @@ SHARED float_quad clip_corner(const clip_box *bound, int number) {
 SHARED float frustum_weight(const clip_box *bound, float margin) {
     float beyond_side[4] = {INFINITY, INFINITY, INFINITY, INFINITY};
     bool all_below_zero = true, all_above_one = true;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int number = 0; number < 8; number++) {
         const float_quad corner = clip_corner(bound, number);
         const float w = corner.at[3], inverse_w = w > 0 ? 1 / w : INFINITY;
-        UNROLLED
+        CLUSTESS_UNROLL
         for (int side = 0; side < 4; side++) {
             const float excess = (side % 2 ? -corner.at[side / 2] : corner.at[side / 2]) - w;
             beyond_side[side] = smaller(excess > 0 ? excess * inverse_w : 0, beyond_side[side]);
@@ -74,7 +74,7 @@ SHARED bool is_occluded(const view_settings *view, box bound) {
         return false;
     const clip_box clip = camera_box_to_clip(view, bound, pyramid->world_to_clip);
     box projected = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int number = 0; number < 8; number++) {
         const float_quad corner = clip_corner(&clip, number);
         if (!(corner.at[3] > 0))
@@ -88,14 +88,16 @@ SHARED bool is_occluded(const view_settings *view, box bound) {
 
 /* Every corner of every cell of the net must face away by more than `min_sine`. */
 SHARED bool is_back_facing(const view_settings *view, const patch_probes *net, float handedness,
-                           float min_sine) {
+                           float min_sine, bool is_triangle) {
     bool faces_away = true;
-    UNROLLED
+    CLUSTESS_UNROLL
     for (int cell = 0; cell < 9; cell++) {
         const int i = cell % 3, j = cell / 3;
-        UNROLLED
+        CLUSTESS_UNROLL
         for (int corner = 0; corner < 4; corner++) {
             const int x = i + corner % 2, y = j + corner / 2;
+            if (is_triangle && x == 0)
+                continue;
             const vec3 normal = cross(minus(net->at[y][i + 1], net->at[y][i]),
                                       minus(net->at[j + 1][x], net->at[j][x]));
             const vec3 sight = view->is_perspective ? net->at[y][x] : make_vec3(0, 0, 1);
@@ -111,11 +113,12 @@ SHARED bool is_back_facing(const view_settings *view, const patch_probes *net, f
 /* 0 for a hidden patch, up to 1. `probes` are in camera space, their slack includes displacement,
  * and they are overwritten. `handedness` is -1 under a mirror, and 0 if normals are unknown. */
 SHARED float visible_weight(const dicing_settings *settings, const view_settings *view,
-                            patch_probes *probes, bool is_plain, float handedness) {
+                            patch_probes *probes, const patch *piece, float handedness) {
     probes_to_net(probes);
     /* Normals turn faster near creases and irregular corners than the net shows. */
     if ((settings->visibility & CLUSTESS_HIDE_BACK_FACING) &&
-        is_back_facing(view, probes, handedness, is_plain ? 0.1f : 0.5f))
+        is_back_facing(view, probes, handedness, piece->kind == KIND_PLAIN ? 0.1f : 0.5f,
+                       piece->flags & CLUSTESS_TILE_LOOP))
         return 0;
     const box bound = bound_of_net(probes);
 

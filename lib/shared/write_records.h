@@ -27,6 +27,8 @@ SHARED void write_range(const frame *work, uint32_t tessellation, allocation fir
                                   first.vertices,  end.vertices - first.vertices,
                                   first.triangles, end.triangles - first.triangles};
     store_record(&work->ranges[tessellation], &range);
+    if (work->instance_ids)
+        work->instance_ids[tessellation] = work->tessellations[tessellation].instance;
 }
 
 SHARED void write_counts(const frame *work) {
@@ -45,11 +47,14 @@ SHARED void write_job_records(const frame *work, const job *task) {
     const uint32_t patch_index = task->slot - tessellation->first_slot;
     const patch piece = tessellation->tables.patches[patch_index];
     const placement grid = work->placements[task->slot];
+    const uint32_t type = is_triangle_grid(&grid)
+                              ? tessellation->tables.surfaces[piece.surface + SURFACE_TYPE]
+                              : min_u32(piece.kind, CLUSTESS_PATCH_IRREGULAR);
     for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++) {
         const tile_area area = tile_at(&grid, index);
         const clustess_tile tile = {piece.face,
                                     piece.subface,
-                                    (uint8_t)min_u32(piece.kind, CLUSTESS_PATCH_IRREGULAR),
+                                    (uint8_t)type,
                                     piece.flags,
                                     (uint16_t)area.x,
                                     (uint16_t)area.y,
@@ -68,8 +73,8 @@ SHARED void write_job_records(const frame *work, const job *task) {
             area.first_triangle,
             grid.first.tiles + index,
             (uint16_t)topology_of(work->topologies, area.width, area.height, grid.cluster_tiles),
-            (uint16_t)(grid.cluster_tiles * (area.width + 1) * (area.height + 1)),
-            (uint16_t)(grid.cluster_tiles * 2 * area.width * area.height),
+            (uint16_t)(grid.cluster_tiles * clustess_tile_vertices(area.width, area.height)),
+            (uint16_t)(grid.cluster_tiles * clustess_tile_triangles(area.width, area.height)),
             grid.cluster_tiles,
             (uint8_t)area.width,
             (uint8_t)area.height,

@@ -25,8 +25,8 @@ typedef struct border_map {
     uint32_t *vertex_owners; /* links plus one */
 } border_map;
 
-static bool is_quad_corner(const cage_topology *topology, uint32_t corner) {
-    return face_size(topology, topology->corners[corner].face) == 4;
+static bool is_in_whole_patch(const cage_topology *topology, uint32_t corner) {
+    return is_one_patch(topology, topology->corners[corner].face);
 }
 
 static uint32_t edge_leaving(const cage_topology *topology, uint32_t corner) {
@@ -36,7 +36,7 @@ static uint32_t edge_leaving(const cage_topology *topology, uint32_t corner) {
 static edge_span span_of_side(const border_map *map, uint32_t origin, uint32_t side) {
     const cage_topology *topology = map->topology;
     const uint32_t face = topology->corners[origin].face;
-    const bool is_whole = is_quad_corner(topology, origin);
+    const bool is_whole = is_in_whole_patch(topology, origin);
     const uint32_t corner = is_whole   ? origin + side
                             : side < 2 ? origin
                                        : previous_corner(topology, origin);
@@ -65,7 +65,7 @@ static uint32_t link_side(edge_claims *claims, edge_span span, uint32_t own_link
 /* Where the owner of a patch's corner is kept. */
 static uint32_t *corner_owner(const border_map *map, uint32_t origin, uint32_t corner) {
     const cage_topology *topology = map->topology;
-    if (corner == 0 || is_quad_corner(topology, origin))
+    if (corner == 0 || is_in_whole_patch(topology, origin))
         return &map->vertex_owners[topology->corners[origin + corner].vertex];
     if (corner == 2)
         return &map->edges[map->first_spokes[topology->corners[origin].face]].middle;
@@ -76,7 +76,8 @@ static uint32_t *corner_owner(const border_map *map, uint32_t origin, uint32_t c
 
 static void link_patch(border_map *map, uint32_t origin, uint32_t index, patch *piece,
                        patch_links *links) {
-    for (uint32_t side = 0; side < 4; side++) {
+    piece->edges[3] = EDGE_DEGENERATE; /* which a triangle keeps */
+    for (uint32_t side = 0; side < patch_sides(map->topology->flags); side++) {
         const uint32_t own_link = index << LINK_PATCH_SHIFT | side;
         const edge_span span = span_of_side(map, origin, side);
         edge_claims *claims = &map->edges[span.edge];
@@ -98,7 +99,7 @@ static void flag_edges(border_map *map) {
         map->edges[edge].flags = ends[0] == ends[1] ? EDGE_DEGENERATE : EDGE_COUNTED;
     }
     for (uint32_t corner = 0; corner < topology->face_starts[topology->face_count]; corner++)
-        if (!is_quad_corner(topology, corner))
+        if (!is_in_whole_patch(topology, corner))
             map->edges[edge_leaving(topology, corner)].flags |= EDGE_EVEN;
 }
 
@@ -110,7 +111,7 @@ bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *t
     *edge_count = topology->edge_count;
     for (uint32_t face = 0; map.first_spokes && face < topology->face_count; face++) {
         map.first_spokes[face] = *edge_count;
-        *edge_count += face_size(topology, face) == 4 ? 0 : face_size(topology, face);
+        *edge_count += is_one_patch(topology, face) ? 0 : face_size(topology, face);
     }
     map.edges = ct_allocate(allocator, *edge_count, sizeof *map.edges);
     const bool has_room = map.first_spokes && map.vertex_owners && map.edges;
@@ -119,7 +120,7 @@ bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *t
         /* Quads claim first, so that no side has to copy from two owners. */
         for (int pass = 0; pass < 2; pass++)
             for (uint32_t i = 0; i < origins->count; i++)
-                if (is_quad_corner(topology, origins->items[i].corner) == (pass == 0))
+                if (is_in_whole_patch(topology, origins->items[i].corner) == (pass == 0))
                     link_patch(&map, origins->items[i].corner, i, &patches[i], &links[i]);
     }
     ct_release(allocator, map.first_spokes);

@@ -4,12 +4,24 @@
 
 #include "plans.h"
 
+enum {
+    UV_SURFACES = KIND_COUNT,
+    SURFACE_ARRAYS = KIND_COUNT + 1
+};
+
+typedef struct host_uv_set {
+    word_array surfaces; /* by patch: a position among the surfaces, plus its kind */
+    ARRAY(vec3) values;
+} host_uv_set;
+
 typedef struct host_tables {
     ARRAY(patch) patches;
     ARRAY(patch_links) links;
-    word_array surfaces[KIND_COUNT]; /* patch.surface counts through all of them in turn */
+    word_array surfaces[SURFACE_ARRAYS]; /* positions count through all of them in turn */
+    host_uv_set uv_sets[CLUSTESS_MAX_UV_SETS];
     plan_library plans;
     uint32_t edge_count;
+    uint32_t patches_by_type[3];
 } host_tables;
 
 /* Release the tables after a failure too. */

@@ -3,6 +3,8 @@
 #include "failure.h"
 #include "host_memory.h"
 
+#include <stdio.h>
+
 /* Patch and edge indices leave four bits of a word for flags. */
 enum {
     MAX_CAGE_ELEMENTS = 1 << 26
@@ -40,6 +42,10 @@ static clustess_status check_faces(const clustess_cage *cage, clustess_error *er
         const int32_t size = cage->face_vertex_counts[face];
         if (size < 3)
             return INVALID(error, "face %zu has %d vertices, but needs at least 3", face, size);
+        if (size > 3 && cage->scheme == CLUSTESS_SCHEME_LOOP)
+            return INVALID(error,
+                           "face %zu has %d vertices, but the Loop scheme takes only triangles",
+                           face, size);
         if (size > CLUSTESS_MAX_VALENCE)
             return FAIL(error, CLUSTESS_UNSUPPORTED, "face %zu has %d vertices; the limit is %d",
                         face, size, CLUSTESS_MAX_VALENCE);
@@ -94,8 +100,8 @@ static clustess_status check_creases(const clustess_cage *cage, clustess_error *
 
 clustess_status ct_check_cage(const clustess_allocator *allocator, const clustess_cage *cage,
                               clustess_error *error) {
-    if (cage->scheme != CLUSTESS_SCHEME_CATMULL_CLARK)
-        return FAIL(error, CLUSTESS_UNSUPPORTED, "only the Catmull-Clark scheme is supported");
+    if ((uint32_t)cage->scheme > CLUSTESS_SCHEME_BILINEAR)
+        return INVALID(error, "cage.scheme is %d, which names no scheme", (int)cage->scheme);
     if ((uint32_t)cage->interpolate_boundary > CLUSTESS_BOUNDARY_EDGE_ONLY)
         return INVALID(error, "cage.interpolate_boundary is %d, which names no mode",
                        (int)cage->interpolate_boundary);
@@ -114,4 +120,36 @@ clustess_status ct_check_cage(const clustess_allocator *allocator, const clustes
     TRY(check_indices(cage->hole_indices, cage->hole_count, cage->face_count, "hole_indices",
                       "faces", error));
     return check_valences(allocator, cage, error);
+}
+
+static clustess_status check_uv_set(const clustess_cage *cage, const clustess_uv_set *set,
+                                    size_t number, clustess_error *error) {
+    if ((uint32_t)set->interpolation > CLUSTESS_UV_LINEAR_ALL)
+        return INVALID(error, "cage.uv_sets[%zu].interpolation is %d, which names no mode", number,
+                       (int)set->interpolation);
+    if (set->value_count > MAX_CAGE_ELEMENTS)
+        return FAIL(error, CLUSTESS_UNSUPPORTED, "cage.uv_sets[%zu] has more than %d values",
+                    number, MAX_CAGE_ELEMENTS);
+    if (!set->values)
+        return INVALID(error, "cage.uv_sets[%zu].values is NULL", number);
+    for (size_t i = 0; i < (size_t)2 * set->value_count; i++)
+        if (!isfinite(set->values[i]))
+            return INVALID(error, "value %zu of cage.uv_sets[%zu] is not finite", i / 2, number);
+    char field[48];
+    (void)snprintf(field, sizeof field, "uv_sets[%zu].indices", number);
+    return check_indices(set->indices, cage->face_vertex_index_count, set->value_count, field,
+                         "values in that set", error);
+}
+
+clustess_status ct_read_uv_sets(const clustess_cage *cage, clustess_uv_set *sets,
+                                clustess_error *error) {
+    if (cage->uv_set_count > CLUSTESS_MAX_UV_SETS)
+        return FAIL(error, CLUSTESS_UNSUPPORTED, "the cage has %zu UV sets; the limit is %u",
+                    cage->uv_set_count, CLUSTESS_MAX_UV_SETS);
+    for (size_t i = 0; i < cage->uv_set_count; i++) {
+        sets[i] = clustess_uv_set_defaults();
+        TRY(ct_read_struct(&sets[i], ct_struct_at(cage->uv_sets, i), "cage.uv_sets", error));
+        TRY(check_uv_set(cage, &sets[i], i, error));
+    }
+    return CLUSTESS_OK;
 }

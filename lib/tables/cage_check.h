@@ -7,4 +7,8 @@
 clustess_status ct_check_cage(const clustess_allocator *allocator, const clustess_cage *cage,
                               clustess_error *error);
 
+/* Copies and checks the UV sets of a cage that has passed. */
+clustess_status ct_read_uv_sets(const clustess_cage *cage, clustess_uv_set *sets,
+                                clustess_error *error);
+
 #endif

@@ -1,15 +1,18 @@
 #include "gather.h"
 
 bool ct_start_gatherer(gatherer *gather, const clustess_allocator *allocator,
-                       const cage_topology *topology) {
-    *gather = (gatherer){
-        .allocator = allocator,
-        .topology = topology,
-        .shape.flags = topology->flags,
-        .point_of_vertex = ct_allocate(allocator, topology->vertex_count, sizeof(uint32_t)),
-        .edge_is_in_fan = ct_allocate(allocator, topology->edge_count, sizeof(bool))};
+                       const cage_topology *topology, const uv_channel *uvs) {
+    const uint32_t count = uvs ? uvs->value_count : topology->vertex_count;
+    const bool is_linear = uvs && uvs->interpolation == CLUSTESS_UV_LINEAR_ALL;
+    *gather =
+        (gatherer){.allocator = allocator,
+                   .topology = topology,
+                   .uvs = uvs,
+                   .shape.flags = topology->flags | (is_linear ? RULES_LINEAR : 0),
+                   .point_of_vertex = ct_allocate(allocator, count, sizeof(uint32_t)),
+                   .edge_is_in_fan = ct_allocate(allocator, topology->edge_count, sizeof(bool))};
     return gather->point_of_vertex && gather->edge_is_in_fan &&
-           ARRAY_RESERVE(allocator, gather->vertices, topology->vertex_count);
+           ARRAY_RESERVE(allocator, gather->vertices, count);
 }
 
 void ct_release_gatherer(gatherer *gather) {
@@ -19,7 +22,9 @@ void ct_release_gatherer(gatherer *gather) {
     ct_release(gather->allocator, gather->edge_is_in_fan);
 }
 
-static uint32_t point_for(gatherer *gather, uint32_t vertex) {
+static uint32_t point_for(gatherer *gather, uint32_t corner) {
+    const uint32_t vertex =
+        gather->uvs ? gather->uvs->values[corner] : gather->topology->corners[corner].vertex;
     uint32_t *point = &gather->point_of_vertex[vertex];
     if (*point >= gather->vertices.count || gather->vertices.items[*point] != vertex) {
         *point = gather->shape.point_count++;
@@ -36,14 +41,25 @@ static uint32_t sharpnesses_at(const cage_topology *topology, uint32_t vertex, f
     return count;
 }
 
-static spoke make_spoke(gatherer *gather, uint32_t edge, uint32_t far_vertex) {
+/* Whether the surface has nothing on the other side of the edge that leaves `corner`. */
+static bool is_cut(const gatherer *gather, uint32_t corner) {
+    return (gather->shape.flags & RULES_LINEAR) ||
+           gather->topology->corners[corner].twin == NO_INDEX ||
+           (gather->uvs && ct_is_seam(gather->topology, gather->uvs, corner));
+}
+
+/* The edge that leaves `corner`, seen from the end that is not `far_corner`. */
+static spoke make_spoke(gatherer *gather, uint32_t corner, uint32_t far_corner) {
     const cage_topology *topology = gather->topology;
-    spoke made = {point_for(gather, far_vertex), topology->edges[edge].sharpness, 0, 0, 0};
-    if (made.sharpness > 0) {
+    const uint32_t edge = topology->corners[corner].edge;
+    const float sharpness =
+        is_cut(gather, corner) ? CLUSTESS_INFINITELY_SHARP : topology->edges[edge].sharpness;
+    spoke made = {point_for(gather, far_corner), sharpness, sharpness, 0, 0};
+    if (sharpness > 0 && !is_infinite(sharpness)) {
         float around[MAX_VERTEX_EDGES];
-        const uint32_t count = sharpnesses_at(topology, far_vertex, around);
-        made.far_child_sharpness =
-            ct_child_sharpness(topology->flags, made.sharpness, around, count);
+        const uint32_t count =
+            sharpnesses_at(topology, topology->corners[far_corner].vertex, around);
+        made.far_child_sharpness = ct_child_sharpness(topology->flags, sharpness, around, count);
     }
     gather->edge_is_in_fan[edge] = true;
     return made;
@@ -54,27 +70,25 @@ static bool add_face(gatherer *gather, uint32_t corner) {
     const cage_topology *topology = gather->topology;
     neighbourhood *shape = &gather->shape;
     uint32_t at = next_corner(topology, corner);
-    spoke leading =
-        make_spoke(gather, topology->corners[corner].edge, topology->corners[at].vertex);
+    spoke leading = make_spoke(gather, corner, at);
     leading.first_inner = (uint32_t)shape->inner_points.count;
     leading.inner_count = face_size(topology, topology->corners[corner].face) - 3;
     for (uint32_t i = 0; i < leading.inner_count; i++) {
         at = next_corner(topology, at);
-        if (!ARRAY_PUSH(gather->allocator, shape->inner_points,
-                        point_for(gather, topology->corners[at].vertex)))
+        if (!ARRAY_PUSH(gather->allocator, shape->inner_points, point_for(gather, at)))
             return false;
     }
     return ARRAY_PUSH(gather->allocator, shape->spokes, leading);
 }
 
 /* Adds the semi-sharp edges that the fan left out, and clears the marks of the others. */
-static bool add_outside_spokes(gatherer *gather, uint32_t vertex) {
+static bool add_outside_spokes(gatherer *gather, uint32_t vertex, bool is_cut_off) {
     const cage_topology *topology = gather->topology;
     for (uint32_t i = topology->vertex_starts[vertex]; i < topology->vertex_starts[vertex + 1];
          i++) {
         const uint32_t edge = topology->vertex_edges[i];
         const spoke outside = {NO_INDEX, topology->edges[edge].sharpness, 0, 0, 0};
-        if (!gather->edge_is_in_fan[edge] && outside.sharpness > 0 &&
+        if (!is_cut_off && !gather->edge_is_in_fan[edge] && outside.sharpness > 0 &&
             !is_infinite(outside.sharpness) &&
             !ARRAY_PUSH(gather->allocator, gather->shape.spokes, outside))
             return false;
@@ -84,10 +98,12 @@ static bool add_outside_spokes(gatherer *gather, uint32_t vertex) {
 }
 
 /* The corner across the edge that leaves `corner`, or NO_INDEX where a fan stops. */
-static uint32_t across(const cage_topology *topology, uint32_t corner, bool stops_at_creases) {
-    const face_corner *from = &topology->corners[corner];
-    return stops_at_creases && is_infinite(topology->edges[from->edge].sharpness) ? NO_INDEX
-                                                                                  : from->twin;
+static uint32_t across(const gatherer *gather, uint32_t corner, bool stops_at_creases) {
+    const face_corner *from = &gather->topology->corners[corner];
+    return is_cut(gather, corner) ||
+                   (stops_at_creases && is_infinite(gather->topology->edges[from->edge].sharpness))
+               ? NO_INDEX
+               : from->twin;
 }
 
 static bool add_fan(gatherer *gather, uint32_t own_corner) {
@@ -97,16 +113,20 @@ static bool add_fan(gatherer *gather, uint32_t own_corner) {
     uint32_t infinite_edges = 0;
     for (uint32_t i = topology->vertex_starts[vertex]; i < topology->vertex_starts[vertex + 1]; i++)
         infinite_edges += is_infinite(topology->edges[topology->vertex_edges[i]].sharpness);
-    /* A dart's vertex is smooth: it sees all the way round. */
-    const bool stops_at_creases = infinite_edges >= 2;
-    fan around = {.point = point_for(gather, vertex),
-                  .sharpness = infinite_edges > 2 ? CLUSTESS_INFINITELY_SHARP
-                                                  : topology->vertex_sharpness[vertex],
+    const bool is_linear = shape->flags & RULES_LINEAR;
+    fan around = {.point = point_for(gather, own_corner),
+                  .sharpness = infinite_edges > 2 || is_linear ? CLUSTESS_INFINITELY_SHARP
+                                                               : topology->vertex_sharpness[vertex],
                   .first_spoke = (uint32_t)shape->spokes.count};
+    const bool is_cut_off =
+        is_linear || (gather->uvs &&
+                      ct_find_seam_sharpness(topology, gather->uvs, own_corner, &around.sharpness));
+    /* A dart's vertex is smooth: it sees all the way round. */
+    const bool stops_at_creases = infinite_edges >= 2 || is_cut_off;
 
     uint32_t first = own_corner;
     for (uint32_t twin;
-         !around.is_closed && (twin = across(topology, first, stops_at_creases)) != NO_INDEX;) {
+         !around.is_closed && (twin = across(gather, first, stops_at_creases)) != NO_INDEX;) {
         first = next_corner(topology, twin);
         around.is_closed = first == own_corner;
         around.own_face = around.is_closed ? 0 : around.own_face + 1;
@@ -117,13 +137,12 @@ static bool add_fan(gatherer *gather, uint32_t own_corner) {
             return false;
         around.face_count++;
         trailing = previous_corner(topology, corner);
-        corner = across(topology, trailing, stops_at_creases);
+        corner = across(gather, trailing, stops_at_creases);
     } while (corner != NO_INDEX && corner != first);
 
-    const face_corner *end = &topology->corners[trailing];
-    if ((!around.is_closed && !ARRAY_PUSH(gather->allocator, shape->spokes,
-                                          make_spoke(gather, end->edge, end->vertex))) ||
-        !add_outside_spokes(gather, vertex))
+    if ((!around.is_closed &&
+         !ARRAY_PUSH(gather->allocator, shape->spokes, make_spoke(gather, trailing, trailing))) ||
+        !add_outside_spokes(gather, vertex, is_cut_off))
         return false;
     around.spoke_count = (uint32_t)shape->spokes.count - around.first_spoke;
     return ARRAY_PUSH(gather->allocator, shape->fans, around);

@@ -3,19 +3,21 @@
 #define CLUSTESS_GATHER_H
 
 #include "neighbourhood.h"
+#include "seams.h"
 
 typedef struct gatherer {
     const clustess_allocator *allocator;
     const cage_topology *topology;
+    const uv_channel *uvs; /* NULL for positions */
     neighbourhood shape;
-    word_array vertices;       /* the cage vertex of each of the shape's points */
+    word_array vertices;       /* the cage vertex, or the UV, of each of the shape's points */
     uint32_t *point_of_vertex; /* valid only where `vertices` agrees */
     bool *edge_is_in_fan;
 } gatherer;
 
 /* False when memory runs out. Release the gatherer after a failure too. */
 bool ct_start_gatherer(gatherer *gather, const clustess_allocator *allocator,
-                       const cage_topology *topology);
+                       const cage_topology *topology, const uv_channel *uvs);
 void ct_release_gatherer(gatherer *gather);
 
 /* Fills `shape` and `vertices` for the face of `first_corner`, which becomes fan 0. */

@@ -27,7 +27,7 @@ static void append_words(word_array *key, const void *words, size_t bytes) {
 
 bool ct_neighbourhood_key(const clustess_allocator *allocator, const neighbourhood *shape,
                           uint32_t tag, word_array *key) {
-    const uint32_t header[] = {tag, (uint32_t)shape->fans.count};
+    const uint32_t header[] = {tag, shape->flags, (uint32_t)shape->fans.count};
     const size_t bytes = sizeof header + ARRAY_BYTES(shape->fans) + ARRAY_BYTES(shape->spokes) +
                          ARRAY_BYTES(shape->inner_points);
     key->count = 0;

@@ -30,7 +30,7 @@ typedef struct neighbourhood {
     ARRAY(spoke) spokes;
     ARRAY(uint32_t) inner_points;
     uint32_t point_count;
-    uint32_t flags; /* clustess_cage_flags */
+    uint32_t flags; /* clustess_cage_flags and RULES_ bits */
 } neighbourhood;
 
 /* The index in `spokes` of the one `offset` on from where the own face starts. */

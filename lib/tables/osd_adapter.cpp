@@ -4,6 +4,7 @@
 
 #include <opensubdiv/far/topologyRefinerFactory.h>
 #include <opensubdiv/sdc/catmarkScheme.h>
+#include <opensubdiv/sdc/loopScheme.h>
 
 #include <algorithm>
 #include <memory>
@@ -138,6 +139,7 @@ void copy_vertices(const Far::TopologyLevel &level, cage_topology &topology) {
             topology.vertex_edges[count++] = static_cast<uint32_t>(edge);
         topology.vertex_starts[vertex + 1] = count;
         topology.vertex_sharpness[vertex] = level.GetVertexSharpness(vertex);
+        topology.vertex_is_manifold[vertex] = !level.IsVertexNonManifold(vertex);
     }
 }
 
@@ -146,15 +148,17 @@ clustess_status build_topology(const clustess_allocator *allocator, const cluste
     const Sdc::Options::VtxBoundaryInterpolation boundaries[] = {
         Sdc::Options::VTX_BOUNDARY_NONE, Sdc::Options::VTX_BOUNDARY_EDGE_AND_CORNER,
         Sdc::Options::VTX_BOUNDARY_EDGE_ONLY};
+    const Sdc::SchemeType schemes[] = {Sdc::SCHEME_CATMARK, Sdc::SCHEME_LOOP, Sdc::SCHEME_BILINEAR};
+    const uint32_t scheme_flags[] = {0, RULES_LOOP, RULES_LINEAR};
     Sdc::Options rules = rules_for(cage.flags);
     rules.SetVtxBoundaryInterpolation(boundaries[cage.interpolate_boundary]);
     const std::unique_ptr<Far::TopologyRefiner> refiner(
-        Factory::Create(CageSource{cage, error}, Factory::Options(Sdc::SCHEME_CATMARK, rules)));
+        Factory::Create(CageSource{cage, error}, Factory::Options(schemes[cage.scheme], rules)));
     if (!refiner)
         return CLUSTESS_INVALID_ARGUMENT; // only assignComponentTags refuses a checked cage
 
     const Far::TopologyLevel &level = refiner->GetLevel(0);
-    topology.flags = cage.flags;
+    topology.flags = cage.flags | scheme_flags[cage.scheme];
     topology.vertex_count = cage.point_count;
     topology.edge_count = static_cast<uint32_t>(level.GetNumEdges());
     topology.face_count = static_cast<uint32_t>(cage.face_count);
@@ -164,6 +168,7 @@ clustess_status build_topology(const clustess_allocator *allocator, const cluste
         !allocate(allocator, topology.edges, topology.edge_count) ||
         !allocate(allocator, topology.vertex_starts, size_t{cage.point_count} + 1) ||
         !allocate(allocator, topology.vertex_edges, size_t{topology.edge_count} * 2) ||
+        !allocate(allocator, topology.vertex_is_manifold, cage.point_count) ||
         !allocate(allocator, topology.vertex_sharpness, cage.point_count))
         return NO_MEMORY(error, "the cage's topology");
     copy_faces(level, topology);
@@ -243,9 +248,10 @@ struct Vertex {
     int GetNumEdges() const {
         return valence;
     }
+    // Only the smooth rule asks, on a closed fan.
     int GetNumFaces() const {
         return valence;
-    } // only the smooth rule asks, on a closed fan
+    }
     float GetSharpness() const {
         return sharpness;
     }
@@ -263,7 +269,12 @@ struct Vertex {
     }
 };
 
-using CatmullClark = Sdc::Scheme<Sdc::SCHEME_CATMARK>;
+template <class Use> void with_scheme(uint32_t flags, Use use) {
+    if (flags & RULES_LOOP)
+        use(Sdc::Scheme<Sdc::SCHEME_LOOP>(rules_for(flags)));
+    else
+        use(Sdc::Scheme<Sdc::SCHEME_CATMARK>(rules_for(flags)));
+}
 
 } // namespace
 
@@ -284,6 +295,7 @@ void ct_release_topology(const clustess_allocator *allocator, cage_topology *top
     ct_release(allocator, topology->vertex_starts);
     ct_release(allocator, topology->vertex_edges);
     ct_release(allocator, topology->vertex_sharpness);
+    ct_release(allocator, topology->vertex_is_manifold);
 }
 
 float ct_decayed_sharpness(float sharpness) {
@@ -301,24 +313,28 @@ edge_mask ct_edge_mask(uint32_t flags, float sharpness, const float child_sharpn
     Mask mask{ends, nullptr, faces};
     // The rules are chosen as Far's refinement chooses them.
     const bool stays_sharp = child_sharpnesses[0] > 0 && child_sharpnesses[1] > 0;
-    CatmullClark(rules_for(flags))
-        .ComputeEdgeVertexMask(Edge{sharpness, child_sharpnesses, face_sizes}, mask,
-                               sharpness > 0 ? Sdc::Crease::RULE_CREASE : Sdc::Crease::RULE_SMOOTH,
-                               stays_sharp ? Sdc::Crease::RULE_CREASE : Sdc::Crease::RULE_SMOOTH);
+    with_scheme(flags, [&](const auto &scheme) {
+        scheme.ComputeEdgeVertexMask(
+            Edge{sharpness, child_sharpnesses, face_sizes}, mask,
+            sharpness > 0 ? Sdc::Crease::RULE_CREASE : Sdc::Crease::RULE_SMOOTH,
+            stays_sharp ? Sdc::Crease::RULE_CREASE : Sdc::Crease::RULE_SMOOTH);
+    });
     return {ends[0], {faces[0], faces[1]}};
 }
 
 void ct_vertex_mask(uint32_t flags, float sharpness, const float *around, uint32_t edge_count,
                     bool at_limit, vertex_mask *mask) {
     const Vertex vertex{sharpness, around, static_cast<int>(edge_count)};
-    const CatmullClark scheme(rules_for(flags));
+
     Mask weights{&mask->vertex, mask->edges, mask->faces};
-    if (at_limit)
-        scheme.ComputeVertexLimitMask(
-            vertex, weights,
-            Sdc::Crease().DetermineVertexVertexRule(sharpness, vertex.valence, around));
-    else
-        scheme.ComputeVertexVertexMask(vertex, weights);
+    with_scheme(flags, [&](const auto &scheme) {
+        if (at_limit)
+            scheme.ComputeVertexLimitMask(
+                vertex, weights,
+                Sdc::Crease().DetermineVertexVertexRule(sharpness, vertex.valence, around));
+        else
+            scheme.ComputeVertexVertexMask(vertex, weights);
+    });
     mask->edge_count = static_cast<uint32_t>(weights.edge_count);
     mask->face_count = static_cast<uint32_t>(weights.face_count);
 }

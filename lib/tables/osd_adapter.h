@@ -1,5 +1,5 @@
 /* All that the library takes from OpenSubdiv: a cage's edges and effective sharpness, and the
- * subdivision rules. `flags` are always clustess_cage_flags. */
+ * subdivision rules. `flags` are always clustess_cage_flags and RULES_ bits. */
 #ifndef CLUSTESS_OSD_ADAPTER_H
 #define CLUSTESS_OSD_ADAPTER_H
 
@@ -13,6 +13,11 @@ extern "C" {
 
 enum {
     MAX_VERTEX_EDGES = 2 * CLUSTESS_MAX_VALENCE + 2 /* when no two faces share one */
+};
+
+enum {
+    RULES_LOOP = 1 << 16,
+    RULES_LINEAR = 1 << 17 /* each face is flat or bilinear, whatever its neighbours */
 };
 
 /* One vertex of one face, with the edge that leaves it. */
@@ -40,6 +45,7 @@ typedef struct cage_topology {
     uint32_t *vertex_starts; /* in `vertex_edges`, with one more at the end */
     uint32_t *vertex_edges;
     float *vertex_sharpness;
+    bool *vertex_is_manifold;
 } cage_topology;
 
 /* The cage has passed ct_check_cage. Release the topology after a failure too. */
@@ -49,6 +55,15 @@ void ct_release_topology(const clustess_allocator *allocator, cage_topology *top
 
 static inline uint32_t face_size(const cage_topology *topology, uint32_t face) {
     return topology->face_starts[face + 1] - topology->face_starts[face];
+}
+
+static inline uint32_t patch_sides(uint32_t flags) {
+    return flags & RULES_LOOP ? 3 : 4;
+}
+
+/* Other faces are a sub-quad for each corner. */
+static inline bool is_one_patch(const cage_topology *topology, uint32_t face) {
+    return face_size(topology, face) == patch_sides(topology->flags);
 }
 
 static inline uint32_t next_corner(const cage_topology *topology, uint32_t corner) {
@@ -68,7 +83,7 @@ float ct_child_sharpness(uint32_t flags, float sharpness, const float *around, u
 
 typedef struct edge_mask {
     double end;      /* for each of the two */
-    double faces[2]; /* for their centres */
+    double faces[2]; /* for their centres; under Loop, their far corners */
 } edge_mask;
 
 edge_mask ct_edge_mask(uint32_t flags, float sharpness, const float child_sharpnesses[2],

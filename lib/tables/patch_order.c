@@ -15,8 +15,8 @@ static bool add_face(const clustess_allocator *allocator, const clustess_cage *c
     vec3 middle = {0, 0, 0};
     for (uint32_t i = 0; cage->rest_points && i < size; i++)
         middle = add_scaled(middle, 1 / (float)size, rest_point(cage, topology, first + i));
-    for (uint32_t i = 0; i < (size == 4 ? 1 : size); i++) {
-        const vec3 centre = size == 4 || !cage->rest_points
+    for (uint32_t i = 0; i < (is_one_patch(topology, face) ? 1 : size); i++) {
+        const vec3 centre = is_one_patch(topology, face) || !cage->rest_points
                                 ? middle
                                 : times(0.5f, plus(middle, rest_point(cage, topology, first + i)));
         const patch_origin origin = {first + i,

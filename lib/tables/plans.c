@@ -1,5 +1,6 @@
 #include "plans.h"
 
+#include "corner_limit.h"
 #include "shared/irregular.h"
 
 enum {
@@ -14,8 +15,9 @@ typedef struct plan_draft {
     uint32_t level; /* of the quadrants, below the cage */
     size_t row_length;
     const double *first_stage[4 * MAX_FIRST_STAGE_BLOCKS]; /* NULL for padding */
-    double *corner_rows;                                   /* four */
-    double *probe_rows;                                    /* sixteen */
+    bool is_triangle;
+    double *corner_rows; /* twelve, as in plan.corner_weights */
+    double *probe_rows;  /* sixteen */
 } plan_draft;
 
 static bool find_shared_tree(plan_library *library, const neighbourhood *shape, uint32_t level,
@@ -31,14 +33,15 @@ static bool find_shared_tree(plan_library *library, const neighbourhood *shape, 
     }
     stencil_patch root = {.shape = *shape};
     found->limit_row = library->limit_rows.count;
-    const bool ok = ct_set_identity_rows(allocator, &root) &&
-                    ct_grow_quadtree(&library->trees, &root, &found->tree) &&
-                    ARRAY_EXTEND(allocator, library->limit_rows, root.row_length) &&
-                    ct_add_corner_limit(allocator, &root, level,
-                                        library->limit_rows.items + found->limit_row) &&
-                    ARRAY_PUSH(allocator, library->shared_trees, *found) &&
-                    ct_key_map_add(allocator, &library->tree_indices, library->key.items,
-                                   ARRAY_BYTES(library->key), index);
+    const bool ok =
+        ct_set_identity_rows(allocator, &root) &&
+        ct_grow_quadtree(&library->trees, &root, &found->tree) &&
+        ARRAY_EXTEND(allocator, library->limit_rows, 3 * root.row_length) &&
+        ct_add_corner_limit(allocator, &root, level, library->limit_rows.items + found->limit_row,
+                            root.row_length) &&
+        ARRAY_PUSH(allocator, library->shared_trees, *found) &&
+        ct_key_map_add(allocator, &library->tree_indices, library->key.items,
+                       ARRAY_BYTES(library->key), index);
     ct_release(allocator, root.rows.items);
     return ok;
 }
@@ -54,7 +57,7 @@ static bool add_to_first_stage(plan_draft *draft, uint32_t number) {
     draft->first_stage[number] = corner_row;
 
     spline_form form;
-    if (ct_find_spline_form(&piece->shape, &form)) {
+    if (ct_find_leaf_form(piece, &form)) {
         const tree_leaf leaf = {form.sharpnesses[3], form.sharpnesses[0]};
         const uint32_t index = (uint32_t)library->trees.leaves.count;
         *part = (quadrant){.root = ~(int32_t)index,
@@ -66,7 +69,8 @@ static bool add_to_first_stage(plan_draft *draft, uint32_t number) {
             sources[i] = row_of(piece, form.points[i]);
         draft->recipe.first_stage_blocks += 4;
         return ARRAY_PUSH(library->trees.allocator, library->trees.leaves, leaf) &&
-               ct_add_corner_limit(library->trees.allocator, piece, draft->level, corner_row);
+               ct_add_corner_limit(library->trees.allocator, piece, draft->level, corner_row,
+                                   4 * draft->row_length);
     }
     shared_tree shared;
     if (!find_shared_tree(library, &piece->shape, draft->level, &shared))
@@ -75,8 +79,11 @@ static bool add_to_first_stage(plan_draft *draft, uint32_t number) {
     part->source_block = block;
     for (uint32_t i = 0; i < piece->shape.point_count; i++) {
         sources[i] = row_of(piece, i);
-        add_row(corner_row, library->limit_rows.items[shared.limit_row + i], sources[i],
-                draft->row_length);
+        for (size_t which = 0; which < 3; which++)
+            add_row(
+                corner_row + which * 4 * draft->row_length,
+                library->limit_rows.items[shared.limit_row + which * 4 * part->source_blocks + i],
+                sources[i], draft->row_length);
     }
     draft->recipe.first_stage_blocks += part->source_blocks;
     return true;
@@ -115,7 +122,8 @@ static bool draft_wide(plan_draft *draft) {
     for (uint32_t number = 0; number < 4; number++)
         if (!ct_grow_quadtree(trees, &draft->quadrants[number], &draft->recipe.quadrants[number]) ||
             !ct_add_corner_limit(trees->allocator, &draft->quadrants[number], draft->level,
-                                 draft->corner_rows + number * draft->row_length))
+                                 draft->corner_rows + number * draft->row_length,
+                                 4 * draft->row_length))
             return false;
     return true;
 }
@@ -133,21 +141,22 @@ static void find_probe_row(const plan_draft *draft, clustess_sample at, double *
     const mesh_tables tables = {.nodes = trees->nodes.items,
                                 .leaves = trees->leaves.items,
                                 .weights = trees->weights.items};
-    const child_position position = position_in_quadrant(at);
+    const clustess_place position = place_in_quadrant(at, draft->is_triangle);
     if (is_at_corner(position)) {
         add_row(row, 1, draft->corner_rows + position.child * draft->row_length, draft->row_length);
         return;
     }
     const quadrant *part = &draft->recipe.quadrants[position.child];
-    const leaf_sample sample = find_leaf(&tables, part, position);
+    const found_leaf leaf = find_leaf(&tables, part, position, draft->is_triangle);
+    const clustess_surface_weights basis = weights_in_leaf(&leaf, draft->is_triangle);
     const double *const *sources = &draft->first_stage[(size_t)4 * part->source_block];
     for (size_t i = 0; i < (part->source_blocks ? 4u * part->source_blocks : 16); i++) {
         const double weight =
             part->source_blocks
-                ? source_weight(leaf_weights(&tables, part, sample.leaf, part->source_blocks) +
+                ? source_weight(leaf_weights(&tables, part, leaf.index, part->source_blocks) +
                                     4 * i,
-                                &sample)
-                : sample.basis_u.at[i % 4] * sample.basis_v.at[i / 4];
+                                basis.of[0])
+                : basis.of[0][i];
         if (is_wide_plan(&draft->recipe))
             row[i] = weight;
         else if (sources[i])
@@ -155,28 +164,40 @@ static void find_probe_row(const plan_draft *draft, clustess_sample at, double *
     }
 }
 
-static bool add_probes(plan_draft *draft) {
+static bool append_rows(const plan_draft *draft, const double *first, size_t count,
+                        uint32_t *position) {
     const double *rows[16];
+    for (size_t i = 0; i < count; i++)
+        rows[i] = first + i * draft->row_length;
+    *position = (uint32_t)draft->library->trees.weights.count;
+    return ct_append_weights(&draft->library->trees, rows, count, draft->row_length);
+}
+
+/* A triangle is probed as a quad whose last side has shrunk to its corner 0. */
+static bool add_probes(plan_draft *draft) {
     for (uint32_t i = 0; i < 16; i++) {
-        double *row = draft->probe_rows + i * draft->row_length;
-        find_probe_row(draft, (clustess_sample){i % 4, 3, i / 4, 3}, row);
-        rows[i] = row;
+        const uint32_t x = i % 4, y = i / 4;
+        find_probe_row(draft,
+                       draft->is_triangle ? (clustess_sample){x * (3 - y), 9, x * y, 9}
+                                          : (clustess_sample){x, 3, y, 3},
+                       draft->probe_rows + i * draft->row_length);
     }
-    draft->recipe.probe_weights = (uint32_t)draft->library->trees.weights.count;
-    return ct_append_weights(&draft->library->trees, rows, 16, draft->row_length);
+    return append_rows(draft, draft->probe_rows, 16, &draft->recipe.probe_weights) &&
+           append_rows(draft, draft->corner_rows, 12, &draft->recipe.corner_weights);
 }
 
 static bool add_plan(plan_library *library, const neighbourhood *face) {
     const clustess_allocator *allocator = library->trees.allocator;
-    const bool is_quad = face->fans.count == 4;
+    const bool is_whole = face->fans.count == patch_sides(face->flags);
     stencil_patch whole = {.shape = *face}, sub_quad = {0};
-    plan_draft draft = {.library = library, .level = is_quad ? 1 : 2};
+    plan_draft draft = {
+        .library = library, .level = is_whole ? 1 : 2, .is_triangle = face->flags & RULES_LOOP};
     bool ok = ct_set_identity_rows(allocator, &whole) &&
-              (is_quad || ct_subdivide(allocator, &whole, 0, &sub_quad));
+              (is_whole || ct_subdivide(allocator, &whole, 0, &sub_quad));
     for (uint32_t i = 0; ok && i < 4; i++)
-        ok = ct_subdivide(allocator, is_quad ? &whole : &sub_quad, i, &draft.quadrants[i]);
+        ok = ct_subdivide(allocator, is_whole ? &whole : &sub_quad, i, &draft.quadrants[i]);
     draft.row_length = whole.row_length;
-    draft.corner_rows = ct_allocate(allocator, 4 * draft.row_length, sizeof(double));
+    draft.corner_rows = ct_allocate(allocator, 12 * draft.row_length, sizeof(double));
     draft.probe_rows = ct_allocate(allocator, 16 * draft.row_length, sizeof(double));
     ok = ok && draft.corner_rows && draft.probe_rows &&
          (needs_wide_plan(&draft) ? draft_wide(&draft) : draft_two_stages(&draft)) &&

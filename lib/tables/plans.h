@@ -8,7 +8,7 @@
 /* A quadtree that every plan with such a quadrant uses. */
 typedef struct shared_tree {
     quadrant tree;
-    size_t limit_row; /* in plan_library.limit_rows: its corner, over its sources */
+    size_t limit_row; /* in plan_library.limit_rows: its corner's three rows, over its sources */
 } shared_tree;
 
 /* Starts zeroed, but for trees.allocator. */
@@ -21,8 +21,8 @@ typedef struct plan_library {
     word_array key;
 } plan_library;
 
-/* The plan for a quad, or for the sub-quad at corner 0 of any other face. False when memory runs
- * out. */
+/* The plan for a quad or a Loop triangle, or for the sub-quad at corner 0 of any other face. False
+ * when memory runs out. */
 bool ct_find_plan(plan_library *library, const neighbourhood *face, uint32_t *index);
 void ct_release_plan_library(plan_library *library);
 

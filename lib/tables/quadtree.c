@@ -1,13 +1,5 @@
 #include "quadtree.h"
 
-#include "shared/spline.h"
-
-/* OpenSubdiv's limit masks for darts and for valence 2 are approximate, so the level at which they
- * apply is part of the surface's definition. By this one, all finite sharpness has run out. */
-enum {
-    LIMIT_LEVEL = 10
-};
-
 bool ct_append_weights(forest *trees, const double *const *rows, size_t row_count,
                        size_t row_length) {
     const size_t first = trees->weights.count, blocks = row_count / 4;
@@ -42,7 +34,7 @@ static bool add_node(forest *trees, const stencil_patch *piece, uint32_t depth, 
     for (uint32_t i = 0; ok && i < 4; i++) {
         spline_form form;
         ok = ct_subdivide(trees->allocator, piece, i, &children[i]);
-        is_leaf[i] = ok && ct_find_spline_form(&children[i].shape, &form);
+        is_leaf[i] = ok && ct_find_leaf_form(&children[i], &form);
         if (is_leaf[i])
             ok = add_leaf(trees, &children[i], &form, &node.children[i]);
         else if (i > 0)
@@ -66,31 +58,8 @@ bool ct_grow_quadtree(forest *trees, const stencil_patch *root, quadrant *tree) 
                        .source_blocks = (uint16_t)(root->row_length / 4),
                        .is_chain = true};
     spline_form form;
-    const bool ok = ct_find_spline_form(&root->shape, &form)
-                        ? add_leaf(trees, root, &form, &tree->root)
-                        : add_node(trees, root, 1, tree, &tree->root);
+    const bool ok = ct_find_leaf_form(root, &form) ? add_leaf(trees, root, &form, &tree->root)
+                                                   : add_node(trees, root, 1, tree, &tree->root);
     tree->cached_leaves = (uint16_t)(trees->leaves.count - tree->first_leaf);
-    return ok;
-}
-
-bool ct_add_corner_limit(const clustess_allocator *allocator, const stencil_patch *piece,
-                         uint32_t level, double *row) {
-    spline_form form;
-    if (ct_find_spline_form(&piece->shape, &form)) {
-        const float_quad along_u = spline_basis(0, form.sharpnesses[3], 0);
-        const float_quad along_v = spline_basis(0, form.sharpnesses[0], 0);
-        for (int i = 0; i < 16; i++)
-            add_row(row, (double)along_u.at[i % 4] * along_v.at[i / 4],
-                    row_of(piece, form.points[i]), piece->row_length);
-        return true;
-    }
-    if (level == LIMIT_LEVEL) {
-        ct_add_limit_row(piece, row);
-        return true;
-    }
-    stencil_patch child = {0};
-    const bool ok = ct_subdivide(allocator, piece, 0, &child) &&
-                    ct_add_corner_limit(allocator, &child, level + 1, row);
-    ct_release_stencil_patch(allocator, &child);
     return ok;
 }

@@ -1,4 +1,4 @@
-/* Splits one quadrant of an irregular patch into B-spline leaves. */
+/* Splits one quadrant of an irregular patch into polynomial leaves. */
 #ifndef CLUSTESS_QUADTREE_H
 #define CLUSTESS_QUADTREE_H
 
@@ -21,9 +21,5 @@ bool ct_grow_quadtree(forest *trees, const stencil_patch *root, quadrant *tree);
 /* Appends weights in the layout [source][block], from rows that come in blocks of four. */
 bool ct_append_weights(forest *trees, const double *const *rows, size_t row_count,
                        size_t row_length);
-
-/* Adds the limit of corner 0 to `row`. `level` is the number of subdivisions since the cage. */
-bool ct_add_corner_limit(const clustess_allocator *allocator, const stencil_patch *piece,
-                         uint32_t level, double *row);
 
 #endif

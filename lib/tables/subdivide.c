@@ -1,5 +1,7 @@
 #include "subdivide.h"
 
+#include "loop_leaf.h"
+
 #include <string.h>
 
 typedef struct subdivision {
@@ -109,8 +111,13 @@ static uint32_t edge_point(subdivision *step, uint32_t corner, int offset) {
         }
         add_point(step->parent, row, mask.end, around->point);
         add_point(step->parent, row, mask.end, edge->point);
-        add_face_centre(step->parent, row, mask.faces[0], around, offset - 1);
-        add_face_centre(step->parent, row, mask.faces[1], around, offset);
+        for (int side = 0; side < 2 && mask.faces[side] != 0; side++) {
+            if (shape->flags & RULES_LOOP)
+                add_point(step->parent, row, mask.faces[side],
+                          shape->spokes.items[spoke_index(around, offset + 2 * side - 1)].point);
+            else
+                add_face_centre(step->parent, row, mask.faces[side], around, offset + side - 1);
+        }
     }
     return step->edge_points[index] - 1;
 }
@@ -145,13 +152,17 @@ static void add_half_edge_spoke(subdivision *step, uint32_t corner, int offset) 
                                                    far_fan->spoke_count)});
 }
 
+static void add_triangle(subdivision *step) {
+    step->child->shape.fans.items[step->child->shape.fans.count - 1].face_count++;
+}
+
 static void add_quad(subdivision *step, uint32_t far_corner) {
     neighbourhood *shape = &step->child->shape;
     spoke *leading = &shape->spokes.items[shape->spokes.count - 1];
     leading->first_inner = (uint32_t)shape->inner_points.count;
     leading->inner_count = 1;
     shape->inner_points.items[shape->inner_points.count++] = far_corner;
-    shape->fans.items[shape->fans.count - 1].face_count++;
+    add_triangle(step);
 }
 
 static void add_vertex_fan(subdivision *step, uint32_t corner) {
@@ -169,7 +180,9 @@ static void add_vertex_fan(subdivision *step, uint32_t corner) {
                                     ct_child_sharpness(shape->flags, halves[0], halves, 2), 0, 0});
         else if (halves[0] > 0)
             add_spoke(step, (spoke){.point = NO_INDEX, .sharpness = halves[0]});
-        if (i < around->face_count)
+        if (i < around->face_count && (shape->flags & RULES_LOOP))
+            add_triangle(step);
+        else if (i < around->face_count)
             add_quad(step, face_point(step, corner, offset));
     }
 }
@@ -205,6 +218,56 @@ static void add_edge_fan(subdivision *step, uint32_t corner, bool is_beside_firs
     }
 }
 
+/* The same under Loop. Faces 0 to 2 are the child at the edge's end, the middle one, and the one at
+ * its start. */
+static void add_loop_edge_fan(subdivision *step, uint32_t corner, uint32_t own_face) {
+    /* Each spoke's end: which end of the edge it is found from, and by which of that one's edges.
+     */
+    static const int ends[6][2] = {{1, 1}, {1, 0}, {0, 1}, {0, 0}, {0, -1}, {1, 2}};
+    const bool is_closed = !is_infinite(
+        step->parent->shape.spokes.items[spoke_index(fan_at(step, corner), 0)].sharpness);
+    const uint32_t first = is_closed ? own_face : 0;
+    begin_fan(step, edge_point(step, corner, 0), 0, is_closed, own_face - first);
+    for (uint32_t i = first; i < first + (is_closed ? 6 : 4); i++) {
+        const uint32_t from = corner + (uint32_t)ends[i % 6][0];
+        if (i % 3 == 0)
+            add_half_edge_spoke(step, from, ends[i % 6][1]);
+        else
+            add_smooth_spoke(step, edge_point(step, from, ends[i % 6][1]));
+        if (is_closed || i < 3)
+            add_triangle(step);
+    }
+}
+
+static void add_loop_fans(subdivision *step, uint32_t corner) {
+    if (corner < 3) {
+        add_vertex_fan(step, corner);
+        add_loop_edge_fan(step, corner, 2);
+        add_loop_edge_fan(step, corner + 2, 0);
+    }
+    for (uint32_t edge = 0; corner == 3 && edge < 3; edge++)
+        add_loop_edge_fan(step, edge, 1);
+    if (ct_is_regular_triangle(&step->child->shape))
+        ct_add_bezier_rows(step->child);
+}
+
+/* A sub-quad of a linear face is bilinear between its own four corners. So is a Catmull-Clark quad
+ * whose sides and corners are all sharp, which this makes it. */
+static void add_linear_fans(subdivision *step, uint32_t corner) {
+    uint32_t points[4];
+    points[0] = vertex_point(step, corner);
+    points[1] = edge_point(step, corner, 0);
+    points[2] = face_point(step, corner, 0);
+    points[3] = edge_point(step, corner, 1);
+    const float sharp = CLUSTESS_INFINITELY_SHARP;
+    for (uint32_t i = 0; i < 4; i++) {
+        begin_fan(step, points[i], sharp, false, 0);
+        add_spoke(step, (spoke){points[(i + 1) % 4], sharp, sharp, 0, 0});
+        add_quad(step, points[(i + 2) % 4]);
+        add_spoke(step, (spoke){points[(i + 3) % 4], sharp, sharp, 0, 0});
+    }
+}
+
 static void add_centre_fan(subdivision *step, uint32_t corner) {
     begin_fan(step, face_point(step, corner, 0), 0, true, 0);
     for (uint32_t i = 0; i < step->parent->shape.fans.count; i++) {
@@ -229,7 +292,8 @@ static void find_near_sharpnesses(subdivision *step) {
 bool ct_subdivide(const clustess_allocator *allocator, const stencil_patch *parent, uint32_t corner,
                   stencil_patch *child) {
     const size_t corners = parent->shape.fans.count, spokes = parent->shape.spokes.count;
-    const size_t most_spokes = parent->shape.fans.items[corner].spoke_count + corners + 8;
+    const size_t most_spokes =
+        parent->shape.fans.items[corner % corners].spoke_count + corners + 12;
     uint32_t *known = ct_allocate(allocator, corners + 2 * spokes, sizeof *known);
     float *near_sharpnesses = ct_allocate(allocator, spokes, sizeof *near_sharpnesses);
     child->row_length = parent->row_length;
@@ -243,14 +307,29 @@ bool ct_subdivide(const clustess_allocator *allocator, const stencil_patch *pare
         subdivision step = {
             parent, child, known, known + corners, known + corners + spokes, near_sharpnesses};
         find_near_sharpnesses(&step);
-        add_vertex_fan(&step, corner);
-        add_edge_fan(&step, corner, true);
-        add_centre_fan(&step, corner);
-        add_edge_fan(&step, corner + (uint32_t)corners - 1, false);
+        if (parent->shape.flags & RULES_LOOP) {
+            add_loop_fans(&step, corner);
+        } else if ((parent->shape.flags & RULES_LINEAR) && corners != 4) {
+            add_linear_fans(&step, corner);
+        } else {
+            add_vertex_fan(&step, corner);
+            add_edge_fan(&step, corner, true);
+            add_centre_fan(&step, corner);
+            add_edge_fan(&step, corner + (uint32_t)corners - 1, false);
+        }
     }
     ct_release(allocator, known);
     ct_release(allocator, near_sharpnesses);
     return has_room;
+}
+
+bool ct_find_leaf_form(const stencil_patch *piece, spline_form *form) {
+    if (!(piece->shape.flags & RULES_LOOP))
+        return ct_find_spline_form(&piece->shape, form);
+    *form = (spline_form){{0}, {0}};
+    for (uint32_t i = 0; i < 16; i++)
+        form->points[i] = piece->shape.point_count + i;
+    return ct_is_regular_triangle(&piece->shape);
 }
 
 bool ct_set_identity_rows(const clustess_allocator *allocator, stencil_patch *piece) {

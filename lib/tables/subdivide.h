@@ -1,4 +1,4 @@
-/* Catmull-Clark subdivision of one neighbourhood, carried out on weights instead of positions. */
+/* Subdivision of one neighbourhood, carried out on weights instead of positions. */
 #ifndef CLUSTESS_SUBDIVIDE_H
 #define CLUSTESS_SUBDIVIDE_H
 
@@ -27,12 +27,15 @@ static inline void add_row(double *sum, double weight, const double *row, size_t
 /* Makes each point its own source. Rows are padded to whole blocks of four. */
 bool ct_set_identity_rows(const clustess_allocator *allocator, stencil_patch *piece);
 
-/* Makes `child` the quad at one corner of `parent`, turned so that that corner comes first.
- * `child` starts zeroed, and is released after a failure too. */
+/* Makes `child` the face at one corner of `parent`, turned so that that corner comes first. Child 3
+ * of a Loop triangle is its middle. `child` starts zeroed, and is released after a failure too. */
 bool ct_subdivide(const clustess_allocator *allocator, const stencil_patch *parent, uint32_t corner,
                   stencil_patch *child);
 
-/* Adds the limit of corner 0 to `row`. The fan is all quads, and has no finite sharpness. */
+/* Whether a result of ct_subdivide is one polynomial, and if so which rows are its points. */
+bool ct_find_leaf_form(const stencil_patch *piece, spline_form *form);
+
+/* Adds the limit of corner 0 to `row`. The fan has been subdivided, and has no finite sharpness. */
 void ct_add_limit_row(const stencil_patch *piece, double *row);
 
 void ct_release_stencil_patch(const clustess_allocator *allocator, stencil_patch *piece);

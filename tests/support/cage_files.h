@@ -3,6 +3,6 @@
 #define CLUSTESS_TESTS_CAGE_FILES_H
 
 static const char *const cage_files[] = {"examples/cages/*.obj", "tests/cages/*.obj",
-                                         "data/cages/*.obj", "data/osd/catmark_*.obj"};
+                                         "data/cages/*.obj", "data/osd/*.obj"};
 
 #endif

@@ -9,19 +9,17 @@ face_position position_of_sample(const clustess_tile *tile, clustess_sample samp
 
 static bool check_tile(oracle *reference, const tile_grid *grid, double tolerance,
                        clustess_error *error) {
-    for (uint32_t y = 0; y <= grid->height; y++) {
-        for (uint32_t x = 0; x <= grid->width; x++) {
-            const face_position at = position_of_sample(grid->tile, grid_sample(grid, x, y));
-            const point made = grid_point(grid, x, y);
-            double limit[3];
-            evaluate_limit(reference, at, limit);
-            const double dx = made.x - limit[0], dy = made.y - limit[1], dz = made.z - limit[2];
-            const double distance = sqrt(dx * dx + dy * dy + dz * dz);
-            if (!(distance <= tolerance))
-                return COMPLAIN(error,
-                                "face %u.%u at (%g, %g) is %g off the surface; %g is allowed",
-                                at.face, at.subface, at.u, at.v, distance, tolerance);
-        }
+    FOR_EACH_VERTEX (vertex, grid) {
+        const face_position at =
+            position_of_sample(grid->tile, grid_sample(grid, vertex.x, vertex.y));
+        const point made = grid_point(grid, vertex.x, vertex.y);
+        double limit[3];
+        evaluate_limit(reference, at, limit);
+        const double dx = made.x - limit[0], dy = made.y - limit[1], dz = made.z - limit[2];
+        const double distance = sqrt(dx * dx + dy * dy + dz * dz);
+        if (!(distance <= tolerance))
+            return COMPLAIN(error, "face %u.%u at (%g, %g) is %g off the surface; %g is allowed",
+                            at.face, at.subface, at.u, at.v, distance, tolerance);
     }
     return true;
 }
@@ -45,11 +43,31 @@ static bool is_same_tile(const tile_grid *first, const tile_grid *second, float 
     if (memcmp(first->tile, second->tile, offsetof(clustess_tile, cluster)) != 0 ||
         first->cluster->topology != second->cluster->topology)
         return false;
-    for (uint32_t i = 0; i < (first->width + 1) * (first->height + 1); i++)
+    for (uint32_t i = 0; i < first->vertex_count; i++)
         if (!same_bits(first->vertices[i], second->vertices[i]) &&
             !(point_distance(first->vertices[i], second->vertices[i]) <= tolerance))
             return false;
     return true;
+}
+
+/* `values` and `others` are NULL, or have `size` floats for each vertex. */
+static bool has_same_attribute(const float *values, const tile_grid *grid, const float *others,
+                               const tile_grid *other, size_t size, float tolerance) {
+    for (size_t i = 0; values && others && i < size * grid->vertex_count; i++)
+        if (!(fabsf(values[size * grid->first_vertex + i] -
+                    others[size * other->first_vertex + i]) <= tolerance))
+            return false;
+    return !values == !others;
+}
+
+static bool has_same_attributes(const host_frame *frame, const tile_grid *grid,
+                                const host_frame *other_frame, const tile_grid *other,
+                                float tolerance) {
+    return has_same_attribute((const float *)frame->normals, grid,
+                              (const float *)other_frame->normals, other, 3, 1e-5f) &&
+           has_same_attribute((const float *)frame->previous_vertices, grid,
+                              (const float *)other_frame->previous_vertices, other, 3, tolerance) &&
+           has_same_attribute(frame->uvs[0], grid, other_frame->uvs[0], other, 2, 1e-6f);
 }
 
 bool check_same_frame(const host_frame *first, const host_frame *second, float tolerance,
@@ -70,7 +88,8 @@ bool check_same_frame(const host_frame *first, const host_frame *second, float t
         const tile_grid grid = grid_of_tile(second, i);
         const uint32_t match = id_of_key(&names, name_of_tile(&grid));
         const tile_grid other = grid_of_tile(first, match < tiles ? match : 0);
-        ok = (match < tiles && is_same_tile(&other, &grid, tolerance)) ||
+        ok = (match < tiles && is_same_tile(&other, &grid, tolerance) &&
+              has_same_attributes(first, &other, second, &grid, tolerance)) ||
              COMPLAIN(error, "the frames differ on face %u", grid.tile->face);
     }
     release_key_ids(&names);

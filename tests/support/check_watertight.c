@@ -35,12 +35,20 @@ static uint32_t size_of_face(const survey *self, uint32_t face) {
     return (uint32_t)self->diced.cage->face_sizes.items[face];
 }
 
+static bool is_one_patch(const survey *self, uint32_t face) {
+    return size_of_face(self, face) == (self->diced.cage->scheme == CLUSTESS_SCHEME_LOOP ? 3 : 4);
+}
+
 static const face_side *side_of_face(const survey *self, uint32_t face, uint32_t corner) {
     return sides_of_face(self->diced.reference, face) + corner % size_of_face(self, face);
 }
 
 static size_t number_of_side(const survey *self, const face_side *side) {
     return (size_t)(side - sides_of_face(self->diced.reference, 0));
+}
+
+static uint32_t count_sides(const clustess_tile *tile) {
+    return tile->flags & CLUSTESS_TILE_LOOP ? 3 : 4;
 }
 
 static bool agree_on_rate(survey *self, line *shared, uint32_t rate, uint32_t face) {
@@ -77,9 +85,9 @@ static bool find_routes(survey *self, const clustess_tile *tile, const uint32_t 
                         side_route routes[4]) {
     const uint32_t face = tile->face, size = size_of_face(self, face);
     bool ok = true;
-    for (uint32_t side = 0; ok && size == 4 && side < 4; side++)
+    for (uint32_t side = 0; ok && is_one_patch(self, face) && side < size; side++)
         ok = route_along_edge(self, face, side, rates[side], 0, &routes[side]);
-    if (size == 4)
+    if (is_one_patch(self, face))
         return ok;
     const uint32_t before = tile->subface + size - 1,
                    centre = (uint32_t)self->diced.cage->points.count + face;
@@ -99,9 +107,11 @@ static bool file_vertex(survey *self, const tile_grid *grid, const side_route ro
                         uint32_t side, uint32_t x, uint32_t y) {
     const clustess_sample at = grid_sample(grid, x, y);
     const bool is_transposed = grid->tile->flags & CLUSTESS_TILE_TRANSPOSED;
-    const uint32_t sample = side % 2 ? at.v : at.u, on_face = is_transposed ? 3 - side : side;
+    const uint32_t sides = count_sides(grid->tile),
+                   sample = side % 2 || (sides == 3 && side == 2) ? at.v : at.u;
     const uint32_t index =
-        place_on(&routes[on_face], on_face < 2 ? sample : grid->tile->rates[side] - sample);
+        place_on(&routes[is_transposed ? sides - 1 - side : side],
+                 (side < 2) != is_transposed ? sample : grid->tile->rates[side] - sample);
     place *known = &self->places.items[index];
     if (!known->is_set)
         *known = (place){grid_point(grid, x, y), true};
@@ -147,14 +157,15 @@ static bool start_patch(survey *self, const tile_grid *grid, side_route routes[4
     if (*is_seen)
         return COMPLAIN(self->error, "face %u is covered twice", tile->face);
     *is_seen = true;
-    uint32_t rates[4];
-    for (uint32_t side = 0; side < 4; side++) {
+    uint32_t rates[4] = {0};
+    for (uint32_t side = 0; side < count_sides(tile); side++) {
         /* With fewer steps than segments, a side would skip some of its edge's samples. */
         if (!tile->rates[side] ||
             tile->rates[side] > (side % 2 ? tile->grid_height : tile->grid_width))
             return COMPLAIN(self->error, "face %u has a grid that cannot meet its edges",
                             tile->face);
-        rates[tile->flags & CLUSTESS_TILE_TRANSPOSED ? 3 - side : side] = tile->rates[side];
+        rates[tile->flags & CLUSTESS_TILE_TRANSPOSED ? count_sides(tile) - 1 - side : side] =
+            tile->rates[side];
     }
     return find_routes(self, tile, rates, routes);
 }
@@ -166,6 +177,48 @@ static bool is_of_patch(const clustess_tile *tile, const clustess_tile *first) {
                   offsetof(clustess_tile, cluster) - from) == 0;
 }
 
+static bool survey_loop_tile(survey *self, const tile_grid *grid, const side_route routes[4],
+                             place *inner) {
+    const uint32_t size = grid->tile->grid_width;
+    FOR_EACH_VERTEX (at, grid) {
+        const uint32_t x = grid->tile->x + at.x, y = grid->tile->y + at.y;
+        if (x > size || y > x)
+            return COMPLAIN(self->error, "a tile leaves face %u", grid->tile->face);
+        place *known = &inner[clustess_tile_vertex(size, 0, x, y)];
+        if (known->is_set && !same_bits(known->at, grid_point(grid, at.x, at.y)))
+            return COMPLAIN(self->error, "face %u cracks between its tiles", grid->tile->face);
+        *known = (place){grid_point(grid, at.x, at.y), true};
+        if ((y == 0 || x == size || x == y) && !file_vertex(self, grid, routes,
+                                                            y == 0      ? 0
+                                                            : x == size ? 1
+                                                                        : 2,
+                                                            at.x, at.y))
+            return false;
+    }
+    return true;
+}
+
+/* Tiles that have all of a triangle's vertices, and just its number of triangles, cover it. */
+static bool survey_loop_patch(survey *self, uint32_t *index, uint32_t end,
+                              const side_route routes[4]) {
+    const clustess_tile *tiles = self->diced.frame->tiles, *first = &tiles[*index];
+    const uint32_t vertices = clustess_tile_vertices(first->grid_width, 0);
+    place *inner = allocate_zeroed(vertices, sizeof *inner);
+    uint32_t triangles = 0, found = 0;
+    bool ok = true;
+    for (; ok && *index < end && is_of_patch(&tiles[*index], first); ++*index) {
+        const tile_grid grid = grid_of_tile(self->diced.frame, *index);
+        triangles += clustess_tile_triangles(grid.width, grid.height);
+        ok = survey_loop_tile(self, &grid, routes, inner);
+    }
+    for (uint32_t i = 0; i < vertices; i++)
+        found += inner[i].is_set;
+    free(inner);
+    return ok &&
+           ((found == vertices && triangles == clustess_tile_triangles(first->grid_width, 0)) ||
+            COMPLAIN(self->error, "the tiles of face %u do not cover it", first->face));
+}
+
 /* A patch's tiles follow each other, row after row. Moves `index` past them. */
 static bool survey_patch(survey *self, uint32_t *index, uint32_t end) {
     const host_frame *frame = self->diced.frame;
@@ -174,6 +227,8 @@ static bool survey_patch(survey *self, uint32_t *index, uint32_t end) {
     side_route routes[4];
     if (!start_patch(self, &first, routes))
         return false;
+    if (first.tile->flags & CLUSTESS_TILE_LOOP)
+        return survey_loop_patch(self, index, end, routes);
     tile_grid left = first;
     for (uint32_t x = 0, y = 0, columns = 0; y != first.tile->grid_height; ++*index) {
         const tile_grid grid = grid_of_tile(frame, *index < end ? *index : first_index);
@@ -198,7 +253,8 @@ static bool check_nothing_is_missing(const survey *self) {
         const uint32_t size = size_of_face(self, face);
         for (uint32_t i = 0; i < size; i++)
             if (self->patch_is_seen[number_of_side(self, side_of_face(self, face, i))] !=
-                (face_has_surface(self->diced.reference, face) && (size != 4 || i == 0)))
+                (face_has_surface(self->diced.reference, face) &&
+                 (!is_one_patch(self, face) || i == 0)))
                 return COMPLAIN(self->error, "face %u lacks a patch", face);
     }
     return true;

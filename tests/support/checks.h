@@ -31,7 +31,8 @@ face_position position_of_sample(const clustess_tile *tile, clustess_sample samp
 bool check_on_limit_surface(diced_cage diced, uint32_t tile_stride, double tolerance,
                             clustess_error *error);
 
-/* Both have the same counts, rates, tiles and clusters, in any order, and close vertices. */
+/* Both have the same counts, rates, tiles and clusters, in any order, and close vertices and
+ * attributes. */
 bool check_same_frame(const host_frame *first, const host_frame *second, float tolerance,
                       clustess_error *error);
 

@@ -41,7 +41,8 @@ struct Topology {
     std::vector<int> sizes, vertices, creases, corners, holes;
     std::vector<float> crease_sharpnesses, corner_sharpnesses;
 
-    Refiner refiner(size_t point_count, Sdc::Options rules) const {
+    Refiner refiner(size_t point_count, Sdc::SchemeType scheme, Sdc::Options rules,
+                    const clustess_uv_set *uvs = nullptr) const {
         Far::TopologyDescriptor described;
         described.numVertices = static_cast<int>(point_count);
         described.numFaces = static_cast<int>(sizes.size());
@@ -55,12 +56,21 @@ struct Topology {
         described.cornerWeights = corner_sharpnesses.data();
         described.numHoles = static_cast<int>(holes.size());
         described.holeIndices = holes.data();
-        return Refiner(RefinerFactory::Create(described, {Sdc::SCHEME_CATMARK, rules}));
+        Far::TopologyDescriptor::FVarChannel channel;
+        if (uvs) {
+            channel.numValues = static_cast<int>(uvs->value_count);
+            channel.valueIndices = uvs->indices;
+            described.numFVarChannels = 1;
+            described.fvarChannels = &channel;
+            rules.SetFVarLinearInterpolation(
+                static_cast<Sdc::Options::FVarLinearInterpolation>(uvs->interpolation));
+        }
+        return Refiner(RefinerFactory::Create(described, {scheme, rules}));
     }
 };
 
 // Handedness is left out: it changes which side is the front, and not the surface.
-Refiner refiner_of(const clustess_cage &cage) {
+Refiner refiner_of(const clustess_cage &cage, const clustess_uv_set *uvs = nullptr) {
     Topology topology;
     topology.sizes.assign(cage.face_vertex_counts, cage.face_vertex_counts + cage.face_count);
     topology.vertices.assign(cage.face_vertex_indices,
@@ -89,7 +99,8 @@ Refiner refiner_of(const clustess_cage &cage) {
         rules.SetCreasingMethod(Sdc::Options::CREASE_CHAIKIN);
     if (cage.flags & CLUSTESS_CAGE_SMOOTH_TRIANGLES)
         rules.SetTriangleSubdivision(Sdc::Options::TRI_SUB_SMOOTH);
-    return topology.refiner(cage.point_count, rules);
+    const Sdc::SchemeType schemes[] = {Sdc::SCHEME_CATMARK, Sdc::SCHEME_LOOP, Sdc::SCHEME_BILINEAR};
+    return topology.refiner(cage.point_count, schemes[cage.scheme], rules, uvs);
 }
 
 class Evaluator {
@@ -114,7 +125,10 @@ class BfrEvaluator : public Evaluator {
     void evaluate(face_position at, double position[3]) override {
         if (at.face != face) {
             face = at.face;
-            factory.InitVertexSurface(static_cast<int>(face), &surface);
+            if (refiner->GetNumFVarChannels())
+                factory.InitFaceVaryingSurface(static_cast<int>(face), &surface, 0);
+            else
+                factory.InitVertexSurface(static_cast<int>(face), &surface);
             patch_points.resize(static_cast<size_t>(surface.GetNumPatchPoints()));
             surface.PreparePatchPoints(points[0].at, 3, patch_points[0].at, 3);
         }
@@ -147,8 +161,8 @@ class RefiningEvaluator : public Evaluator {
         std::vector<Point> finer_points(static_cast<size_t>(level.GetNumVertices()));
         Point *destination = finer_points.data();
         Far::PrimvarRefinerReal<double>(*refiner).Interpolate(1, points.data(), destination);
-        Refiner finer_mesh =
-            topology_of(level).refiner(finer_points.size(), refiner->GetSchemeOptions());
+        Refiner finer_mesh = topology_of(level).refiner(
+            finer_points.size(), refiner->GetSchemeType(), refiner->GetSchemeOptions());
         finer = evaluator_for(std::move(finer_mesh), std::move(finer_points), depth + 1);
     }
 
@@ -156,7 +170,11 @@ class RefiningEvaluator : public Evaluator {
         const Far::ConstIndexArray children =
             refiner->GetLevel(0).GetFaceChildFaces(static_cast<int>(at.face));
         auto child = static_cast<int>(at.subface);
-        if (children.size() == 4) {
+        if (refiner->GetSchemeType() == Sdc::SCHEME_LOOP) {
+            child = at.u > 0.5 ? 1 : at.v > 0.5 ? 2 : at.u + at.v > 0.5 ? 3 : 0;
+            at.u = child == 3 ? 1 - 2 * at.u : 2 * at.u - (child == 1);
+            at.v = child == 3 ? 1 - 2 * at.v : 2 * at.v - (child == 2);
+        } else if (children.size() == 4) {
             const int right = at.u > 0.5, top = at.v > 0.5;
             child = top ? 3 - right : right;
             at.u = 2 * at.u - right;
@@ -274,6 +292,7 @@ struct oracle {
     std::unique_ptr<Evaluator> evaluator;
     std::vector<face_side> sides;
     std::vector<size_t> first_sides;
+    std::vector<std::unique_ptr<Evaluator>> uv_evaluators;
 };
 
 static void list_sides(const clustess_cage &cage, oracle &reference) {
@@ -299,9 +318,17 @@ oracle *create_oracle(const clustess_cage *cage) {
     const Bfr::RefinerSurfaceFactory<> factory(*refiner);
     for (size_t face = 0; face < cage->face_count; face++)
         has_surface[face] = factory.FaceHasLimitSurface(static_cast<int>(face));
-    auto *reference =
-        new oracle{has_surface, evaluator_for(std::move(refiner), std::move(points), 0), {}, {}};
+    auto *reference = new oracle{
+        has_surface, evaluator_for(std::move(refiner), std::move(points), 0), {}, {}, {}};
     list_sides(*cage, *reference);
+    for (const clustess_uv_set *set = cage->uv_sets; set != cage->uv_sets + cage->uv_set_count;
+         set++) {
+        std::vector<Point> values(set->value_count);
+        for (size_t i = 0; i < values.size(); i++)
+            std::copy_n(set->values + 2 * i, 2, values[i].at);
+        reference->uv_evaluators.push_back(
+            std::make_unique<BfrEvaluator>(refiner_of(*cage, set), values, APPROXIMATION_LEVEL));
+    }
     return reference;
 }
 
@@ -319,4 +346,8 @@ const face_side *sides_of_face(const oracle *reference, uint32_t face) {
 
 void evaluate_limit(oracle *reference, face_position at, double position[3]) {
     reference->evaluator->evaluate(at, position);
+}
+
+void evaluate_uv_limit(oracle *reference, uint32_t set, face_position at, double uv[3]) {
+    reference->uv_evaluators.at(set)->evaluate(at, uv);
 }

@@ -23,7 +23,7 @@ typedef struct face_side {
     uint32_t from, to, edge;
 } face_side;
 
-/* The surface is that of the cage's rest points, which are copied. */
+/* The surface is that of the cage's rest points. All is copied. */
 oracle *create_oracle(const clustess_cage *cage);
 void destroy_oracle(oracle *reference);
 bool face_has_surface(const oracle *reference, uint32_t face);
@@ -31,6 +31,8 @@ bool face_has_surface(const oracle *reference, uint32_t face);
 const face_side *sides_of_face(const oracle *reference, uint32_t face);
 /* Fastest when successive calls name the same face. */
 void evaluate_limit(oracle *reference, face_position at, double position[3]);
+/* The third coordinate is 0. */
+void evaluate_uv_limit(oracle *reference, uint32_t set, face_position at, double uv[3]);
 
 #ifdef __cplusplus
 }

@@ -91,6 +91,25 @@ void update_points(rig *self, uint32_t id) {
     object->reference = create_oracle(&topology);
 }
 
+void displace(rig *self, uint32_t material, const clustess_image *images, size_t count,
+              clustess_displacement how) {
+    ASSERT_OK(clustess_map_create(self->context, images, count, &how.map, &last_error));
+    ASSERT_OK(clustess_scene_set_displacement(self->scene, material, &how, &last_error));
+    clustess_map_destroy(how.map);
+}
+
+clustess_displacement scalar_displacement(float scale) {
+    clustess_displacement how = clustess_displacement_defaults();
+    how.scale = scale;
+    return how;
+}
+
+clustess_image float_image(const float *texels, uint32_t width, uint32_t height,
+                           uint32_t channels) {
+    return (clustess_image){sizeof(clustess_image), texels,   0, width, height,
+                            CLUSTESS_TEXEL_FLOAT,   channels, 0, 0};
+}
+
 clustess_dicing uniform_dicing(uint32_t rate) {
     clustess_dicing dicing = clustess_dicing_defaults();
     dicing.rate = rate;
@@ -168,7 +187,7 @@ const host_frame *run_frame(rig *self, const clustess_dicing *dicing) {
 
 const host_frame *run_full_frame(rig *self, const clustess_dicing *dicing) {
     clustess_budget budget = clustess_budget_defaults();
-    budget.flags = CLUSTESS_BUDGET_INDICES;
+    budget.flags = CLUSTESS_BUDGET_INDICES | self->extra_outputs;
     ASSERT_OK(clustess_scene_set_budget(self->scene, &budget, &last_error));
     budget.limits = measure(self, dicing);
     use_budget(self, &budget);

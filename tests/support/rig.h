@@ -16,6 +16,7 @@ typedef struct rig {
     clustess_scene *scene;
     LIST(rig_object) objects; /* by tessellation id */
     LIST(clustess_instance) instances;
+    uint32_t extra_outputs; /* clustess_budget_flags that run_full_frame adds */
     clustess_output output;
     host_frame frame;
 } rig;
@@ -37,6 +38,12 @@ uint32_t add_instance(rig *self, clustess_instance instance);
 uint32_t place_cage(rig *self, const host_cage *cage);
 /* Sends the cage's points again, after they have changed. */
 void update_points(rig *self, uint32_t id);
+
+/* The scene keeps a map made of the images. */
+void displace(rig *self, uint32_t material, const clustess_image *images, size_t count,
+              clustess_displacement how);
+clustess_displacement scalar_displacement(float scale);
+clustess_image float_image(const float *texels, uint32_t width, uint32_t height, uint32_t channels);
 
 clustess_dicing uniform_dicing(uint32_t rate);
 clustess_dicing world_dicing(float length);

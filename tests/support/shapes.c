@@ -85,7 +85,11 @@ static void append_floats(float_list *to, const float_list *from) {
 }
 
 host_cage repeat_cage(const host_cage *cage, int32_t copies) {
-    host_cage all = {.scheme = cage->scheme, .boundary = cage->boundary, .flags = cage->flags};
+    host_cage all = {.scheme = cage->scheme,
+                     .boundary = cage->boundary,
+                     .flags = cage->flags,
+                     .uv_interpolation = cage->uv_interpolation};
+    host_uv_set uvs = {0};
     const point size = size_of_bounds(cage_bounds(cage));
     const int32_t side = (int32_t)ceil(sqrt(copies));
     for (int32_t copy = 0; copy < copies; copy++) {
@@ -96,13 +100,40 @@ host_cage repeat_cage(const host_cage *cage, int32_t copies) {
         append_indices(&all.crease_lengths, &cage->crease_lengths, 0);
         append_indices(&all.crease_vertices, &cage->crease_vertices, all.points.count);
         append_indices(&all.corners, &cage->corners, all.points.count);
+        if (cage->uv_sets.count) {
+            append_indices(&uvs.indices, &cage->uv_sets.items[0].indices, uvs.values.count / 2);
+            append_floats(&uvs.values, &cage->uv_sets.items[0].values);
+        }
         append_floats(&all.crease_sharpnesses, &cage->crease_sharpnesses);
         append_floats(&all.corner_sharpnesses, &cage->corner_sharpnesses);
         for (size_t i = 0; i < cage->points.count; i++)
             APPEND(all.points, point_sum(cage->points.items[i], 1.1f,
                                          (point){size.x * (float)column, 0, size.z * (float)row}));
     }
+    if (uvs.values.count)
+        add_uv_set(&all, uvs);
     return all;
+}
+
+void project_uvs(host_cage *cage, float scale, float offset) {
+    host_uv_set set = {0};
+    for (size_t i = 0; i < cage->points.count; i++) {
+        APPEND(set.values, scale * cage->points.items[i].x + offset);
+        APPEND(set.values, scale * cage->points.items[i].y + offset);
+    }
+    append_indices(&set.indices, &cage->face_vertices, 0);
+    add_uv_set(cage, set);
+}
+
+host_cage triangulate_cage(const host_cage *cage) {
+    host_cage made = repeat_cage(cage, 1);
+    made.scheme = CLUSTESS_SCHEME_LOOP;
+    made.face_sizes.count = made.face_vertices.count = 0;
+    const int32_t *vertices = cage->face_vertices.items;
+    for (size_t face = 0; face < cage->face_sizes.count; vertices += cage->face_sizes.items[face++])
+        for (int32_t i = 2; i < cage->face_sizes.items[face]; i++)
+            add_face(&made, (int32_t[]){vertices[0], vertices[i - 1], vertices[i]}, 3);
+    return made;
 }
 
 void move_cage(host_cage *cage, float scale, point offset) {

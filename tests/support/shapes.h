@@ -12,8 +12,14 @@ host_cage make_torus(int32_t side);
 host_cage make_cube(float sharpness);
 /* Two fans of `valence` triangles, joined by a band of quads. */
 host_cage make_spindle(int32_t valence);
-/* Copies on a square x-z grid, at 1.1 times their extents, as one cage. */
+/* Copies on a square x-z grid, at 1.1 times their extents, as one cage. It keeps the first UV set.
+ */
 host_cage repeat_cage(const host_cage *cage, int32_t copies);
+
+/* Adds a UV set with no seams: scale × (x, y) + offset at each point. */
+void project_uvs(host_cage *cage, float scale, float offset);
+/* Splits every face of a cage with no UVs into a fan of triangles, for the Loop scheme. */
+host_cage triangulate_cage(const host_cage *cage);
 
 void move_cage(host_cage *cage, float scale, point offset);
 /* Moves every point by up to `amount`, differently for each seed. */

@@ -47,6 +47,10 @@ host_cage load_cage(const char *path) {
         FAIL_TEST("%s:%zu: %s", path, error.line, error.cause.message);
     if (strstr(path, "lefthanded"))
         cage.flags |= CLUSTESS_CAGE_LEFT_HANDED;
+    if (strstr(path, "/loop_"))
+        cage.scheme = CLUSTESS_SCHEME_LOOP;
+    if (strstr(path, "/bilinear_"))
+        cage.scheme = CLUSTESS_SCHEME_BILINEAR;
     return cage;
 }
 
@@ -60,6 +64,23 @@ host_cage load_real_cage(const char *name) {
     char path[PATH_ROOM];
     (void)snprintf(path, sizeof path, "%s/cages/%s", data_folder(), name);
     return load_cage(path);
+}
+
+image_list load_real_map(const char *name) {
+    image_list images = {0};
+    if (!data_folder()) {
+        /* Thin lines on a slope. */
+        uint16_t *texels = allocate_zeroed((size_t)1024 * 1024, sizeof *texels);
+        for (uint32_t i = 0; i < 1024 * 1024; i++)
+            texels[i] = (uint16_t)(i % 16 < 2 || i / 1024 % 32 == 0 ? 60000 : i / 64);
+        APPEND(images, (clustess_image){sizeof(clustess_image), texels, 0, 1024, 1024,
+                                        CLUSTESS_TEXEL_UNORM16, 1, 0, 0});
+        return images;
+    }
+    char path[PATH_ROOM];
+    (void)snprintf(path, sizeof path, "%s/maps/%s", data_folder(), name);
+    ASSERT_CHECK(read_map(path, false, &images, &last_error));
+    return images;
 }
 
 void require_real_data(void) {

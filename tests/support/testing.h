@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 #include "checks.h"
+#include "map_reader.h"
 #include "shapes.h"
 
 #include <stdlib.h>
@@ -50,6 +51,8 @@ host_cage load_cage(const char *path);
 host_cage load_top(void);
 /* A file of $CLUSTESS_DATA/cages; without that data, the example cage. */
 host_cage load_real_cage(const char *name);
+/* One 16-bit image of $CLUSTESS_DATA/maps; without that data, one made here. */
+image_list load_real_map(const char *name);
 /* Skips the test if there is no outside data. */
 void require_real_data(void);
 

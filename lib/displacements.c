@@ -1,0 +1,88 @@
+/* A scene's displacements, by material. */
+#include "scene.h"
+
+static clustess_status check_displacement(const clustess_scene *scene,
+                                          const clustess_displacement *displacement,
+                                          clustess_error *error) {
+    REQUIRE(displacement->map, error);
+    if (displacement->map->context != scene->context)
+        return INVALID(error, "displacement.map belongs to another context");
+    if ((uint32_t)displacement->kind > CLUSTESS_DISPLACE_TANGENT_SPACE)
+        return INVALID(error, "displacement.kind is %d, which names no kind",
+                       (int)displacement->kind);
+    if (displacement->kind != CLUSTESS_DISPLACE_ALONG_NORMAL && displacement->map->channels != 3)
+        return INVALID(error, "vector displacement needs a map with three channels");
+    if (displacement->uv_set >= CLUSTESS_MAX_UV_SETS)
+        return INVALID(error, "displacement.uv_set is %u, but must be below %u",
+                       displacement->uv_set, CLUSTESS_MAX_UV_SETS);
+    if (max_u32((uint32_t)displacement->wrap_u, (uint32_t)displacement->wrap_v) >
+        CLUSTESS_WRAP_BLACK)
+        return INVALID(error, "displacement.wrap_u or wrap_v names no mode");
+    if (!isfinite(displacement->scale) || !isfinite(displacement->bias))
+        return INVALID(error, "displacement.scale and bias must be finite");
+    return CLUSTESS_OK;
+}
+
+static displacement_record record_of(const clustess_displacement *displacement, uint32_t material) {
+    const clustess_map *map = displacement->map;
+    float bound = 0;
+    for (int i = 0; i < (displacement->kind == CLUSTESS_DISPLACE_ALONG_NORMAL ? 1 : 3); i++)
+        bound = hypotf(
+            bound, larger(fabsf(fmaf(displacement->scale, map->lowest[i], displacement->bias)),
+                          fabsf(fmaf(displacement->scale, map->highest[i], displacement->bias))));
+    return (displacement_record){map->memory,
+                                 material,
+                                 displacement->kind,
+                                 displacement->uv_set,
+                                 map->is_udim ? CLUSTESS_WRAP_CLAMP : displacement->wrap_u,
+                                 map->is_udim ? CLUSTESS_WRAP_CLAMP : displacement->wrap_v,
+                                 displacement->scale,
+                                 displacement->bias,
+                                 bound};
+}
+
+clustess_status clustess_scene_set_displacement(clustess_scene *scene, uint32_t material,
+                                                const clustess_displacement *displacement,
+                                                clustess_error *error) {
+    REQUIRE(scene, error);
+    clustess_displacement chosen = clustess_displacement_defaults();
+    if (displacement) {
+        TRY(ct_read_struct(&chosen, displacement, "displacement", error));
+        TRY(check_displacement(scene, &chosen, error));
+    }
+    if (!ARRAY_RESERVE(host_allocator(scene->context), scene->displacements, 1))
+        return NO_MEMORY(error, "a displacement");
+    displacement_entry *entry = scene->displacements.items,
+                       *end = entry + scene->displacements.count;
+    while (entry < end && entry->record.material < material)
+        entry++;
+    const bool exists = entry < end && entry->record.material == material;
+    clustess_map *replaced = exists ? entry->map : NULL;
+    memmove(entry + (displacement != NULL), entry + exists,
+            (size_t)(end - entry - exists) * sizeof *entry);
+    scene->displacements.count = scene->displacements.count + (displacement != NULL) - exists;
+    if (displacement) {
+        *entry = (displacement_entry){chosen.map, record_of(&chosen, material)};
+        chosen.map->references++;
+    }
+    clustess_map_destroy(replaced);
+    scene->is_committed = false;
+    return CLUSTESS_OK;
+}
+
+clustess_status ct_check_displaced_meshes(const clustess_scene *scene, clustess_error *error) {
+    for (size_t i = 0; i < scene->displacements.count; i++) {
+        const displacement_record *record = &scene->displacements.items[i].record;
+        /* A mesh with no UVs at all may use set 0, for each patch's own (u, v). */
+        for (size_t id = 0; record->uv_set && id < scene->tessellations.count; id++) {
+            const clustess_mesh *mesh = scene->tessellations.items[id].source.mesh;
+            if (mesh && record->uv_set >= mesh->uv_set_count &&
+                ct_mesh_has_material(mesh, record->material))
+                return INVALID(error,
+                               "material %u is displaced by UV set %u, but the mesh of "
+                               "tessellation %zu has %u sets",
+                               record->material, record->uv_set, id, mesh->uv_set_count);
+        }
+    }
+    return CLUSTESS_OK;
+}
