@@ -13,23 +13,22 @@ enum {
 
 typedef struct workload {
     const char *name;
-    bool is_car;
+    bool is_car, is_displaced;
     int32_t copies;
-    uint32_t rate; /* 0: from the camera */
-    bool is_displaced;
+    uint32_t rate;    /* 0: from the camera */
     uint32_t outputs; /* clustess_budget_flags */
 } workload;
 
 static const workload workloads[] = {
-    {"torus-32", false, 27, 32, false, 0},
-    {"torus-16", false, 110, 16, false, 0},
-    {"car-32", true, 28, 32, false, 0},
-    {"car-16", true, 112, 16, false, 0},
-    {"car-adaptive", true, ADAPTIVE_CARS, 0, false, 0},
-    {"car-8", true, 446, 8, false, 0},
-    {"car-4", true, 1786, 4, false, 0},
-    {"car-displaced", true, 112, 16, true, 0},
-    {"car-attributes", true, 112, 16, false,
+    {"torus-32", false, false, 27, 32, 0},
+    {"torus-16", false, false, 110, 16, 0},
+    {"car-32", true, false, 28, 32, 0},
+    {"car-16", true, false, 112, 16, 0},
+    {"car-adaptive", true, false, ADAPTIVE_CARS, 0, 0},
+    {"car-8", true, false, 446, 8, 0},
+    {"car-4", true, false, 1786, 4, 0},
+    {"car-displaced", true, true, 112, 16, 0},
+    {"car-attributes", true, false, 112, 16,
      CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS | CLUSTESS_BUDGET_PREVIOUS_VERTICES}};
 
 /* A workload, made ready. */

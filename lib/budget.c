@@ -51,8 +51,9 @@ static clustess_amounts mesh_minimum(const clustess_scene *scene, const clustess
     const rate_rule rule = {.min_rate = scene->budget.min_rate};
     clustess_amounts minimum = {0};
     for (uint32_t first = 0; first < mesh->tables.patch_count; first += GROUP_PATCHES) {
-        diced_group group = {.count = min_u32(GROUP_PATCHES, mesh->tables.patch_count - first)};
-        ct_dice_group(&rule, mesh->host_patches + first, no_demands, &group);
+        const diced_group group =
+            ct_dice_group(rule, mesh->host_patches + first, no_demands,
+                          min_u32(GROUP_PATCHES, mesh->tables.patch_count - first));
         for (uint32_t i = 0; i < group.count; i++)
             tally_patch(&scene->topologies, &group.grids[i], &minimum);
     }

@@ -1,5 +1,5 @@
 /* Where a tile's triangles and vertices lie. A tile of height 0 is triangular: the half of a square
- * grid on and below its diagonal. docs/buffers.md has the pictures. */
+ * grid on and below its diagonal. docs/buffers.md has a picture. */
 #ifndef CLUSTESS_GRID_H
 #define CLUSTESS_GRID_H
 

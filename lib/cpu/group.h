@@ -10,8 +10,7 @@ typedef struct diced_group {
     uint8_t leaders[GROUP_PATCHES]; /* the first patch of each one's cluster */
 } diced_group;
 
-/* The group's count is set. */
-void ct_dice_group(const rate_rule *rule, const patch *patches, const patch_demand *demands,
-                   diced_group *group);
+diced_group ct_dice_group(rate_rule rule, const patch *patches, const patch_demand *demands,
+                          uint32_t count);
 
 #endif

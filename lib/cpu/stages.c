@@ -83,12 +83,12 @@ static void load_group(const frame *work, uint32_t number, loaded_group *group) 
 
 static void dice_at_rung(const frame *work, uint32_t rung, loaded_group *group) {
     group->rule = rule_at_scale(work, scale_of_rung(rung));
-    ct_dice_group(&group->rule, group->patches, group->demands, &group->diced);
+    group->diced = ct_dice_group(group->rule, group->patches, group->demands, group->diced.count);
 }
 
 static void count_group(const stage *self, uint32_t number) {
     scale_search *search = &self->work->state->search;
-    loaded_group group = {0};
+    loaded_group group;
     load_group(self->work, number, &group);
     for (uint32_t candidate = 0; candidate < search->candidate_count; candidate++) {
         dice_at_rung(self->work, search->candidates[candidate], &group);
@@ -104,7 +104,7 @@ static void count_group(const stage *self, uint32_t number) {
 }
 
 static void size_group(const stage *self, uint32_t number) {
-    loaded_group group = {0};
+    loaded_group group;
     load_group(self->work, number, &group);
     dice_at_rung(self->work, self->work->state->search.rung, &group);
     allocation size = {0};
@@ -129,7 +129,7 @@ static void scan_groups(const frame *work) {
 
 static void emit_group(const stage *self, uint32_t number) {
     const frame *work = self->work;
-    loaded_group group = {0};
+    loaded_group group;
     load_group(work, number, &group);
     dice_at_rung(work, work->state->search.rung, &group);
     placement *grids = group.diced.grids;

@@ -46,8 +46,8 @@ SHARED vec3 load_texel(const map_header *map, const char *level, uint32_t width,
         return make_vec3(texel[0], is_vector ? texel[1] : 0, is_vector ? texel[2] : 0);
     }
     const uint16_t *texel = (const uint16_t *)level + first;
-    return times(1.0f / 65535,
-                 make_vec3(texel[0], is_vector ? texel[1] : 0.0f, is_vector ? texel[2] : 0.0f));
+    return times(1.0f / 65535, make_vec3(texel[0], is_vector ? (float)texel[1] : 0,
+                                         is_vector ? (float)texel[2] : 0));
 }
 
 /* A UV coordinate within the image. `slope` is how it changes with the unwrapped one. */

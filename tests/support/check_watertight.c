@@ -267,8 +267,9 @@ bool check_watertight(diced_cage diced, clustess_error *error) {
                    .spokes = allocate_zeroed(sides, sizeof(line)),
                    .patch_is_seen = allocate_zeroed(sides, sizeof(bool)),
                    .error = error};
-    for (size_t i = 0; i < diced.cage->points.count + diced.cage->face_sizes.count; i++)
+    do
         APPEND(self.places, (place){{0, 0, 0}, false});
+    while (self.places.count < diced.cage->points.count + diced.cage->face_sizes.count);
     const clustess_range *range = &diced.frame->ranges[diced.tessellation];
     const uint32_t end = range->first_tile + range->tile_count;
     bool ok = true;
