@@ -4,9 +4,13 @@
 
 namespace clustess {
 
+// Clusters and triangles move in one atomic, so that a search by triangle can find a cluster.
 static __device__ allocation claim(allocation &end, allocation size) {
-    return {atomicAdd(&end.clusters, size.clusters), atomicAdd(&end.tiles, size.tiles),
-            atomicAdd(&end.vertices, size.vertices), atomicAdd(&end.triangles, size.triangles)};
+    auto *pairs = reinterpret_cast<unsigned long long *>(&end);
+    const uint64_t first = atomicAdd(&pairs[0], size.clusters | uint64_t{size.triangles} << 32);
+    const uint64_t second = atomicAdd(&pairs[1], size.tiles | uint64_t{size.vertices} << 32);
+    return {static_cast<uint32_t>(first), static_cast<uint32_t>(first >> 32),
+            static_cast<uint32_t>(second), static_cast<uint32_t>(second >> 32)};
 }
 
 static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
@@ -19,8 +23,8 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
          first += gridDim.x * GROUPS_PER_BLOCK) {
         const DicedGroup group = dice_group(work, first + warp, rung);
         const allocation own = allocation_sum(group.patches[0].size(), group.patches[1].size());
-        const allocation size = {warp_sum(own.clusters), warp_sum(own.tiles),
-                                 warp_sum(own.vertices), warp_sum(own.triangles)};
+        const allocation size = {warp_sum(own.clusters), warp_sum(own.triangles),
+                                 warp_sum(own.tiles), warp_sum(own.vertices)};
         if (lane_in_warp() == 0) {
             sizes[warp] = size;
             owners[warp] = group.tessellation;

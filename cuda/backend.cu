@@ -1,6 +1,6 @@
 // The CUDA back end: device memory, and the order of a frame's launches.
-#include "context.h"
 #include "kernels.cuh"
+#include "runtime.cuh"
 #include "shared/budget_search.h"
 
 #include <cstdio>
@@ -24,31 +24,6 @@ struct CudaState {
 const CudaState &state_of(const clustess_context *context) {
     return *static_cast<const CudaState *>(context->backend_state);
 }
-
-clustess_status checked(cudaError_t result, const char *action, clustess_error *error) {
-    if (result == cudaSuccess)
-        return CLUSTESS_OK;
-    return FAIL(error, CLUSTESS_DEVICE_ERROR, "CUDA could not %s: %s", action,
-                cudaGetErrorString(result));
-}
-
-// Makes a device current, and gives the caller's back. A failure shows in the calls that follow.
-class DeviceScope {
-  public:
-    explicit DeviceScope(int device) : device(device), callers_device(device) {
-        if (cudaGetDevice(&callers_device) == cudaSuccess && callers_device != device)
-            cudaSetDevice(device);
-    }
-    ~DeviceScope() {
-        if (callers_device != device)
-            cudaSetDevice(callers_device);
-    }
-    DeviceScope(const DeviceScope &) = delete;
-    DeviceScope &operator=(const DeviceScope &) = delete;
-
-  private:
-    int device, callers_device;
-};
 
 template <class... Arguments>
 clustess_status run(const Launch &launch, void *stream, clustess_error *error,
@@ -179,8 +154,21 @@ cudaError_t plan_launches(CudaState &cuda, int multiprocessors) {
     return result;
 }
 
-cudaError_t open_device(CudaState &cuda, cudaDeviceProp &properties) {
-    cudaError_t result = cuda.device < 0 ? cudaGetDevice(&cuda.device) : cudaSuccess;
+// Past the last device, asking for properties fails.
+cudaError_t find_device(const uint8_t *uuid, int &device) {
+    for (device = 0;; device++) {
+        cudaDeviceProp properties = {};
+        const cudaError_t result = cudaGetDeviceProperties(&properties, device);
+        if (result != cudaSuccess ||
+            memcmp(properties.uuid.bytes, uuid, sizeof properties.uuid) == 0)
+            return result;
+    }
+}
+
+cudaError_t open_device(const uint8_t *uuid, CudaState &cuda, cudaDeviceProp &properties) {
+    cudaError_t result = uuid              ? find_device(uuid, cuda.device)
+                         : cuda.device < 0 ? cudaGetDevice(&cuda.device)
+                                           : cudaSuccess;
     if (result == cudaSuccess)
         result = cudaGetDeviceProperties(&properties, cuda.device);
     if (result != cudaSuccess)
@@ -199,16 +187,21 @@ clustess_status ct_start_cuda(clustess_context *context, clustess_error *error) 
     clustess::CudaState cuda = {};
     cuda.device = context->options.cuda_device;
     cudaDeviceProp properties = {};
-    const cudaError_t result = clustess::open_device(cuda, properties);
+    const cudaError_t result =
+        clustess::open_device(context->options.cuda_device_uuid, cuda, properties);
     if (result != cudaSuccess) {
         cudaGetLastError();
-        return FAIL(error, CLUSTESS_UNSUPPORTED, "no CUDA device can be used: %s",
+        return FAIL(error, CLUSTESS_UNSUPPORTED, "no CUDA device%s can be used: %s",
+                    context->options.cuda_device_uuid ? " with that UUID" : "",
                     cudaGetErrorString(result));
     }
     void *state = ct_allocate(host_allocator(context), 1, sizeof cuda);
     if (!state)
         return NO_MEMORY(error, "a context");
     context->backend = &clustess::cuda_backend;
+    context->sharing = &clustess::cuda_sharing;
+    context->options.cuda_device = cuda.device;
+    memcpy(context->device_uuid, properties.uuid.bytes, sizeof context->device_uuid);
     context->backend_state = memcpy(state, &cuda, sizeof cuda);
     (void)snprintf(context->device_name, sizeof context->device_name, "%s", properties.name);
     return CLUSTESS_OK;

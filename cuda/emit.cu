@@ -9,9 +9,9 @@ constexpr uint32_t JOBS_PER_LANE = 4;
 static __device__ allocation allocation_of_lane(allocation value, uint32_t lane) {
     const int source = static_cast<int>(lane);
     return {__shfl_sync(ALL_LANES, value.clusters, source),
+            __shfl_sync(ALL_LANES, value.triangles, source),
             __shfl_sync(ALL_LANES, value.tiles, source),
-            __shfl_sync(ALL_LANES, value.vertices, source),
-            __shfl_sync(ALL_LANES, value.triangles, source)};
+            __shfl_sync(ALL_LANES, value.vertices, source)};
 }
 
 // This lane's offset from `next`, which moves past the whole warp.

@@ -40,7 +40,8 @@ nvcc_arguments += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectu
 
 compile_cuda = [nvcc, nvcc_arguments, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
 foreach name : ['allocate', 'backend', 'begin', 'count', 'emit', 'fill_general', 'fill_irregular',
-                'fill_spline', 'measure', 'records', 'reduce_depth', 'scan', 'stitch', 'store']
+                'fill_spline', 'measure', 'records', 'reduce_depth', 'scan', 'sharing', 'stitch',
+                'store']
   cuda_objects += custom_target(input: name + '.cu', output: name + '.o', depfile: name + '.d',
                                 command: compile_cuda)
 endforeach

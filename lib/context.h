@@ -30,14 +30,35 @@ typedef struct backend {
                                      bool renews_normals, void *stream, clustess_error *error);
 } backend;
 
+/* The handles are the back end's own. */
+struct clustess_import {
+    clustess_context *context;
+    void *memory, *data, *semaphore;
+};
+
+typedef struct sharing {
+    clustess_status (*import_memory)(clustess_import *import, const clustess_shared_handle *handle,
+                                     clustess_error *error);
+    clustess_status (*import_semaphore)(clustess_import *import,
+                                        const clustess_shared_handle *handle,
+                                        clustess_error *error);
+    void (*release)(clustess_import *import);
+    clustess_status (*wait)(const clustess_import *import, uint64_t value, void *stream,
+                            clustess_error *error);
+    clustess_status (*signal)(const clustess_import *import, uint64_t value, void *stream,
+                              clustess_error *error);
+} sharing;
+
 struct clustess_context {
-    clustess_context_options options; /* with the back end and the host allocator resolved */
+    clustess_context_options options; /* with the back end, device and host allocator resolved */
     const backend *backend;
     void *backend_state;
     char device_name[256];
+    const struct sharing *sharing; /* NULL on the CPU, which has no UUID either */
+    uint8_t device_uuid[16];
 };
 
-/* Each sets the context's last three fields, or leaves nothing behind. */
+/* Each sets the context's other fields, or leaves nothing behind. */
 clustess_status ct_start_cpu(clustess_context *context, clustess_error *error);
 clustess_status ct_start_cuda(clustess_context *context, clustess_error *error);
 

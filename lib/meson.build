@@ -20,7 +20,7 @@ libclustess = library(
   'clustess',
   'budget.c', 'commit.c', 'context.c', 'depth_pyramid.c', 'dicing.c', 'displacements.c',
   'failure.c', 'host_memory.c', 'key_map.c', 'map.c', 'mesh.c', 'output.c', 'scene.c',
-  'tessellate.c', 'topologies.c', 'view.c',
+  'sharing.c', 'tessellate.c', 'topologies.c', 'view.c',
   'cpu/backend.c', 'cpu/group.c', 'cpu/thread_pool.c', cpu_stages,
   'tables/borders.c', 'tables/build_tables.c', 'tables/cage_check.c', 'tables/corner_limit.c',
   'tables/gather.c', 'tables/loop_leaf.c', 'tables/neighbourhood.c', 'tables/osd_adapter.cpp',

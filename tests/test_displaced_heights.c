@@ -40,8 +40,8 @@ static double filtered(const double *sums, exact uv, int side) {
 static double reference_height(const double *sums, const clustess_tile *tile, face_position at,
                                const exact_jet *uv) {
     const exact none = {0, 0, 0};
-    const double along_u = MAP_SIDE * exact_distance(uv->du, none),
-                 along_v = MAP_SIDE * exact_distance(uv->dv, none);
+    const double along_u = (double)MAP_SIDE * exact_distance(uv->du, none),
+                 along_v = (double)MAP_SIDE * exact_distance(uv->dv, none);
     const double distances[] = {at.v, 1 - at.u, 1 - at.v, at.u};
     double closeness = 0, weights = 0, of_sides = 0;
     for (int side = 0; side < 4; side++) {

@@ -76,12 +76,18 @@ static traced_hits *trace_hits(const rig *self, float size) {
         if (!trace(scene, path, &hit))
             continue;
         const uint32_t cluster = frame->tiles[hit.tile].cluster;
+        const clustess_primitive found = clustess_find_primitive(
+            CLUSTESS_ADDRESS(frame->clusters), CLUSTESS_ADDRESS(frame->ranges), 0, hit.triangle);
+        assert_int_equal(found.cluster_id, cluster);
+        const clustess_corners corners =
+            clustess_decode_corners(CLUSTESS_ADDRESS(frame->clusters), cluster, found.primitive);
+        assert_memory_equal(corners.vertices, frame->indices + (size_t)3 * hit.triangle,
+                            sizeof corners);
         for (size_t k = 0; k < QUERIES_PER_HIT; k++)
-            hits->queries[hits->count][k] =
-                (hit_query){.cluster = cluster,
-                            .primitive = hit.triangle - frame->clusters[cluster].first_triangle,
-                            .b1 = k ? landmarks[k - 1][0] : hit.u,
-                            .b2 = k ? landmarks[k - 1][1] : hit.v};
+            hits->queries[hits->count][k] = (hit_query){.cluster = cluster,
+                                                        .primitive = found.primitive,
+                                                        .b1 = k ? landmarks[k - 1][0] : hit.u,
+                                                        .b2 = k ? landmarks[k - 1][1] : hit.v};
         hits->tiles[hits->count] = hit.tile;
         hits->places[hits->count++] = point_sum(path.origin, hit.distance, path.direction);
     }

@@ -162,6 +162,8 @@ TEST(the_checks_notice_damage) {
 }
 
 static uint32_t count_flat_triangles(uint32_t width, uint32_t height, const uint16_t rates[4]) {
+    if (!width || !height)
+        FAIL_TEST("the grid is empty");
     uint32_t flat = 0;
     for (uint32_t i = 0; i < clustess_tile_triangles(width, rates[3] ? height : 0); i++) {
         const clustess_triangle corners =
@@ -170,8 +172,8 @@ static uint32_t count_flat_triangles(uint32_t width, uint32_t height, const uint
         for (int k = 0; k < 3; k++) {
             const clustess_sample at =
                 clustess_grid_sample(width, height, rates, corners.x[k], corners.y[k]);
-            u[k] = at.u * 840 / at.u_steps; /* a multiple of every rate to 8 */
-            v[k] = at.v * 840 / at.v_steps;
+            u[k] = lrint(840.0 * at.u / at.u_steps); /* a multiple of every rate to 8 */
+            v[k] = lrint(840.0 * at.v / at.v_steps);
         }
         bool is_collapsed = false;
         for (int k = 0; k < 3; k++)

@@ -19,12 +19,12 @@ typedef struct host_cage {
     clustess_scheme scheme;
     clustess_boundary boundary;
     uint32_t flags; /* clustess_cage_flags */
+    clustess_uv_interpolation uv_interpolation;
     LIST(point) points;
     index_list face_sizes, face_vertices;
     LIST(uint32_t) materials;
     index_list crease_lengths, crease_vertices, corners, holes;
     float_list crease_sharpnesses, corner_sharpnesses;
-    clustess_uv_interpolation uv_interpolation;
     LIST(host_uv_set) uv_sets;
     LIST(clustess_uv_set) described_uv_sets; /* room for describe_cage */
     size_t ignored_edits;                    /* hierarchical-edit tags in the file */

@@ -87,6 +87,7 @@ typedef struct clustess_context_options {
     clustess_allocator device_allocator; /* CUDA only */
     clustess_parallel_for *parallel_for; /* replaces the pool */
     void *parallel_for_user;
+    const uint8_t *cuda_device_uuid; /* 16 bytes, as Vulkan's deviceUUID; replaces `cuda_device` */
 } clustess_context_options;
 
 static inline clustess_context_options clustess_context_defaults(void) {
@@ -106,6 +107,9 @@ CLUSTESS_API clustess_backend clustess_context_backend(const clustess_context *c
 /* The GPU's name, or "CPU (AVX2)" or "CPU (portable)". Lives as long as the context. */
 CLUSTESS_API const char *clustess_context_device_name(const clustess_context *context);
 
+/* 16 bytes that live as long as the context, or NULL on the CPU. */
+CLUSTESS_API const uint8_t *clustess_context_device_uuid(const clustess_context *context);
+
 /* Back-end memory, for callers that have no CUDA code of their own. Copies are ordered on the
  * stream, and wait for it. */
 CLUSTESS_API clustess_status clustess_buffer_create(clustess_context *context, size_t bytes,
@@ -117,6 +121,49 @@ CLUSTESS_API clustess_status clustess_buffer_upload(clustess_context *context, v
 CLUSTESS_API clustess_status clustess_buffer_download(clustess_context *context, void *host,
                                                       const void *buffer, size_t bytes,
                                                       void *stream, clustess_error *error);
+
+/* ---- Sharing with a graphics API (CUDA only) --------------------------------------------------
+ */
+
+typedef struct clustess_import clustess_import;
+
+typedef enum clustess_handle_type {
+    CLUSTESS_HANDLE_OPAQUE_FD = 0
+} clustess_handle_type;
+
+/* Once CUDA has accepted a descriptor, it owns it. */
+typedef struct clustess_shared_handle {
+    size_t struct_size;
+    clustess_handle_type type;
+    uint32_t is_dedicated; /* memory: nonzero if it was allocated for one resource */
+    int64_t value;
+    uint64_t bytes; /* memory: of the whole allocation */
+} clustess_shared_handle;
+
+static inline clustess_shared_handle clustess_shared_handle_defaults(void) {
+    clustess_shared_handle handle = CLUSTESS_ZERO;
+    handle.struct_size = sizeof handle;
+    return handle;
+}
+
+/* `data` is back-end memory, and lives as long as the import. */
+CLUSTESS_API clustess_status clustess_import_memory(clustess_context *context,
+                                                    const clustess_shared_handle *handle,
+                                                    clustess_import **import, void **data,
+                                                    clustess_error *error);
+/* A timeline semaphore. */
+CLUSTESS_API clustess_status clustess_import_semaphore(clustess_context *context,
+                                                       const clustess_shared_handle *handle,
+                                                       clustess_import **import,
+                                                       clustess_error *error);
+CLUSTESS_API void clustess_import_destroy(clustess_import *import);
+/* The stream waits or signals; the host does not. */
+CLUSTESS_API clustess_status clustess_semaphore_wait(const clustess_import *semaphore,
+                                                     uint64_t value, void *stream,
+                                                     clustess_error *error);
+CLUSTESS_API clustess_status clustess_semaphore_signal(const clustess_import *semaphore,
+                                                       uint64_t value, void *stream,
+                                                       clustess_error *error);
 
 /* ---- Meshes ---------------------------------------------------------------------------------- */
 

@@ -94,6 +94,50 @@ CLUSTESS_INLINE clustess_hit clustess_decode_hit(uint64_t clusters, uint64_t til
     return hit;
 }
 
+CLUSTESS_TYPEDEF(clustess_primitive)
+struct clustess_primitive {
+    uint32_t cluster_id, primitive;
+};
+
+/* For a BLAS built from a tessellation's plain indices, whose primitive ids count through all of
+ * it. */
+CLUSTESS_INLINE clustess_primitive clustess_find_primitive(uint64_t clusters, uint64_t ranges,
+                                                           uint32_t tessellation,
+                                                           uint32_t primitive_id) {
+    const uint64_t range = clustess_element(ranges, tessellation, 32u);
+    const uint32_t triangle = clustess_load(range, 6u) + primitive_id;
+    uint32_t cluster = clustess_load(range, 0u);
+    for (uint32_t count = clustess_load(range, 1u); count > 1u; count -= count / 2u)
+        cluster +=
+            clustess_load(clustess_element(clusters, cluster + count / 2u, 32u), 3u) <= triangle
+                ? count / 2u
+                : 0u;
+    const clustess_primitive found = {
+        cluster, triangle - clustess_load(clustess_element(clusters, cluster, 32u), 3u)};
+    return found;
+}
+
+CLUSTESS_TYPEDEF(clustess_corners)
+struct clustess_corners {
+    uint32_t vertices[3];
+};
+
+/* Where a triangle's corners are in the frame's per-vertex spans. */
+CLUSTESS_INLINE clustess_corners clustess_decode_corners(uint64_t clusters, uint32_t cluster_id,
+                                                         uint32_t primitive) {
+    const uint64_t cluster = clustess_element(clusters, cluster_id, 32u);
+    const uint32_t width = clustess_load(cluster, 6u) >> 24,
+                   height = clustess_load(cluster, 7u) & 0xffu;
+    const clustess_triangle triangle = clustess_cluster_triangle(width, height, primitive);
+    clustess_corners corners;
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 3; i++)
+        corners.vertices[i] = clustess_load(cluster, 2u) +
+                              triangle.tile * clustess_tile_vertices(width, height) +
+                              clustess_tile_vertex(width, height, triangle.x[i], triangle.y[i]);
+    return corners;
+}
+
 /* From clustess_output.instances. For a shared tessellation, only the ray tracer knows which of its
  * instances was hit, and this is CLUSTESS_SHARED_TESSELLATION. */
 CLUSTESS_INLINE uint32_t clustess_hit_instance(uint64_t instances, clustess_hit hit) {

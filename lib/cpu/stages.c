@@ -61,7 +61,7 @@ static void measure_group(const stage *self, uint32_t group) {
 }
 
 typedef struct loaded_group {
-    uint32_t tessellation, first_patch;
+    uint32_t tessellation, first_patch, count;
     const patch *patches;
     patch_demand demands[GROUP_PATCHES];
     rate_rule rule;
@@ -74,16 +74,15 @@ static void load_group(const frame *work, uint32_t number, loaded_group *group) 
     const tessellation_record *tessellation = &work->tessellations[group->tessellation];
     group->first_patch = (number - work->tessellation_groups[group->tessellation]) * GROUP_PATCHES;
     group->patches = tessellation->tables.patches + group->first_patch;
-    group->diced.count =
-        min_u32(GROUP_PATCHES, tessellation->tables.patch_count - group->first_patch);
-    for (uint32_t i = 0; i < group->diced.count; i++)
+    group->count = min_u32(GROUP_PATCHES, tessellation->tables.patch_count - group->first_patch);
+    for (uint32_t i = 0; i < group->count; i++)
         group->demands[i] =
             load_demand(work, tessellation, &group->patches[i], group->first_patch + i);
 }
 
 static void dice_at_rung(const frame *work, uint32_t rung, loaded_group *group) {
     group->rule = rule_at_scale(work, scale_of_rung(rung));
-    group->diced = ct_dice_group(group->rule, group->patches, group->demands, group->diced.count);
+    group->diced = ct_dice_group(group->rule, group->patches, group->demands, group->count);
 }
 
 static void count_group(const stage *self, uint32_t number) {

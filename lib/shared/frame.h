@@ -98,7 +98,7 @@ typedef struct topology_table {
 /* A position in each output buffer, or a length of each. */
 typedef struct allocation {
     alignas(16) uint32_t clusters;
-    uint32_t tiles, vertices, triangles;
+    uint32_t triangles, tiles, vertices;
 } allocation;
 
 /* One patch's grid in this frame, and where its tiles go. */

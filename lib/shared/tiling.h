@@ -163,24 +163,24 @@ SHARED uint32_t patch_vertices(const placement *grid) {
 /* What a patch allocates: the first patch of a shared cluster allocates for all of them. */
 SHARED allocation patch_allocation(const placement *grid) {
     const uint32_t tiles = tile_count(grid), copies = grid->position ? 0 : grid->cluster_tiles;
-    const allocation size = {grid->position ? 0 : tiles, copies * tiles,
-                             copies * patch_vertices(grid),
-                             copies * clustess_tile_triangles(grid->width, height_as_tile(grid))};
+    const allocation size = {grid->position ? 0 : tiles,
+                             copies * clustess_tile_triangles(grid->width, height_as_tile(grid)),
+                             copies * tiles, copies * patch_vertices(grid)};
     return size;
 }
 
 SHARED allocation allocation_sum(allocation a, allocation b) {
-    const allocation sum = {a.clusters + b.clusters, a.tiles + b.tiles, a.vertices + b.vertices,
-                            a.triangles + b.triangles};
+    const allocation sum = {a.clusters + b.clusters, a.triangles + b.triangles, a.tiles + b.tiles,
+                            a.vertices + b.vertices};
     return sum;
 }
 
 /* `leader_first` is what the first patch of the cluster allocated. */
 SHARED void place_patch(placement *grid, allocation leader_first) {
     const uint32_t before = grid->position;
-    const allocation within = {0, before,
-                               before * clustess_tile_vertices(grid->width, height_as_tile(grid)),
-                               before * clustess_tile_triangles(grid->width, height_as_tile(grid))};
+    const allocation within = {
+        0, before * clustess_tile_triangles(grid->width, height_as_tile(grid)), before,
+        before * clustess_tile_vertices(grid->width, height_as_tile(grid))};
     grid->first = allocation_sum(leader_first, within);
 }
 

@@ -78,6 +78,8 @@ bool check_records(const host_frame *frame, clustess_error *error) {
         ok = (is_in_its_range(frame, i) || COMPLAIN(error, "cluster %u leaves its range", i)) &&
              (has_its_topology(cluster, topologies) ||
               COMPLAIN(error, "cluster %u differs from its topology", i)) &&
+             (i == 0 || cluster[-1].first_triangle < cluster->first_triangle ||
+              COMPLAIN(error, "the triangles of cluster %u are out of order", i)) &&
              (has_its_indices(frame, cluster) ||
               COMPLAIN(error, "cluster %u has wrong indices", i)) &&
              ((claim(vertices, cluster->first_vertex, cluster->vertex_count) &&
