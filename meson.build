@@ -21,7 +21,9 @@ opensubdiv = cxx.find_library('osdCPU', has_headers: 'opensubdiv/far/topologyRef
 
 subdir('cuda')
 subdir('lib')
+subdir('vulkan_glue')
 subdir('tools')
+subdir('examples/path_tracer')
 subdir('tests')
 if is_variable('checks')
   subdir('bench')

@@ -23,14 +23,6 @@ test_support = static_library(
   'test_support', 'support/limit_frame.c', 'support/rig.c', 'support/testing.c', test_kernels,
   dependencies: [checks, cmocka])
 
-glslang = find_program('glslangValidator', required: get_option('tests'))
-if glslang.found()
-  decode_shader = custom_target(
-    input: 'decode.comp', output: 'decode.spv', depfile: 'decode.d', build_by_default: true,
-    command: [glslang, '--quiet', '--target-env', 'vulkan1.2', '--depfile', '@DEPFILE@',
-              '-I' + meson.project_source_root() / 'include', '@INPUT@', '-o', '@OUTPUT@'])
-endif
-
 both = ['cpu', 'cuda']
 # The slowest come first.
 programs = {
@@ -69,3 +61,5 @@ foreach name, backends : programs
   endforeach
   priority = priority - 1
 endforeach
+
+subdir('vulkan')

@@ -5,7 +5,7 @@
 #include <glob.h>
 
 enum {
-    EXIT_SKIPPED = 77,
+
     PATH_ROOM = 4096
 };
 

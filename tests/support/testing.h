@@ -15,6 +15,10 @@
 
 #include <stdlib.h>
 
+enum {
+    EXIT_SKIPPED = 77
+};
+
 /* Named on the command line. */
 extern clustess_backend backend_under_test;
 /* Where calls under test report. */

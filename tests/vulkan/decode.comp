@@ -4,7 +4,7 @@
 #extension GL_EXT_scalar_block_layout : require
 #include "clustess/decode.glsl"
 
-layout(local_size_x = 1) in;
+layout(local_size_x = 40) in;
 
 layout(buffer_reference, scalar, buffer_reference_align = 4) buffer hit_query {
     uint cluster, primitive;

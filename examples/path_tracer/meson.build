@@ -1,0 +1,33 @@
+vulkan_loader = cc.find_library('vulkan', dirs: vulkan_prefix == '' ? [] : vulkan_prefix / 'lib',
+                                required: get_option('vulkan'))
+has_path_tracer = has_vulkan and has_tools and vulkan_loader.found()
+if not has_path_tracer
+  subdir_done()
+endif
+
+# A prefix's driver and layer need its own C++ library. `meson devenv` sets the same.
+vulkan_environment = environment()
+if vulkan_prefix != ''
+  vulkan_environment.prepend('LD_LIBRARY_PATH', vulkan_prefix / 'lib')
+  vulkan_environment.append('VK_ADD_DRIVER_FILES', vulkan_prefix / 'share/vulkan/icd.d')
+  vulkan_environment.append('VK_ADD_LAYER_PATH', vulkan_prefix / 'share/vulkan/explicit_layer.d')
+  meson.add_devenv(vulkan_environment)
+endif
+
+shaders = []
+foreach name, source : {'generation': ['trace.rgen'], 'miss': ['trace.rmiss'],
+                        'khr_hit': ['trace.rchit'], 'cluster_hit': ['trace.rchit', '-DUSES_CLUSTERS']}
+  shaders += custom_target(input: source[0], output: name + '.words', depfile: name + '.d',
+                           command: [compile_glsl, source.get(1, [])])
+endforeach
+
+# The tests draw with the same renderer.
+renderer_needs = [clustess_vk_dep, tool_support, vulkan_loader]
+renderer_dep = declare_dependency(
+  link_with: static_library('renderer', 'gpu.c', 'pipeline.c', 'renderer.c', 'top_level.c', shaders,
+                            dependencies: renderer_needs),
+  include_directories: '.',
+  dependencies: renderer_needs,
+)
+path_tracer = executable('path-tracer', 'main.c', 'world.c',
+                         dependencies: [renderer_dep, stb, tinyexr])

@@ -1,0 +1,23 @@
+/* The example's scene: a field of displaced copies of one cage, twisting on a floor. */
+#ifndef PATH_TRACER_WORLD_H
+#define PATH_TRACER_WORLD_H
+
+#include "gpu.h"
+#include "host_cage.h"
+
+typedef struct world {
+    clustess_context *context;
+    clustess_scene *scene;
+    const host_cage *cage;
+    bounds box;
+    LIST(clustess_instance) instances;
+    void *floor_points, *points, *previous_points;
+} world;
+
+/* `side` × `side` copies, each with its own tessellation. */
+world create_world(clustess_context *context, const host_cage *cage, uint32_t side);
+void destroy_world(const world *self);
+/* Poses the cage, and returns the camera. */
+clustess_camera animate_world(const world *self, uint32_t frame);
+
+#endif

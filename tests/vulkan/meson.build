@@ -1,0 +1,25 @@
+if not has_path_tracer
+  test('vulkan', find_program('sh'), suite: 'vulkan', args: ['-c', '@0@; @1@'.format(
+    'echo "[  SKIPPED ] The build found no Vulkan 1.4.307 headers, loader or glslang"',
+    'test -z "$CLUSTESS_NEEDS_VULKAN" && exit 77')])
+  subdir_done()
+endif
+
+decode_words = custom_target(input: 'decode.comp', output: 'decode.words', depfile: 'decode.d',
+                             command: compile_glsl)
+vulkan_programs = {
+  'pictures': [],
+  'glue': decode_words,
+  'clusters': ['cluster_builds.c', 'device_memory.c', 'stand_in.c'],
+}
+vulkan_environment.set('CLUSTESS_PATH_TRACER', path_tracer.full_path())
+foreach name, sources : vulkan_programs
+  program = executable('test_' + name, 'test_@0@.c'.format(name), 'vulkan_rig.c', sources,
+                       link_with: test_support,
+                       dependencies: [checks, cmocka, renderer_dep, stb, tinyexr, cuda_runtime])
+  foreach backend : both
+    test('@0@ on @1@'.format(name, backend), program, args: backend,
+         suite: backend == 'cpu' ? 'vulkan' : 'cuda', workdir: meson.project_source_root(),
+         env: vulkan_environment, depends: path_tracer, timeout: 900)
+  endforeach
+endforeach

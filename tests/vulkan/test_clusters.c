@@ -1,0 +1,226 @@
+/* The cluster path, against the stand-in. */
+#include "stand_in.h"
+#include "vulkan_rig.h"
+
+#define OP(name) VK_CLUSTER_ACCELERATION_STRUCTURE_OP_TYPE_##name##_NV
+
+typedef struct cluster_rig {
+    vulkan_rig base;
+    host_cage cages[3];
+} cluster_rig;
+
+/* Tessellation 1 has no instance. The budget has indices too: the KHR path's. */
+static void open_cluster_rig(cluster_rig *self, const char *cage, clustess_amounts limits) {
+    stand_in = (stand_in_state){.device = &self->base.device, .tamper = stand_in.tamper};
+    open_vulkan_rig(&self->base, CLUSTESS_VK_PATH_AUTO, stand_in_proc_addr);
+    assert_int_equal(self->base.device.options.path, CLUSTESS_VK_PATH_CLUSTERS);
+    self->cages[0] = cage ? load_real_cage(cage) : load_top();
+    self->cages[1] = make_cube(0);
+    self->cages[2] = load_cage("tests/cages/loop_dome.obj");
+    place_cage(&self->base.scene, &self->cages[0]);
+    add_cage(&self->base.scene, &self->cages[1]);
+    place_cage(&self->base.scene, &self->cages[2]);
+    if (!stand_in.has_failed)
+        attach_budget(&self->base, (clustess_budget){sizeof(clustess_budget), limits, NULL, 1,
+                                                     CLUSTESS_BUDGET_INDICES});
+}
+
+static void close_cluster_rig(cluster_rig *self) {
+    close_vulkan_rig(&self->base);
+    for (size_t i = 0; i < COUNT_OF(self->cages); i++)
+        release_cage(&self->cages[i]);
+    free(stand_in.buffers.items);
+}
+
+static bool has_khr_triangles(const host_frame *frame, const clustess_range *range,
+                              VkDeviceAddress bottom_level) {
+    if (!range->triangle_count)
+        return RULE(!bottom_level, "an empty tessellation has a BLAS");
+    triangle_list triangles = {0};
+    bool *is_seen = allocate_zeroed(range->triangle_count, sizeof *is_seen);
+    bool ok =
+        rebuild_triangles(bottom_level, &triangles) && triangles.count == range->triangle_count;
+    for (const rebuilt_triangle *at = triangles.items; ok && at < triangles.items + triangles.count;
+         at++) {
+        ok = at->cluster_id - range->first_cluster < range->cluster_count &&
+             at->primitive < frame->clusters[at->cluster_id].triangle_count;
+        const size_t triangle = ok ? frame->clusters[at->cluster_id].first_triangle + at->primitive
+                                   : range->first_triangle;
+        ok = ok && !is_seen[triangle - range->first_triangle];
+        is_seen[triangle - range->first_triangle] = true;
+        for (size_t i = 0; i < 3; i++)
+            ok = ok && same_bits(at->corners[i], frame->vertices[frame->indices[3 * triangle + i]]);
+    }
+    free(triangles.items);
+    free(is_seen);
+    return RULE(ok, "the triangles differ");
+}
+
+/* Follows each instance's reference, as a TLAS build would. */
+static bool frame_builds(cluster_rig *self, const clustess_dicing *dicing) {
+    vulkan_rig *base = &self->base;
+    const clustess_vk_frame frame = acquire_frame(base, dicing);
+    assert_false(frame.must_wait);
+    const gpu_buffer buffer =
+        create_buffer(&base->device, 3 * sizeof(VkAccelerationStructureInstanceKHR), true);
+    VkAccelerationStructureInstanceKHR *instances = buffer.data;
+    for (uint32_t i = 0; i < 3; i++)
+        instances[i] = (VkAccelerationStructureInstanceKHR){.instanceCustomIndex = (2 - i) & 3,
+                                                            .accelerationStructureReference = 1};
+    ASSERT_OK(clustess_vk_cmd_build(base->device.glue, base->commands, &last_error));
+    ASSERT_OK(clustess_vk_cmd_link_instances(base->device.glue, base->commands, buffer.address, 0,
+                                             3, &last_error));
+    full_barrier(base->commands);
+    release_vulkan_frame(base, &frame);
+    for (uint32_t i = 0; i < 3 && !stand_in.has_failed; i++)
+        has_khr_triangles(&base->scene.frame, &base->scene.frame.ranges[2 - i],
+                          instances[i].accelerationStructureReference);
+    settle_device_memory();
+    destroy_buffer(&base->device, buffer);
+    return !stand_in.has_failed;
+}
+
+TEST(clusters_hold_the_khr_triangles_under_every_kind_of_limit) {
+    const clustess_amounts limits[] = {
+        {.triangles = 150000}, {.bytes = 5000000}, {.clusters = 700}};
+    stand_in.tamper = NULL;
+    for (size_t i = 0; i < COUNT_OF(limits); i++) {
+        cluster_rig self;
+        open_cluster_rig(&self, "spot.obj", limits[i]);
+        const host_frame *frame = &self.base.scene.frame;
+        for (int step = 0; step < 5; step++) {
+            const clustess_view view =
+                view_from((point){1, 1, 81 / powf(3, (float)step)}, (point){0}, 1920, 1080);
+            const clustess_dicing dicing = screen_dicing(&view, 1);
+            if (!frame_builds(&self, &dicing))
+                FAIL_TEST("%s", stand_in.violation.message);
+            /* Each of the stand-in's CLASes repeats its vertices, and has a byte an index. */
+            ASSERT_AT_LEAST(frame->counts.used.bytes,
+                            24 * frame->counts.used.vertices + 15 * frame->counts.used.triangles);
+        }
+        ASSERT_BETWEEN(frame->counts.rate_scale, 0.001, 0.9);
+        close_cluster_rig(&self);
+    }
+}
+
+typedef enum spoilt_part {
+    RECORD,
+    COUNT,
+    ADDRESS,
+    SIZE,
+    DESCRIPTION
+} spoilt_part;
+typedef enum spoiling {
+    SET,
+    ADD,
+    COPY_NEXT,
+    POINT_AT_SCRATCH
+} spoiling;
+
+typedef struct corruption {
+    VkClusterAccelerationStructureOpTypeNV operation;
+    spoilt_part part;
+    size_t offset, bytes;
+    spoiling how;
+    uint64_t value;
+    const char *rule;
+} corruption;
+
+static const corruption *current;
+
+static void corrupt(cluster_commands *commands) {
+    if (commands->input.opType != current->operation ||
+        commands->input.opMode == VK_CLUSTER_ACCELERATION_STRUCTURE_OP_MODE_COMPUTE_SIZES_NV)
+        return;
+    const VkDeviceAddress parts[] = {commands->srcInfosArray.deviceAddress, commands->srcInfosCount,
+                                     commands->dstAddressesArray.deviceAddress,
+                                     commands->dstSizesArray.deviceAddress};
+    char *field =
+        current->part == DESCRIPTION
+            ? (char *)commands + current->offset
+            : device_bytes(parts[current->part] + current->offset, 2 * current->bytes, 0, true);
+    uint64_t value = 0;
+    memcpy(&value, field + (current->how == COPY_NEXT ? current->bytes : 0), current->bytes);
+    value = current->how == SET                ? current->value
+            : current->how == POINT_AT_SCRATCH ? commands->scratchData
+                                               : value + current->value;
+    memcpy(field, &value, current->bytes);
+}
+
+#define FIELD(name) DESCRIPTION, offsetof(cluster_commands, name), 8
+#define TEMPLATE OP(BUILD_TRIANGLE_CLUSTER_TEMPLATE)
+#define CLAS OP(INSTANTIATE_TRIANGLE_CLUSTER)
+#define BLAS OP(BUILD_CLUSTERS_BOTTOM_LEVEL)
+
+static const corruption corruptions[] = {
+    {TEMPLATE, RECORD, 0, 4, SET, UINT32_MAX, "10497"},
+    {TEMPLATE, RECORD, 8, 4, ADD, 300, "10498"},
+    {TEMPLATE, RECORD, 8, 4, ADD, 300 << 9, "10499"},
+    {TEMPLATE, RECORD, 8, 4, ADD, 2 << 24, "10500"},
+    {TEMPLATE, RECORD, 8, 4, ADD, 2 << 28, "10501"},
+    {TEMPLATE, RECORD, 8, 4, ADD, 33 << 18, "10502"},
+    {TEMPLATE, RECORD, 8, 4, ADD, 1 << 24, "10503"},
+    {TEMPLATE, RECORD, 18, 2, SET, 13, "10504"},
+    {TEMPLATE, RECORD, 12, 2, SET, 1, "10505"},
+    {TEMPLATE, RECORD, 64, 8, SET, 8, "10506"},
+    {CLAS, COUNT, 0, 4, SET, 1 << 30, "10453"},
+    {CLAS, COUNT, 0, 4, ADD, UINT32_MAX, "no structure"},
+    {CLAS, FIELD(srcInfosArray.size), SET, 64, "10454"},
+    {CLAS, FIELD(dstAddressesArray.stride), SET, 4, "stride"},
+    {CLAS, FIELD(scratchData), ADD, 128, "not aligned"},
+    {CLAS, RECORD, 0, 4, ADD, 1, "triangles differ"},
+    {CLAS, RECORD, 4, 4, SET, 1 << 24, "10509"},
+    {CLAS, RECORD, 4, 4, SET, 0xffffff, "10510"},
+    {CLAS, RECORD, 8, 8, SET, 0, "no buffer"},
+    {CLAS, RECORD, 16, 8, SET, 0, "10507"},
+    {CLAS, RECORD, 16, 8, ADD, 12, "triangles differ"},
+    {CLAS, RECORD, 16, 8, ADD, (uint64_t)1 << 50, "no buffer"},
+    {CLAS, RECORD, 24, 8, SET, 14, "10495"},
+    {CLAS, SIZE, 0, 4, SET, 16, "12314"},
+    {CLAS, ADDRESS, 0, 8, COPY_NEXT, 0, "12315"},
+    {CLAS, ADDRESS, 0, 8, ADD, 64, "12316"},
+    {CLAS, ADDRESS, 0, 8, POINT_AT_SCRATCH, 0, "12302"},
+    {BLAS, FIELD(dstImplicitData), POINT_AT_SCRATCH, 0, "buffer"},
+    {BLAS, RECORD, 0, 4, SET, 0, "empty"},
+    {BLAS, RECORD, 0, 4, SET, 1 << 20, "12323"},
+    {BLAS, RECORD, 0, 4, ADD, UINT32_MAX, "triangles differ"},
+    {BLAS, RECORD, 4, 4, SET, 4, "10486"},
+};
+
+static void repeat_reference(cluster_commands *commands) {
+    if (commands->input.opType != BLAS)
+        return;
+    const VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV *record =
+        device_bytes(commands->srcInfosArray.deviceAddress, sizeof *record, 0, false);
+    VkDeviceAddress *references = device_bytes(record->clusterReferences, 16, 0, true);
+    references[1] = references[0];
+}
+
+static void assert_fails(void (*tamper)(cluster_commands *), const char *rule) {
+    cluster_rig self;
+    stand_in.tamper = tamper;
+    open_cluster_rig(&self, NULL, (clustess_amounts){.triangles = 50000});
+    stand_in.drops_barriers = !tamper;
+    const clustess_dicing dicing = uniform_dicing(6);
+    if ((!stand_in.has_failed && frame_builds(&self, &dicing)) ||
+        !strstr(stand_in.violation.message, rule))
+        FAIL_TEST("\"%s\" was expected, but the stand-in said \"%s\"", rule,
+                  stand_in.violation.message);
+    close_cluster_rig(&self);
+}
+
+TEST(corrupted_records_fail_the_stand_in) {
+    for (current = corruptions; current < corruptions + COUNT_OF(corruptions); current++)
+        assert_fails(corrupt, current->rule);
+    assert_fails(repeat_reference, "10484");
+    assert_fails(NULL, "barrier");
+}
+
+int run_suite(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(clusters_hold_the_khr_triangles_under_every_kind_of_limit),
+        cmocka_unit_test(corrupted_records_fail_the_stand_in),
+    };
+    require_vulkan_device();
+    return cmocka_run_group_tests_name("stand-in", tests, NULL, NULL);
+}

@@ -1,0 +1,123 @@
+/* The memory of the frames in flight. */
+#include "slots.h"
+
+/* Turns sizes into pointers from `base`, and returns the bytes that they take. */
+static size_t place_spans(clustess_output *output, char *base) {
+    size_t end = 0;
+    for (clustess_span *span = first_span(output); span < first_span(output) + SPAN_COUNT; span++) {
+        span->data = base && span->bytes ? base + end : NULL;
+        end += aligned(span->bytes, BUFFER_ALIGNMENT);
+    }
+    return end;
+}
+
+static clustess_status create_semaphore(const clustess_vk *glue, frame_slot *slot,
+                                        clustess_error *error) {
+    const VkExportSemaphoreCreateInfo exported = {VK_STRUCTURE_TYPE_EXPORT_SEMAPHORE_CREATE_INFO,
+                                                  NULL,
+                                                  VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT};
+    const VkSemaphoreTypeCreateInfo timeline = {VK_STRUCTURE_TYPE_SEMAPHORE_TYPE_CREATE_INFO,
+                                                glue->is_cuda ? &exported : NULL,
+                                                VK_SEMAPHORE_TYPE_TIMELINE, 0};
+    const VkSemaphoreCreateInfo description = {VK_STRUCTURE_TYPE_SEMAPHORE_CREATE_INFO, &timeline,
+                                               0};
+    PASS_ON(CALL(glue, error, CreateSemaphore, &description, glue->options.allocator,
+                 &slot->semaphore));
+    if (!glue->is_cuda)
+        return CLUSTESS_OK;
+    const VkSemaphoreGetFdInfoKHR request = {VK_STRUCTURE_TYPE_SEMAPHORE_GET_FD_INFO_KHR, NULL,
+                                             slot->semaphore,
+                                             VK_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD_BIT};
+    int descriptor = -1;
+    PASS_ON(CALL(glue, error, GetSemaphoreFdKHR, &request, &descriptor));
+    return ctvk_import(glue, descriptor, 0, &slot->imported_semaphore, NULL, error);
+}
+
+static clustess_status fill_slot(const clustess_vk *glue, frame_slot *slot, clustess_output sizes,
+                                 size_t shared_bytes, clustess_error *error) {
+    slot->spans = sizes;
+    const size_t bytes = place_spans(&slot->spans, NULL);
+    PASS_ON(ctvk_create_buffer(glue, bytes, glue->is_cuda ? SHARED_WITH_CUDA : ON_DEVICE, false,
+                               &slot->output, error));
+    if (!glue->is_cuda)
+        PASS_ON(ctvk_create_buffer(glue, bytes, ON_HOST, false, &slot->staging, error));
+    place_spans(&slot->spans, glue->is_cuda ? slot->output.data : slot->staging.data);
+    PASS_ON(ctvk_create_buffer(glue, shared_bytes, glue->is_cuda ? SHARED_WITH_CUDA : ON_HOST,
+                               false, &slot->shared, error));
+    if (!uses_clusters(glue))
+        PASS_ON(ctvk_create_buffer(glue, sizes.ranges.bytes + sizeof(clustess_range), ON_HOST,
+                                   false, &slot->readback, error));
+    PASS_ON(ctvk_create_buffer(glue, sizeof(pass_block), ON_HOST, false, &slot->block, error));
+    pass_block block = glue->block;
+    block.vertices = address_of_span(glue, slot, slot->spans.vertices);
+    block.clusters = address_of_span(glue, slot, slot->spans.clusters);
+    block.ranges = address_of_span(glue, slot, slot->spans.ranges);
+    block.counts = address_of_span(glue, slot, slot->spans.counts);
+    *(pass_block *)slot->block.data = block;
+    return create_semaphore(glue, slot, error);
+}
+
+static clustess_status attach(clustess_vk *glue, const clustess_scene_info *info,
+                              clustess_output sizes, size_t shared_bytes, clustess_error *error) {
+    glue->tessellation_count = (uint32_t)info->range_count;
+    PASS_ON(ctvk_create_buffer(glue, info->range_count * sizeof(VkDeviceAddress),
+                               uses_clusters(glue) ? ON_DEVICE : ON_HOST, false,
+                               &glue->blas_addresses, error));
+    glue->block = (pass_block){.blas_addresses = glue->blas_addresses.address,
+                               .tessellation_count = info->range_count};
+    PASS_ON(uses_clusters(glue) ? ctvk_attach_clusters(glue, &info->limits, error)
+                                : ctvk_attach_khr(glue, error));
+    for (int i = 0; i < CLUSTESS_VK_FRAMES_IN_FLIGHT; i++)
+        PASS_ON(fill_slot(glue, &glue->slots[i], sizes, shared_bytes, error));
+    glue->phase = BETWEEN_FRAMES;
+    return CLUSTESS_OK;
+}
+
+/* An adjusted budget has indices, or counts more for its smallest frame than the output takes. */
+static bool is_adjusted(const clustess_vk *glue, const clustess_scene_info *info,
+                        const clustess_output *sizes) {
+    const clustess_amounts *least = &info->minimum;
+    if (!uses_clusters(glue))
+        return sizes->indices.bytes || !info->limits.triangles;
+    return least->bytes >= 12 * least->vertices + 32 * least->tiles +
+                               (32 + CLAS_UNIT + CLUSTER_RECORD_BYTES) * least->clusters;
+}
+
+clustess_status clustess_vk_attach(clustess_vk *glue, const clustess_scene *scene,
+                                   size_t shared_bytes, clustess_error *error) {
+    if (!glue)
+        return REPORT(error, CLUSTESS_INVALID_ARGUMENT, "glue is NULL");
+    clustess_output sizes = clustess_output_defaults();
+    clustess_scene_info info = clustess_scene_info_defaults();
+    PASS_ON(clustess_output_get_sizes(scene, &sizes, error));
+    PASS_ON(clustess_scene_get_info(scene, &info, error));
+    if (!is_adjusted(glue, &info, &sizes))
+        return REPORT(error, CLUSTESS_INVALID_ARGUMENT,
+                      "the scene's budget did not go through clustess_vk_adjust_budget");
+    ctvk_detach(glue);
+    const clustess_status status = attach(glue, &info, sizes, shared_bytes, error);
+    if (status != CLUSTESS_OK)
+        ctvk_detach(glue);
+    return status;
+}
+
+void ctvk_detach(clustess_vk *glue) {
+    for (frame_slot *slot = glue->slots; slot < glue->slots + CLUSTESS_VK_FRAMES_IN_FLIGHT;
+         slot++) {
+        buffer *const buffers[] = {&slot->output, &slot->staging, &slot->shared, &slot->readback,
+                                   &slot->block};
+        for (size_t i = 0; i < sizeof buffers / sizeof(buffer *); i++)
+            ctvk_destroy_buffer(glue, buffers[i]);
+        clustess_import_destroy(slot->imported_semaphore);
+        if (slot->semaphore)
+            glue->vk.DestroySemaphore(glue->options.device, slot->semaphore,
+                                      glue->options.allocator);
+        *slot = (frame_slot){0};
+    }
+    ctvk_detach_khr(glue);
+    buffer *const buffers[] = {&glue->scratch, &glue->blas_addresses, &glue->clusters.records,
+                               &glue->clusters.structures, &glue->clusters.bottom_levels};
+    for (size_t i = 0; i < sizeof buffers / sizeof(buffer *); i++)
+        ctvk_destroy_buffer(glue, buffers[i]);
+    glue->phase = UNATTACHED;
+}
