@@ -5,23 +5,19 @@
 #include "buffer.h"
 #include "passes.h"
 
-#define DEVICE_FUNCTIONS(X)                                                                        \
-    X(AllocateCommandBuffers)                                                                      \
-    X(AllocateMemory)                                                                              \
-    X(BeginCommandBuffer)                                                                          \
-    X(BindBufferMemory)                                                                            \
-    X(CmdBindPipeline) X(CmdBuildAccelerationStructuresKHR) X(CmdCopyBuffer) X(CmdDispatch)        \
-        X(CmdFillBuffer) X(CmdPipelineBarrier) X(CmdPushConstants)                                 \
-            X(CreateAccelerationStructureKHR) X(CreateBuffer) X(CreateCommandPool)                 \
-                X(CreateComputePipelines) X(CreatePipelineLayout) X(CreateSemaphore)               \
-                    X(CreateShaderModule) X(DestroyAccelerationStructureKHR) X(DestroyBuffer)      \
-                        X(DestroyCommandPool) X(DestroyPipeline) X(DestroyPipelineLayout)          \
-                            X(DestroySemaphore) X(DestroyShaderModule) X(EndCommandBuffer)         \
-                                X(FreeMemory) X(GetAccelerationStructureBuildSizesKHR)             \
-                                    X(GetAccelerationStructureDeviceAddressKHR)                    \
-                                        X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements)   \
-                                            X(GetSemaphoreCounterValue) X(MapMemory)               \
-                                                X(QueueSubmit) X(QueueWaitIdle)
+/* clang-format off */
+#define DEVICE_FUNCTIONS(X) \
+    X(AllocateCommandBuffers) X(AllocateMemory) X(BeginCommandBuffer) X(BindBufferMemory) \
+    X(CmdBindPipeline) X(CmdBuildAccelerationStructuresKHR) X(CmdCopyBuffer) X(CmdDispatch) \
+    X(CmdFillBuffer) X(CmdPipelineBarrier) X(CmdPushConstants) X(CreateAccelerationStructureKHR) \
+    X(CreateBuffer) X(CreateCommandPool) X(CreateComputePipelines) X(CreatePipelineLayout) \
+    X(CreateSemaphore) X(CreateShaderModule) X(DestroyAccelerationStructureKHR) X(DestroyBuffer) \
+    X(DestroyCommandPool) X(DestroyPipeline) X(DestroyPipelineLayout) X(DestroySemaphore) \
+    X(DestroyShaderModule) X(EndCommandBuffer) X(FreeMemory) \
+    X(GetAccelerationStructureBuildSizesKHR) X(GetAccelerationStructureDeviceAddressKHR) \
+    X(GetBufferDeviceAddress) X(GetBufferMemoryRequirements) X(GetSemaphoreCounterValue) \
+    X(MapMemory) X(QueueSubmit) X(QueueWaitIdle)
+/* clang-format on */
 #define SHARING_FUNCTIONS(X) X(GetMemoryFdKHR) X(GetSemaphoreFdKHR)
 #define CLUSTER_FUNCTIONS(X)                                                                       \
     X(CmdBuildClusterAccelerationStructureIndirectNV) X(GetClusterAccelerationStructureBuildSizesNV)
