@@ -1,207 +1,190 @@
-/* Times whole frames of about 90 million triangles, and checks the output that it timed. */
-#include "checks.h"
-#include "obj_reader.h"
+/* Times whole frames, and checks the output that it timed. docs/performance.md describes them. */
+#include "bfr.h"
+#include "gpu.h"
+#include "measure.h"
 #include "shapes.h"
-#include "timer.h"
+#include "subjects.h"
 #include "workloads.h"
 
+#include <fnmatch.h>
 #include <stdlib.h>
 
 enum {
-    ORACLE_TILE_STRIDE = 53
+    MICRO_TRIANGLES = 1 << 24,
+    ATTRIBUTES = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS | CLUSTESS_BUDGET_PREVIOUS_VERTICES
 };
+
+typedef enum workload_flags {
+    DISPLACED = 1,
+    MIXED = 2,
+    AS_GRAPH = 4,
+    ABLATED = 8,
+    BY_BFR = 16
+} workload_flags;
 
 typedef struct workload {
     const char *name;
-    bool is_car, is_displaced;
-    int32_t copies;
-    uint32_t rate;    /* 0: from the camera */
-    uint32_t outputs; /* clustess_budget_flags */
+    cage_name cage;
+    int32_t copies; /* 0: enough for MICRO_TRIANGLES */
+    uint32_t rate;  /* 0: from the camera */
+    uint32_t flags, outputs;
+    uint32_t cpu_threads; /* 0: on the GPU, if there is one */
 } workload;
 
-static const workload workloads[] = {
-    {"torus-32", false, false, 27, 32, 0},
-    {"torus-16", false, false, 110, 16, 0},
-    {"car-32", true, false, 28, 32, 0},
-    {"car-16", true, false, 112, 16, 0},
-    {"car-adaptive", true, false, ADAPTIVE_CARS, 0, 0},
-    {"car-8", true, false, 446, 8, 0},
-    {"car-4", true, false, 1786, 4, 0},
-    {"car-displaced", true, true, 112, 16, 0},
-    {"car-attributes", true, false, 112, 16,
-     CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS | CLUSTESS_BUDGET_PREVIOUS_VERTICES}};
-
-/* A workload, made ready. */
-typedef struct subject {
-    host_cage cage;
-    float amplitude;
-    uint32_t outputs;
-} subject;
-
-typedef struct trial {
-    clustess_context *context;
-    clustess_scene *scene;
-    void *points;
-    clustess_output output;
-    host_frame frame;
-} trial;
-
-static clustess_error error;
-
-static void require(bool holds) {
-    if (!holds) {
-        (void)fprintf(stderr, "clustess-bench: %s\n", error.message);
-        exit(EXIT_FAILURE);
+#define MICRO(name, cage)                                                                          \
+    {"micro-" name "-4", cage, 0, 4, 0, 0, 0}, {"micro-" name "-16", cage, 0, 16, 0, 0, 0}, {      \
+        "micro-" name "-64", cage, 0, 64, 0, 0, 0                                                  \
     }
+
+static const workload workloads[] = {
+    {"torus-32", CAGE_TORUS, 27, 32, 0, 0, 0},
+    {"torus-16", CAGE_TORUS, 110, 16, 0, 0, 0},
+    {"car-32", CAGE_CAR, 28, 32, 0, 0, 0},
+    {"car-16", CAGE_CAR, 112, 16, 0, 0, 0},
+    {"car-adaptive", CAGE_CAR, ADAPTIVE_CARS, 0, 0, 0, 0},
+    {"car-8", CAGE_CAR, 446, 8, 0, 0, 0},
+    {"car-4", CAGE_CAR, 1786, 4, 0, 0, 0},
+    {"car-displaced", CAGE_CAR, 112, 16, DISPLACED, 0, 0},
+    {"car-attributes", CAGE_CAR, 112, 16, 0, ATTRIBUTES, 0},
+    {"car-displaced-normals", CAGE_CAR, 112, 16, DISPLACED, CLUSTESS_BUDGET_NORMALS, 0},
+    {"mixed", CAGE_CAR, 0, 0, MIXED, 0, 0},
+    {"one-car-graph", CAGE_CAR, 1, 8, AS_GRAPH, 0, 0},
+    {"tenth-of-car-8", CAGE_CAR, 45, 8, 0, 0, 0},
+    {"ablation", CAGE_CAR, 112, 16, ABLATED, 0, 0},
+    MICRO("plain", CAGE_TORUS),
+    MICRO("border", CAGE_BORDER),
+    MICRO("crease", CAGE_CREASE),
+    MICRO("valence3", CAGE_VALENCE_3),
+    MICRO("valence5", CAGE_VALENCE_5),
+    MICRO("valence6", CAGE_VALENCE_6),
+    MICRO("valence12", CAGE_VALENCE_12),
+    MICRO("semisharp", CAGE_SEMI_SHARP),
+    MICRO("loop", CAGE_LOOP),
+    {"cpu-one-car-bfr", CAGE_CAR, 1, 16, BY_BFR, 0, 1},
+    {"cpu-one-car", CAGE_CAR, 1, 16, 0, 0, 1},
+    {"cpu-1-thread", CAGE_CAR, 16, 16, 0, 0, 1},
+    {"cpu-16-threads", CAGE_CAR, 16, 16, 0, 0, 16}};
+
+typedef struct benchmark {
+    const char *folder;
+    bool checks;
+    report results;
+} benchmark;
+
+static subject make_subject(const workload *chosen, const char *folder) {
+    subject what = {
+        .rate = chosen->rate, .outputs = chosen->outputs, .is_culled = chosen->flags & MIXED};
+    if (chosen->flags & MIXED) {
+        add_mixed_cages(&what, folder);
+        return what;
+    }
+    host_cage one = make_named_cage(chosen->cage, folder);
+    const size_t triangles = (one.face_sizes.count - one.holes.count) * chosen->rate *
+                             chosen->rate * (one.scheme == CLUSTESS_SCHEME_LOOP ? 1 : 2);
+    APPEND(what.cages,
+           repeat_cage(&one, chosen->copies
+                                 ? chosen->copies
+                                 : (int32_t)((MICRO_TRIANGLES + triangles - 1) / triangles)));
+    what.amplitude = chosen->flags & DISPLACED ? 0.002f * cage_diagonal(&one) : 0;
+    release_cage(&one);
+    return what;
 }
 
-static void require_ok(clustess_status status) {
-    require(status == CLUSTESS_OK);
+static void report_trial(benchmark *self, trial *timed, const workload *chosen,
+                         const char *suffix) {
+    result found = measure_trial(timed, chosen->cpu_threads, chosen->flags & AS_GRAPH);
+    (void)snprintf(found.name, sizeof found.name, "%s%s", chosen->name, suffix);
+    if (self->checks)
+        check_last_frame(timed);
+    found.is_checked = self->checks;
+    add_result(&self->results, &found);
 }
 
-static void displace_by_waves(const trial *self, float amplitude) {
-    enum {
-        SIDE = 2048
-    };
-    uint16_t *texels = allocate_zeroed((size_t)SIDE * SIDE, sizeof *texels);
-    const double turn = 2 * acos(-1);
-    for (int y = 0; y < SIDE; y++)
-        for (int x = 0; x < SIDE; x++)
-            texels[y * SIDE + x] =
-                (uint16_t)lrint(32768 + 30000 * sin(turn * x / 64) * cos(turn * y / 128));
-    const clustess_image image = {sizeof image,           texels, 0, SIDE, SIDE,
-                                  CLUSTESS_TEXEL_UNORM16, 1,      0, 0};
-    clustess_displacement displacement = clustess_displacement_defaults();
-    displacement.scale = amplitude;
-    require_ok(clustess_map_create(self->context, &image, 1, &displacement.map, &error));
-    require_ok(clustess_scene_set_displacement(self->scene, 0, &displacement, &error));
-    clustess_map_destroy(displacement.map);
-    free(texels);
-}
-
-static trial start_trial(clustess_backend backend, const subject *what) {
-    const host_cage *cage = &what->cage;
-    trial self = {.output = clustess_output_defaults()};
-    clustess_context_options options = clustess_context_defaults();
-    options.backend = backend;
-    clustess_cage topology = describe_cage(cage);
-    if (what->amplitude == 0 && !what->outputs)
-        topology.uv_set_count = 0;
-    const size_t bytes = cage->points.count * sizeof(point);
-    clustess_tessellation tessellation = clustess_tessellation_defaults();
-    const clustess_instance instance = clustess_instance_defaults();
-    require_ok(clustess_context_create(&options, &self.context, &error));
-    require_ok(clustess_mesh_create(self.context, &topology, &tessellation.mesh, &error));
-    require_ok(clustess_buffer_create(self.context, bytes, &self.points, &error));
-    require_ok(
-        clustess_buffer_upload(self.context, self.points, cage->points.items, bytes, NULL, &error));
-    tessellation.points = self.points;
-    require_ok(clustess_scene_create(self.context, &self.scene, &error));
-    require_ok(clustess_scene_add_tessellation(self.scene, &tessellation, NULL, &error));
-    require_ok(clustess_scene_add_instance(self.scene, &instance, NULL, &error));
-    if (what->amplitude > 0)
-        displace_by_waves(&self, what->amplitude);
-    require_ok(clustess_scene_commit(self.scene, NULL, &error));
-    clustess_mesh_destroy(tessellation.mesh);
-    return self;
-}
-
-static void use_dicing(trial *self, const clustess_dicing *dicing, uint32_t outputs) {
-    clustess_budget budget = clustess_budget_defaults();
-    budget.flags = outputs;
-    require_ok(clustess_scene_set_dicing(self->scene, dicing, NULL, &error));
-    require_ok(clustess_scene_measure(self->scene, &budget.limits, NULL, &error));
-    budget.limits.bytes = 0; /* they were counted without the outputs */
-    require_ok(clustess_scene_set_budget(self->scene, &budget, &error));
-    require_ok(clustess_scene_commit(self->scene, NULL, &error));
-    require_ok(clustess_output_create(self->scene, &self->output, &error));
-}
-
-static void run_frame(void *data) {
-    const trial *self = data;
-    require_ok(clustess_scene_tessellate(self->scene, &self->output, NULL, &error));
-}
-
-static void end_trial(trial *self) {
-    release_frame(&self->frame);
-    clustess_output_destroy(self->context, &self->output);
-    clustess_scene_destroy(self->scene);
-    clustess_buffer_destroy(self->context, self->points);
-    clustess_context_destroy(self->context);
-}
-
-static void check_output(trial *timed, const subject *what, const clustess_dicing *dicing) {
-    const host_cage *cage = &what->cage;
-    clustess_cage topology = describe_cage(cage);
-    topology.uv_set_count = 0;
-    const diced_cage diced = {&timed->frame, 0, cage, create_oracle(&topology)};
-    const float diagonal = cage_diagonal(cage);
-    require(download_frame(timed->context, &timed->output, &timed->frame, &error) &&
-            check_records(&timed->frame, &error) && check_watertight(diced, &error) &&
-            check_on_limit_surface(diced, ORACLE_TILE_STRIDE, 1e-5 * diagonal + what->amplitude,
-                                   &error));
-    destroy_oracle(diced.reference);
-    if (clustess_context_backend(timed->context) == CLUSTESS_BACKEND_CPU)
+static void report_ablations(benchmark *self, trial *timed, const workload *chosen) {
+#ifdef CLUSTESS_HAS_CUDA
+    static const struct {
+        const char *suffix;
+        void (*apply)(clustess_context *context);
+    } ablations[] = {{"-none", restore_kernels},        {"-rolled-loops", roll_loops},
+                     {"-split-stores", split_stores},   {"-spread-atomics", spread_atomics},
+                     {"-mixed-types", mix_patch_types}, {"-gathered-points", gather_per_vertex}};
+    if (clustess_context_backend(timed->context) == CLUSTESS_BACKEND_CUDA) {
+        for (size_t i = 0; i < COUNT_OF(ablations); i++) {
+            restore_kernels(timed->context);
+            ablations[i].apply(timed->context);
+            report_trial(self, timed, chosen, ablations[i].suffix);
+        }
         return;
-    trial reference = start_trial(CLUSTESS_BACKEND_CPU, what);
-    use_dicing(&reference, dicing, what->outputs);
-    run_frame(&reference);
-    require(download_frame(reference.context, &reference.output, &reference.frame, &error) &&
-            check_same_frame(&timed->frame, &reference.frame,
-                             2e-6f * diagonal + 1e-3f * what->amplitude, &error));
-    end_trial(&reference);
+    }
+#endif
+    (void)self, (void)timed;
+    (void)fprintf(stderr, "clustess-bench: skipped %s, which needs a GPU\n", chosen->name);
 }
 
-static void run_workload(const workload *chosen, const host_cage *one) {
-    subject what = {repeat_cage(one, chosen->copies),
-                    chosen->is_displaced ? 0.002f * cage_diagonal(one) : 0, chosen->outputs};
-    trial self = start_trial(CLUSTESS_BACKEND_AUTO, &what);
-    clustess_view view;
-    clustess_dicing dicing = clustess_dicing_defaults();
-    dicing.rate = chosen->rate;
-    if (!chosen->rate)
-        require_ok(
-            tune_adaptive_dicing(self.scene, cage_bounds(&what.cage), &view, &dicing, &error));
-    use_dicing(&self, &dicing, what.outputs);
-    const timing time = time_runs(clustess_context_backend(self.context), run_frame, &self);
-    check_output(&self, &what, &dicing);
-    const clustess_counts *counts = &self.frame.counts;
-    printf(
-        "%-14s %8zu faces %9llu triangles %5.1f a cluster  %7.3f ms (%.3f to %.3f)  checked  %s\n",
-        chosen->name, what.cage.face_sizes.count, (unsigned long long)counts->used.triangles,
-        (double)(counts->used.triangles - counts->collapsed_triangles) /
-            (double)counts->used.clusters,
-        time.median_ms, time.least_ms, time.most_ms, clustess_context_device_name(self.context));
-    (void)fflush(stdout);
-    end_trial(&self);
-    release_cage(&what.cage);
+static void report_bfr(benchmark *self, const workload *chosen, const host_cage *cage) {
+    const clustess_cage topology = describe_cage(cage);
+    result found = {.device = "CPU (OpenSubdiv's Bfr)", .faces = cage->face_sizes.count};
+    (void)snprintf(found.name, sizeof found.name, "%s", chosen->name);
+    found.frame = time_bfr(&topology, (int)chosen->rate, &found.triangles);
+    add_result(&self->results, &found);
 }
 
-static const workload *find_workload(const char *name) {
+static void run_workload(benchmark *self, const workload *chosen) {
+    subject what = make_subject(chosen, self->folder);
+    if (chosen->flags & BY_BFR) {
+        report_bfr(self, chosen, &what.cages.items[0]);
+    } else {
+        trial timed =
+            start_trial(&what, chosen->cpu_threads ? CLUSTESS_BACKEND_CPU : CLUSTESS_BACKEND_AUTO,
+                        chosen->cpu_threads);
+        if (chosen->flags & ABLATED)
+            report_ablations(self, &timed, chosen);
+        else
+            report_trial(self, &timed, chosen, "");
+        end_trial(&timed);
+    }
+    release_subject(&what);
+}
+
+static int refuse(const char *argument) {
+    if (argument)
+        (void)fprintf(stderr, "clustess-bench: \"%s\" names no option and no workload\n", argument);
+    (void)fputs("Usage: clustess-bench CAGE_FOLDER [--json] [--unchecked] "
+                "[WORKLOAD...]\nWorkloads, which may have wildcards:",
+                stderr);
     for (size_t i = 0; i < COUNT_OF(workloads); i++)
-        if (strcmp(workloads[i].name, name) == 0)
-            return &workloads[i];
-    require(COMPLAIN(&error, "no workload is named \"%.60s\"", name));
-    return NULL;
+        (void)fprintf(stderr, " %s", workloads[i].name);
+    (void)fputc('\n', stderr);
+    return 2;
+}
+
+/* False if the pattern matches none. */
+static bool choose(const char *pattern, bool is_chosen[COUNT_OF(workloads)]) {
+    bool matches_any = false;
+    for (size_t i = 0; i < COUNT_OF(workloads); i++)
+        if (fnmatch(pattern, workloads[i].name, 0) == 0)
+            matches_any = is_chosen[i] = true;
+    return matches_any;
 }
 
 int main(int count, char **arguments) {
-    host_cage car, torus = make_torus(40);
-    obj_error unread;
-    if (count < 2) {
-        (void)fputs("Usage: clustess-bench CAR.obj [WORKLOAD...]\nWorkloads:", stderr);
-        for (size_t i = 0; i < COUNT_OF(workloads); i++)
-            (void)fprintf(stderr, " %s", workloads[i].name);
-        (void)fputc('\n', stderr);
-        return 2;
+    if (count < 2 || arguments[1][0] == '-')
+        return refuse(NULL);
+    benchmark self = {arguments[1], true, {false, 0}};
+    bool is_chosen[COUNT_OF(workloads)] = {false}, runs_all = true;
+    for (int i = 2; i < count; i++) {
+        if (strcmp(arguments[i], "--json") == 0)
+            self.results.is_json = true;
+        else if (strcmp(arguments[i], "--unchecked") == 0)
+            self.checks = false;
+        else if (choose(arguments[i], is_chosen))
+            runs_all = false;
+        else
+            return refuse(arguments[i]);
     }
-    require(read_obj_file(arguments[1], &car, &unread) ||
-            COMPLAIN(&error, "%.120s: %.120s", arguments[1], unread.cause.message));
-    for (size_t i = 0; i < (count > 2 ? (size_t)count - 2 : COUNT_OF(workloads)); i++) {
-        const workload *chosen = count > 2 ? find_workload(arguments[2 + i]) : &workloads[i];
-        run_workload(chosen, chosen->is_car ? &car : &torus);
-    }
-    release_cage(&car);
-    release_cage(&torus);
+    for (size_t i = 0; i < COUNT_OF(workloads); i++)
+        if (runs_all || is_chosen[i])
+            run_workload(&self, &workloads[i]);
+    end_report(&self.results);
     return EXIT_SUCCESS;
 }

@@ -1,3 +1,17 @@
-executable('clustess-bench', 'main.c', 'timer.c',
-           c_args: nvcc.found() ? '-DCLUSTESS_HAS_CUDA' : [],
-           dependencies: [checks, cuda_runtime])
+gpu_parts = []
+if nvcc.found()
+  foreach name : ['gpu', 'ablation/gathered_points', 'ablation/mixed_types', 'ablation/rolled_loops',
+                  'ablation/split_stores', 'ablation/spread_atomics']
+    gpu_parts += custom_target(input: name + '.cu', output: '@BASENAME@.o', depfile: '@BASENAME@.d',
+                               command: [compile_cuda, '-I' + meson.project_source_root() / 'cuda'])
+  endforeach
+endif
+
+# The library's own objects, so that the ablations' kernels share its CUDA runtime.
+bench = executable(
+  'clustess-bench',
+  'bfr.cpp', 'main.c', 'measure.c', 'report.c', 'subjects.c', 'timer.c', 'trial.c', gpu_parts,
+  link_whole: library_parts,
+  c_args: nvcc.found() ? '-DCLUSTESS_HAS_CUDA' : [],
+  dependencies: [checks, cuda_runtime, openmp, opensubdiv, threads],
+)

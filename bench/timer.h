@@ -1,10 +1,11 @@
-/* Times work on the default stream: with CUDA events, or on the CPU with a clock. */
+/* Times work with the clock. gpu.h does it with CUDA events. */
 #ifndef CLUSTESS_BENCH_TIMER_H
 #define CLUSTESS_BENCH_TIMER_H
 
 #include <clustess/clustess.h>
 
 enum {
+    WARMING_RUNS = 3,
     TIMED_RUNS = 20
 };
 
@@ -12,7 +13,12 @@ typedef struct timing {
     double median_ms, least_ms, most_ms;
 } timing;
 
-/* Of TIMED_RUNS calls, after a few that warm up. */
-timing time_runs(clustess_backend backend, void (*run)(void *data), void *data);
+typedef void timed_work(void *data, void *stream);
+
+double now_ms(void);
+/* It sorts them. */
+timing summarise(double times[TIMED_RUNS]);
+
+timing time_on_cpu(timed_work *run, void *data);
 
 #endif

@@ -17,17 +17,18 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
     allocate(const __grid_constant__ frame work) {
     __shared__ allocation sizes[GROUPS_PER_BLOCK];
     __shared__ uint32_t owners[GROUPS_PER_BLOCK];
+    follow_earlier_kernels();
+    const allocation *counted = sizes_from_first_round(&work);
     const bool is_deterministic = work.settings->flags & CLUSTESS_DICING_DETERMINISTIC;
     const uint32_t warp = threadIdx.x / WARP, rung = work.state->search.rung;
     for (uint32_t first = blockIdx.x * GROUPS_PER_BLOCK; first < work.group_count;
          first += gridDim.x * GROUPS_PER_BLOCK) {
-        const DicedGroup group = dice_group(work, first + warp, rung);
-        const allocation own = allocation_sum(group.patches[0].size(), group.patches[1].size());
-        const allocation size = {warp_sum(own.clusters), warp_sum(own.triangles),
-                                 warp_sum(own.tiles), warp_sum(own.vertices)};
+        const uint32_t number = min_u32(first + warp, work.group_count - 1);
+        const allocation size = counted ? counted[number] : dice_group(work, number, rung).size();
         if (lane_in_warp() == 0) {
             sizes[warp] = size;
-            owners[warp] = group.tessellation;
+            owners[warp] =
+                owner_of_group(work.tessellation_groups, work.tessellation_count, number);
         }
         __syncthreads();
         const uint32_t count = min_u32(GROUPS_PER_BLOCK, work.group_count - first),
@@ -49,7 +50,7 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
     }
 }
 
-Kernel allocate_kernel() {
+ct_kernel allocate_kernel() {
     return kernel_of(allocate, GROUP_BLOCK_THREADS);
 }
 

@@ -5,6 +5,7 @@
 namespace clustess {
 
 static __global__ void begin(const __grid_constant__ frame work) {
+    follow_earlier_kernels();
     if (thread_in_grid() == 0)
         begin_frame(&work);
     // The array is padded to 16 bytes.
@@ -15,7 +16,7 @@ static __global__ void begin(const __grid_constant__ frame work) {
         work.tessellation_offsets[i] = allocation{};
 }
 
-Kernel begin_kernel() {
+ct_kernel begin_kernel() {
     return kernel_of(begin, 512);
 }
 

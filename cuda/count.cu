@@ -17,6 +17,7 @@ static __device__ void add_atomically(clustess_amounts &total, const clustess_am
 static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
     count(const __grid_constant__ frame work, uint32_t round) {
     __shared__ clustess_amounts warp_tallies[GROUPS_PER_BLOCK];
+    follow_earlier_kernels();
     scale_search &search = work.state->search;
     const uint32_t candidates = search.candidate_count;
     if (!candidates)
@@ -34,6 +35,9 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
         for (const DicedPatch &diced : group.patches)
             if (diced.exists)
                 tally_patch(work.topologies, &diced.grid, &tally);
+        const allocation size = group.size();
+        if (round == 0 && lane_in_warp() == 0)
+            work.counted_sizes[candidate * work.group_count + number] = size;
     }
     tally = {warp_sum(tally.triangles), warp_sum(tally.vertices), warp_sum(tally.clusters),
              warp_sum(tally.tiles), warp_sum(tally.bytes)};
@@ -54,7 +58,7 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
     }
 }
 
-Kernel count_kernel() {
+ct_kernel count_kernel() {
     return kernel_of(count, GROUP_BLOCK_THREADS);
 }
 

@@ -1,18 +1,10 @@
 // Writes each patch's placement, and queues its jobs.
-#include "group.cuh"
+#include "claims.cuh"
 
 namespace clustess {
 
 // A lane writes this many of its patch's jobs alone; the warp shares the rest.
 constexpr uint32_t JOBS_PER_LANE = 4;
-
-static __device__ allocation allocation_of_lane(allocation value, uint32_t lane) {
-    const int source = static_cast<int>(lane);
-    return {__shfl_sync(ALL_LANES, value.clusters, source),
-            __shfl_sync(ALL_LANES, value.triangles, source),
-            __shfl_sync(ALL_LANES, value.tiles, source),
-            __shfl_sync(ALL_LANES, value.vertices, source)};
-}
 
 // This lane's offset from `next`, which moves past the whole warp.
 static __device__ allocation take_in_order(allocation &next, allocation size) {
@@ -20,12 +12,12 @@ static __device__ allocation take_in_order(allocation &next, allocation size) {
     allocation through = size;
 #pragma unroll
     for (uint32_t distance = 1; distance < WARP; distance *= 2) {
-        const allocation earlier = allocation_of_lane(through, (lane - distance) % WARP);
+        const allocation earlier = from_lane(through, (lane - distance) % WARP);
         through = lane >= distance ? allocation_sum(through, earlier) : through;
     }
-    const allocation before = allocation_of_lane(through, (lane - 1) % WARP);
+    const allocation before = from_lane(through, (lane - 1) % WARP);
     const allocation first = lane ? allocation_sum(next, before) : next;
-    next = allocation_sum(next, allocation_of_lane(through, WARP - 1));
+    next = allocation_sum(next, from_lane(through, WARP - 1));
     return first;
 }
 
@@ -37,8 +29,8 @@ static __device__ void place_group(const frame &work, uint32_t number, DicedGrou
 #pragma unroll
     for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
         DicedPatch &diced = group.patches[half];
-        const allocation from_low = allocation_of_lane(low, diced.leader % WARP);
-        const allocation from_high = allocation_of_lane(high, diced.leader % WARP);
+        const allocation from_low = from_lane(low, diced.leader % WARP);
+        const allocation from_high = from_lane(high, diced.leader % WARP);
         place_patch(&diced.grid, diced.leader < WARP ? from_low : from_high);
         if (diced.exists)
             work.placements[group.first_slot + lane_in_warp() + half * WARP] = diced.grid;
@@ -64,13 +56,12 @@ static __device__ void queue_jobs(const frame &work, job first, uint32_t queue, 
 
 static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
     emit(const __grid_constant__ frame work) {
-    __shared__ uint32_t block_jobs[QUEUE_COUNT], block_starts[QUEUE_COUNT];
+    __shared__ JobClaims claims;
     __shared__ uint32_t block_collapsed, block_max_rate_edges;
-    if (threadIdx.x < QUEUE_COUNT)
-        block_jobs[threadIdx.x] = 0;
     if (threadIdx.x == 0)
         block_collapsed = block_max_rate_edges = 0;
-    __syncthreads();
+    claims.start();
+    follow_earlier_kernels();
     const uint32_t rung = work.state->search.rung;
     uint32_t collapsed = 0, max_rate_edges = 0;
     for (uint32_t first = blockIdx.x * GROUPS_PER_BLOCK; first < work.group_count;
@@ -79,32 +70,17 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
         DicedGroup group = dice_group(work, number, rung);
         if (number < work.group_count)
             place_group(work, number, group);
-        uint32_t counts[PATCHES_PER_LANE] = {0, 0}, positions[PATCHES_PER_LANE] = {0, 0};
-#pragma unroll
-        for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
-            const DicedPatch &diced = group.patches[half];
-            if (!diced.exists)
-                continue;
-            counts[half] = job_count(&diced.grid);
-            positions[half] = atomicAdd(&block_jobs[diced.queue], counts[half]);
-            collapsed += collapsed_triangles(&diced.grid);
-            max_rate_edges += diced.max_rate_edges;
-        }
-        __syncthreads();
-        if (threadIdx.x < QUEUE_COUNT && block_jobs[threadIdx.x]) {
-            block_starts[threadIdx.x] =
-                atomicAdd(&work.state->job_counts[threadIdx.x], block_jobs[threadIdx.x]);
-            block_jobs[threadIdx.x] = 0;
-        }
-        __syncthreads();
+        uint32_t positions[PATCHES_PER_LANE];
+        claims.claim(*work.state, group, positions);
 #pragma unroll
         for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
             const DicedPatch &diced = group.patches[half];
             const job task = {group.tessellation, group.first_slot + lane_in_warp() + half * WARP,
                               diced.surface, 0};
-            queue_jobs(work, task, diced.queue,
-                       diced.exists ? block_starts[diced.queue] + positions[half] : 0,
-                       counts[half]);
+            queue_jobs(work, task, diced.queue, positions[half],
+                       diced.exists ? job_count(&diced.grid) : 0);
+            collapsed += collapsed_triangles(&diced.grid);
+            max_rate_edges += diced.max_rate_edges;
         }
     }
     collapsed = warp_sum(collapsed);
@@ -120,7 +96,7 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
         atomicAdd(&work.state->max_rate_edges, block_max_rate_edges);
 }
 
-Kernel emit_kernel() {
+ct_kernel emit_kernel() {
     return kernel_of(emit, GROUP_BLOCK_THREADS);
 }
 

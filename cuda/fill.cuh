@@ -1,51 +1,62 @@
-// What the fill kernels share. A warp takes one job at a time, builds each tile in shared memory,
-// and stores it in whole 16-byte pieces.
+// What the fill kernels share. A warp takes a batch of jobs at a time, so that it waits for memory
+// once for all of them.
 #ifndef CLUSTESS_FILL_CUH
 #define CLUSTESS_FILL_CUH
 
 #include "kernels.cuh"
-#include "shared/tiling.h"
+#include "shared/team.h"
 
 namespace clustess {
 
-constexpr uint32_t FILL_WARPS = 4;
-constexpr uint32_t FILL_THREADS = FILL_WARPS * WARP;
-constexpr uint32_t MAX_TILE_VERTICES = (MAX_TILE_SIDE + 1) * (MAX_TILE_QUADS / MAX_TILE_SIDE + 1);
+constexpr uint32_t LANES_PER_BATCHED_JOB = 4, MAX_BATCH = WARP / LANES_PER_BATCHED_JOB;
+constexpr uint32_t LEAST_BATCHES_PER_WARP = 8; // so that warps end at about the same time
 
-// A tile's floats, at the same position within 16 bytes as they have in the vertex buffer.
-struct StagedTile {
-    float_quad quads[(3 * MAX_TILE_VERTICES + 6) / 4];
+static __device__ __forceinline__ team whole_warp() {
+    return {lane_in_warp(), WARP};
+}
 
-    static __device__ uint32_t lead_of(const tile_area &tile) {
-        return 3 * tile.first_vertex % 4;
-    }
-
-    __device__ vec3 *vertices(const tile_area &tile) {
-        return reinterpret_cast<vec3 *>(quads[0].at + lead_of(tile));
-    }
-
-    __device__ void store(const tile_area &tile, vec3 *all_vertices) const {
-        const uint32_t lane = lane_in_warp(), lead = lead_of(tile);
-        const uint32_t end = lead + 3 * (tile.width + 1) * (tile.height + 1);
-        float *floats = reinterpret_cast<float *>(all_vertices + tile.first_vertex) - lead;
-        for (uint32_t i = (lead != 0) + lane; i < end / 4; i += WARP)
-            reinterpret_cast<float_quad *>(floats)[i] = quads[i];
-        // The first and last 16 bytes may be shared with other tiles.
-        const uint32_t odd = lane < 4 ? lane : end / 4 * 4 + lane - 4;
-        if (lane < 4 ? lead && lane >= lead : odd < end)
-            floats[odd] = quads[odd / 4].at[odd % 4];
-    }
-};
-
-// Calls visit(vertex, x, y) for this lane's share of a tile's vertices.
+// Calls visit(jobs, count) for this warp's batches.
+//
+// Fills write different vertices, so they overlap: they all follow the records kernel, which has
+// waited for the tiling. One thread waits at the end, so that what follows the last follows all.
 template <class Visitor>
-static __device__ __forceinline__ void for_each_vertex(const tile_area &tile, Visitor visit) {
-    const uint32_t columns = tile.width + 1, count = columns * (tile.height + 1);
-    const uint32_t reciprocal = 65536 / columns + 1; // exact for the 256 vertices of a cluster
-    for (uint32_t vertex = lane_in_warp(); vertex < count; vertex += WARP) {
-        const uint32_t y = vertex * reciprocal >> 16;
-        visit(vertex, vertex - y * columns, y);
+static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fill, Visitor visit) {
+    let_next_kernel_start();
+    __threadfence();
+    const uint32_t count = work.state->job_counts[fill.queue], warps = threads_in_grid() / WARP;
+    const uint32_t size = min_u32(max_u32(count / (warps * LEAST_BATCHES_PER_WARP), 1), MAX_BATCH);
+    const uint32_t dealt = warps * size;
+    for (uint32_t first = (blockIdx.x * blockDim.x / WARP + warp_in_block()) * size;
+         first < count;) {
+        uint32_t taken = 0;
+        if (lane_in_warp() == 0 && dealt < count)
+            taken = atomicAdd(&work.state->taken_jobs[fill.number], size);
+        visit(work.queues[fill.queue] + first, min_u32(size, count - first));
+        first = dealt + __shfl_sync(ALL_LANES, taken, 0);
     }
+    if (thread_in_grid() == 0)
+        wait_for_earlier_kernels();
+}
+
+static __device__ __forceinline__ void prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
+// Calls visit(job) for this warp's jobs, after asking for the tables of a whole batch.
+template <class Visitor>
+static __device__ __forceinline__ void for_each_own_job(const frame &work, Fill fill,
+                                                        Visitor visit) {
+    for_each_batch(work, fill, [&](const job *jobs, uint32_t count) {
+        if (count > 1 && lane_in_warp() / LANES_PER_BATCHED_JOB < count) {
+            const job task = jobs[lane_in_warp() / LANES_PER_BATCHED_JOB];
+            const uint32_t *surface =
+                work.tessellations[task.tessellation].tables.surfaces + task.surface;
+            prefetch(&work.placements[task.slot]);
+            prefetch(surface + (size_t)5 * (lane_in_warp() % LANES_PER_BATCHED_JOB));
+        }
+        for (uint32_t i = 0; i < count; i++)
+            visit(job(jobs[i]));
+    });
 }
 
 } // namespace clustess

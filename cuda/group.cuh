@@ -25,6 +25,12 @@ struct DicedPatch {
 struct DicedGroup {
     uint32_t tessellation, first_slot;
     DicedPatch patches[PATCHES_PER_LANE];
+
+    __device__ allocation size() const {
+        const allocation own = allocation_sum(patches[0].size(), patches[1].size());
+        return {warp_sum(own.clusters), warp_sum(own.triangles), warp_sum(own.tiles),
+                warp_sum(own.vertices)};
+    }
 };
 
 static __device__ __forceinline__ uint64_t group_ballot(bool low, bool high) {
@@ -79,13 +85,6 @@ static __device__ __forceinline__ DicedGroup dice_group(const frame &work, uint3
     }
     pack_group(group, keys);
     return group;
-}
-
-template <class Value> static __device__ __forceinline__ Value warp_sum(Value value) {
-#pragma unroll
-    for (int distance = WARP / 2; distance; distance /= 2)
-        value += __shfl_xor_sync(ALL_LANES, value, distance);
-    return value;
 }
 
 } // namespace clustess

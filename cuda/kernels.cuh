@@ -1,8 +1,9 @@
 // The kernels of a frame. Each runs on a grid that just fills the GPU, and strides over work whose
-// amount it may read from device memory, so a frame's launches never depend on the scene.
+// amount it may read from device memory, so a frame's launches never depend on the scene's size.
 #ifndef CLUSTESS_KERNELS_CUH
 #define CLUSTESS_KERNELS_CUH
 
+#include "launches.cuh"
 #include "shared/pyramid.h"
 
 namespace clustess {
@@ -10,37 +11,61 @@ namespace clustess {
 constexpr uint32_t WARP = 32;
 constexpr uint32_t ALL_LANES = 0xffffffff;
 
-struct Kernel {
-    const void *function;
-    uint32_t block_threads;
-};
-
-template <class... Parameters> Kernel kernel_of(void (*function)(Parameters...), uint32_t threads) {
+template <class... Parameters>
+ct_kernel kernel_of(void (*function)(Parameters...), uint32_t threads) {
     return {reinterpret_cast<const void *>(function), threads};
 }
 
 // These take a `frame`. count_kernel also takes the round of the search.
-Kernel begin_kernel();
-Kernel measure_kernel();
-Kernel count_kernel();
-Kernel allocate_kernel();
-Kernel scan_kernel(); // one block
-Kernel emit_kernel();
-Kernel records_kernel();
-Kernel fill_plain_kernel();
-Kernel fill_creased_kernel();
-Kernel fill_irregular_kernel();
-Kernel fill_general_kernel();
-Kernel stitch_kernel();
-Kernel indices_kernel();
-Kernel close_borders_kernel();
-Kernel renew_normals_kernel();
+ct_kernel begin_kernel();
+ct_kernel measure_kernel();
+ct_kernel count_kernel();
+ct_kernel allocate_kernel();
+ct_kernel scan_kernel(); // one block
+ct_kernel emit_kernel();
+ct_kernel records_kernel();
+ct_kernel stitch_kernel();
+ct_kernel indices_kernel();
+ct_kernel deactivate_kernel();
+ct_kernel close_borders_kernel();
+ct_kernel renew_normals_kernel();
+
+// These take a `frame` and a `Fill`.
+ct_kernel fill_plain_kernel();
+ct_kernel fill_creased_kernel();
+ct_kernel fill_irregular_kernel();
+ct_kernel fill_shaded_kernel();
+ct_kernel fill_general_kernel();
+
+struct Fill {
+    job_queue queue;
+    uint32_t number; // in frame_state.taken_jobs
+};
 
 // These take a destination and a value. One block each.
-Kernel store_settings_kernel();
-Kernel store_pyramid_header_kernel();
+ct_kernel store_settings_kernel();
+ct_kernel store_pyramid_header_kernel();
 
-Kernel reduce_depth_kernel(); // takes a `pyramid_step`
+ct_kernel reduce_depth_kernel(); // takes a `pyramid_step`
+
+// From sm_90 on, a kernel that takes a `frame` may start before the one ahead of it has ended.
+static __device__ __forceinline__ void wait_for_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait;" ::: "memory");
+#endif
+}
+
+static __device__ __forceinline__ void let_next_kernel_start() {
+#if __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
+// Every such kernel but the fills starts with this.
+static __device__ __forceinline__ void follow_earlier_kernels() {
+    wait_for_earlier_kernels();
+    let_next_kernel_start();
+}
 
 static __device__ __forceinline__ uint32_t thread_in_grid() {
     return blockIdx.x * blockDim.x + threadIdx.x;
@@ -54,21 +79,64 @@ static __device__ __forceinline__ uint32_t lane_in_warp() {
     return threadIdx.x % WARP;
 }
 
-// Calls `visit` on the jobs of all queues, with `threads_per_job` threads for each.
+// The same in all lanes, in a way that lets the compiler know it.
+static __device__ __forceinline__ uint32_t warp_in_block() {
+    return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0);
+}
+
+template <class Value>
+static __device__ __forceinline__ Value from_lane(const Value &own, uint32_t lane) {
+    uint32_t words[sizeof own / sizeof(uint32_t)];
+    memcpy(words, &own, sizeof own);
+#pragma unroll
+    for (uint32_t &word : words)
+        word = __shfl_sync(ALL_LANES, word, static_cast<int>(lane));
+    Value theirs;
+    memcpy(&theirs, words, sizeof theirs);
+    return theirs;
+}
+
+template <class Value> static __device__ __forceinline__ Value warp_sum(Value value) {
+#pragma unroll
+    for (int distance = WARP / 2; distance; distance /= 2)
+        value += __shfl_xor_sync(ALL_LANES, value, distance);
+    return value;
+}
+
+// The jobs of all queues, as one sequence.
+class AllJobs {
+  public:
+    __device__ explicit AllJobs(const frame &work) : work(work) {
+#pragma unroll
+        for (int queue = 0; queue < QUEUE_COUNT; queue++)
+            starts[queue + 1] = starts[queue] + work.state->job_counts[queue];
+    }
+
+    __device__ uint32_t count() const {
+        return starts[QUEUE_COUNT];
+    }
+
+    __device__ job operator[](uint32_t index) const {
+        const job *found = nullptr;
+#pragma unroll
+        for (int queue = 0; queue < QUEUE_COUNT; queue++)
+            found = index >= starts[queue] ? work.queues[queue] + (index - starts[queue]) : found;
+        return *found;
+    }
+
+  private:
+    const frame &work;
+    uint32_t starts[QUEUE_COUNT + 1] = {};
+};
+
+// Calls `visit` on every job, with `threads_per_job` threads for each.
 template <class Visitor>
 static __device__ __forceinline__ void for_each_job(const frame &work, uint32_t threads_per_job,
                                                     Visitor visit) {
-    const uint32_t *counts = work.state->job_counts;
-    const uint32_t creased = counts[QUEUE_PLAIN], irregular = creased + counts[QUEUE_CREASED];
-    const uint32_t wide = irregular + counts[QUEUE_IRREGULAR], end = wide + counts[QUEUE_GENERAL];
-    for (uint32_t i = thread_in_grid() / threads_per_job; i < end;
-         i += threads_in_grid() / threads_per_job) {
-        const job task = *(i < creased     ? work.queues[QUEUE_PLAIN] + i
-                           : i < irregular ? work.queues[QUEUE_CREASED] + (i - creased)
-                           : i < wide      ? work.queues[QUEUE_IRREGULAR] + (i - irregular)
-                                           : work.queues[QUEUE_GENERAL] + (i - wide));
-        visit(task);
-    }
+    const AllJobs jobs(work);
+    for (uint32_t i = thread_in_grid() / threads_per_job; i < jobs.count();
+         i += threads_in_grid() / threads_per_job)
+        visit(jobs[i]);
 }
 
 } // namespace clustess

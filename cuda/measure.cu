@@ -4,8 +4,9 @@
 
 namespace clustess {
 
-static __global__ void __launch_bounds__(GROUP_PATCHES)
+static __global__ void __launch_bounds__(GROUP_PATCHES, 8)
     measure(const __grid_constant__ frame work) {
+    follow_earlier_kernels();
     for (uint32_t group = blockIdx.x; group < work.instance_group_count; group += gridDim.x) {
         const uint32_t number = owner_of_group(work.instance_groups, work.instance_count, group);
         const instance_record *instance = &work.instances[number];
@@ -16,14 +17,18 @@ static __global__ void __launch_bounds__(GROUP_PATCHES)
         const patch piece = tessellation->tables.patches[index];
         const patch_demand demand = measure_patch(&work, tessellation, instance, &piece);
 #pragma unroll
-        for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++)
-            if (has_demand(&piece, which))
-                atomicMax(&work.demands[demand_index(tessellation, &piece, index, which)],
-                          bits_of_float(demand.at[which]));
+        for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
+            uint32_t &highest = work.demands[demand_index(tessellation, &piece, index, which)];
+            if (which >= DEMAND_INTERIOR_U &&
+                tessellation->instance != CLUSTESS_SHARED_TESSELLATION)
+                highest = bits_of_float(demand.at[which]);
+            else if (has_demand(&piece, which))
+                atomicMax(&highest, bits_of_float(demand.at[which]));
+        }
     }
 }
 
-Kernel measure_kernel() {
+ct_kernel measure_kernel() {
     return kernel_of(measure, GROUP_PATCHES);
 }
 

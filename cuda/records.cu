@@ -5,23 +5,25 @@
 namespace clustess {
 
 static __global__ void write_records(const __grid_constant__ frame work) {
+    follow_earlier_kernels();
     if (thread_in_grid() == 0)
         write_counts(&work);
     for_each_job(work, 1, [&](const job &task) { write_job_records(&work, &task); });
 }
 
 static __global__ void write_indices(const __grid_constant__ frame work) {
+    follow_earlier_kernels();
     const auto count = static_cast<uint32_t>(work.state->search.used.clusters);
     for (uint32_t cluster = thread_in_grid() / WARP; cluster < count;
          cluster += threads_in_grid() / WARP)
         write_cluster_indices(&work, cluster, lane_in_warp(), WARP);
 }
 
-Kernel records_kernel() {
+ct_kernel records_kernel() {
     return kernel_of(write_records, 256);
 }
 
-Kernel indices_kernel() {
+ct_kernel indices_kernel() {
     return kernel_of(write_indices, 256);
 }
 

@@ -10,7 +10,7 @@ static __global__ void reduce_depth(const __grid_constant__ pyramid_step step) {
         reduce_texel(&step, texel % width, texel / width);
 }
 
-Kernel reduce_depth_kernel() {
+ct_kernel reduce_depth_kernel() {
     return kernel_of(reduce_depth, 256);
 }
 

@@ -3,6 +3,7 @@
 #define CLUSTESS_RUNTIME_CUH
 
 #include "context.h"
+#include "launches.cuh"
 
 namespace clustess {
 
@@ -31,7 +32,29 @@ class DeviceScope {
     int device, callers_device;
 };
 
+inline const ct_cuda_state &state_of(const clustess_context *context) {
+    return *static_cast<const ct_cuda_state *>(context->backend_state);
+}
+
+template <class... Arguments>
+clustess_status run(const ct_launch &launch, void *stream, clustess_error *error,
+                    Arguments... arguments) {
+    void *addresses[] = {&arguments...};
+    cudaLaunchAttribute early = {};
+    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    early.val.programmaticStreamSerializationAllowed = 1;
+    const cudaLaunchConfig_t config = {
+        launch.blocks, launch.kernel.block_threads, 0, static_cast<cudaStream_t>(stream),
+        &early,        launch.may_start_early};
+    return checked(cudaLaunchKernelExC(&config, launch.kernel.function, addresses),
+                   "launch a kernel", error);
+}
+
+clustess_status run_frame(clustess_context *context, const frame *work, stage_clock *clock,
+                          void *stream, clustess_error *error);
+
 extern const sharing cuda_sharing;
+extern const clock_calls cuda_clock;
 
 } // namespace clustess
 

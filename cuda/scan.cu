@@ -18,6 +18,7 @@ struct AddAllocations {
 static __global__ void __launch_bounds__(SCAN_THREADS) scan(const __grid_constant__ frame work) {
     using BlockScan = cub::BlockScan<allocation, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ BlockScan::TempStorage storage;
+    follow_earlier_kernels();
     const bool by_group = work.settings->flags & CLUSTESS_DICING_DETERMINISTIC;
     allocation *items = by_group ? work.group_offsets : work.tessellation_offsets;
     const uint32_t count = by_group ? work.group_count : work.tessellation_count;
@@ -38,7 +39,7 @@ static __global__ void __launch_bounds__(SCAN_THREADS) scan(const __grid_constan
                     items[by_group ? work.tessellation_groups[i + 1] : i + 1]);
 }
 
-Kernel scan_kernel() {
+ct_kernel scan_kernel() {
     return kernel_of(scan, SCAN_THREADS);
 }
 

@@ -1,34 +1,127 @@
-// Copies border vertices from their owners, with a few lanes for each side of each job.
+// Copies border vertices from their owners. Each lane finds the copies of one side of one job, and
+// the warp then shares all of them evenly.
 #include "kernels.cuh"
 #include "shared/close_borders.h"
 
 namespace clustess {
 
-constexpr uint32_t LANES_PER_SIDE = 4, LANES_PER_JOB = 4 * LANES_PER_SIDE;
+constexpr uint32_t STITCH_THREADS = 128, MAX_STITCHED_JOBS = WARP / 4;
 
-template <bool is_moved> static __global__ void stitch(const __grid_constant__ frame work) {
-    for_each_job(work, LANES_PER_JOB, [&](const job &task) {
-        stitch_job_side(&work, &task, threadIdx.x / LANES_PER_SIDE % 4, is_moved,
-                        threadIdx.x % LANES_PER_SIDE, LANES_PER_SIDE);
-        if (is_moved)
-            join_job_tiles(&work, &task, threadIdx.x % LANES_PER_JOB, LANES_PER_JOB);
-    });
+static __device__ __forceinline__ uint32_t running_sum(uint32_t value) {
+#pragma unroll
+    for (uint32_t distance = 1; distance < WARP; distance *= 2) {
+        const uint32_t earlier = __shfl_up_sync(ALL_LANES, value, distance);
+        value += lane_in_warp() >= distance ? earlier : 0;
+    }
+    return value;
+}
+
+// The first lane whose running sum is above `item`.
+static __device__ __forceinline__ uint32_t lane_of_item(uint32_t sum, uint32_t item) {
+    uint32_t lane = 0;
+#pragma unroll
+    for (uint32_t step = WARP / 2; step; step /= 2)
+        lane += from_lane(sum, lane + step - 1) <= item ? step : 0;
+    return lane;
+}
+
+// Three lanes take each vertex, so that its floats travel in one request.
+static __device__ __forceinline__ void copy_vertices(vec3 *vertices, vertex_copy own) {
+    float *destinations[3], values[3];
+#pragma unroll
+    for (uint32_t i = 0; i < 3; i++) {
+        const uint32_t number = i * WARP + lane_in_warp();
+        const vertex_copy copy = from_lane(own, number / 3);
+        destinations[i] = copy.from != copy.to
+                              ? reinterpret_cast<float *>(vertices + copy.to) + number % 3
+                              : nullptr;
+        values[i] =
+            destinations[i] ? reinterpret_cast<float *>(vertices + copy.from)[number % 3] : 0;
+    }
+#pragma unroll
+    for (uint32_t i = 0; i < 3; i++)
+        if (destinations[i])
+            *destinations[i] = values[i];
+}
+
+struct SideInTile {
+    job_side border;
+    tile_area tile;
+    step_run run;
+    uint32_t first_item;
+};
+
+static_assert(sizeof(SideInTile) % 32 != 0, "neighbours would share banks");
+
+static __device__ __forceinline__ void stitch_tiles(const frame &work, SideInTile *sides,
+                                                    uint32_t first_tile, uint32_t tile_count) {
+    SideInTile &own = sides[lane_in_warp()];
+    for (uint32_t i = 0; __any_sync(ALL_LANES, i < tile_count); i++) {
+        uint32_t count = 0;
+        __syncwarp();
+        if (i < tile_count) {
+            const job_side border = own.border;
+            const tile_area tile = tile_at(&border.grid, first_tile + i);
+            const step_run run = copies_in_tile(&border, &tile);
+            own.tile = tile;
+            own.run = run;
+            count = run.count;
+        }
+        const uint32_t sum = running_sum(count), total = from_lane(sum, WARP - 1);
+        own.first_item = sum - count;
+        __syncwarp();
+        for (uint32_t first = 0; first < total; first += WARP) {
+            const uint32_t item = first + lane_in_warp();
+            const SideInTile side = sides[lane_of_item(sum, item)];
+            copy_vertices(work.vertices, item < total ? find_copy(&work, &side.border, &side.tile,
+                                                                  side.run, item - side.first_item)
+                                                      : vertex_copy{});
+        }
+    }
+}
+
+template <bool is_moved>
+static __global__ void __launch_bounds__(STITCH_THREADS, 10)
+    stitch(const __grid_constant__ frame work) {
+    __shared__ SideInTile all_sides[STITCH_THREADS];
+    follow_earlier_kernels();
+    SideInTile *sides = all_sides + size_t{warp_in_block()} * WARP;
+    const AllJobs jobs(work);
+    const uint32_t warps = threads_in_grid() / WARP, own = lane_in_warp() / 4;
+    const uint32_t size = min_u32(divide_up(max_u32(jobs.count(), 1), warps), MAX_STITCHED_JOBS);
+    for (uint32_t first = thread_in_grid() / WARP * size; first < jobs.count();
+         first += warps * size) {
+        uint32_t first_tile = 0, tile_count = 0;
+        __syncwarp();
+        if (own < size && first + own < jobs.count()) {
+            const job task = jobs[first + own];
+            const job_side border = load_job_side(&work, &task, lane_in_warp() % 4, is_moved);
+            sides[lane_in_warp()].border = border;
+            first_tile = task.first_tile;
+            tile_count = has_copies(&border) ? job_end(&task, &border.grid) - first_tile : 0;
+        }
+        stitch_tiles(work, sides, first_tile, tile_count);
+    }
+    if (is_moved)
+        for_each_job(work, WARP,
+                     [&](const job &task) { join_job_tiles(&work, &task, lane_in_warp(), WARP); });
 }
 
 static __global__ void renew_normals(const __grid_constant__ frame work) {
+    follow_earlier_kernels();
     for_each_job(work, WARP,
                  [&](const job &task) { renew_job_normals(&work, &task, lane_in_warp(), WARP); });
 }
 
-Kernel stitch_kernel() {
-    return kernel_of(stitch<false>, 256);
+ct_kernel stitch_kernel() {
+    return kernel_of(stitch<false>, STITCH_THREADS);
 }
 
-Kernel close_borders_kernel() {
-    return kernel_of(stitch<true>, 256);
+ct_kernel close_borders_kernel() {
+    return kernel_of(stitch<true>, STITCH_THREADS);
 }
 
-Kernel renew_normals_kernel() {
+ct_kernel renew_normals_kernel() {
     return kernel_of(renew_normals, 256);
 }
 

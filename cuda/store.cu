@@ -10,11 +10,11 @@ static __global__ void store(Value *to, const __grid_constant__ Value value) {
         reinterpret_cast<uint32_t *>(to)[i] = reinterpret_cast<const uint32_t *>(&value)[i];
 }
 
-Kernel store_settings_kernel() {
+ct_kernel store_settings_kernel() {
     return kernel_of(store<dicing_settings>, 128);
 }
 
-Kernel store_pyramid_header_kernel() {
+ct_kernel store_pyramid_header_kernel() {
     return kernel_of(store<pyramid_header>, WARP);
 }
 

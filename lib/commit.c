@@ -4,13 +4,15 @@
 typedef struct scene_totals {
     uint64_t instances, groups, instance_groups, slots, demands;
     uint64_t patches_by_queue[QUEUE_COUNT];
+    bool needs_stitch;
 } scene_totals;
 
 /* Offsets in the scratch block. The first `uploaded_bytes` come from the host. */
 typedef struct scratch_layout {
     size_t tessellations, previous_tessellations, displacements, instances, tessellation_groups,
         instance_groups, uploaded_bytes;
-    size_t demands, group_offsets, tessellation_offsets, placements, queues[QUEUE_COUNT], bytes;
+    size_t demands, counted_sizes, group_offsets, tessellation_offsets, placements,
+        queues[QUEUE_COUNT], bytes;
 } scratch_layout;
 
 static uint32_t groups_of(const tessellation_entry *entry) {
@@ -22,6 +24,7 @@ static void add_tessellation(scene_totals *totals, const tessellation_entry *ent
         return;
     const clustess_mesh *mesh = entry->source.mesh;
     totals->instances += entry->instance_count;
+    totals->needs_stitch |= mesh->needs_stitch;
     totals->groups += groups_of(entry);
     totals->instance_groups += (uint64_t)entry->instance_count * groups_of(entry);
     totals->slots += mesh->tables.patch_count;
@@ -32,6 +35,11 @@ static void add_tessellation(scene_totals *totals, const tessellation_entry *ent
 
 static bool has_previous_pose(const clustess_scene *scene) {
     return scene->budget.flags & CLUSTESS_BUDGET_PREVIOUS_VERTICES;
+}
+
+static size_t most_patches(const clustess_scene *scene, const scene_totals *totals, int queue) {
+    return queue >= QUEUE_GENERAL && scene->displacements.count ? totals->slots
+                                                                : totals->patches_by_queue[queue];
 }
 
 static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *totals) {
@@ -48,13 +56,12 @@ static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *t
     layout.instance_groups = append_to_block(end, totals->instances * sizeof(uint32_t));
     layout.uploaded_bytes = *end;
     layout.demands = append_to_block(end, totals->demands * sizeof(uint32_t));
+    layout.counted_sizes = append_to_block(end, 2 * totals->groups * sizeof(allocation));
     layout.group_offsets = append_to_block(end, (totals->groups + 1) * sizeof(allocation));
     layout.tessellation_offsets = append_to_block(end, (tessellations + 1) * sizeof(allocation));
     layout.placements = append_to_block(end, totals->slots * sizeof(placement));
     for (int queue = 0; queue < QUEUE_COUNT; queue++) {
-        const bool takes_any = queue == QUEUE_GENERAL && (scene->displacements.count ||
-                                                          (scene->budget.flags & ATTRIBUTE_FLAGS));
-        const size_t patches = takes_any ? totals->slots : totals->patches_by_queue[queue];
+        const size_t patches = most_patches(scene, totals, queue);
         const size_t jobs = patches ? patches + scene->committed.limits.tiles / JOB_TILES : 0;
         layout.queues[queue] = append_to_block(end, jobs * sizeof(job));
     }
@@ -115,7 +122,9 @@ static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *to
     work->previous_tessellations = at_offset(block, layout->previous_tessellations);
     work->displacements = at_offset(block, layout->displacements);
     work->displacement_count = (uint32_t)scene->displacements.count;
-    work->has_attributes = scene->budget.flags & ATTRIBUTE_FLAGS;
+    work->has_normals = scene->budget.flags & CLUSTESS_BUDGET_NORMALS;
+    work->uv_sets = scene->budget.flags / CLUSTESS_BUDGET_UVS;
+    work->needs_stitch = totals->needs_stitch || scene->displacements.count;
     work->instances = at_offset(block, layout->instances);
     work->tessellation_groups = at_offset(block, layout->tessellation_groups);
     work->instance_groups = at_offset(block, layout->instance_groups);
@@ -129,11 +138,13 @@ static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *to
     work->topologies = &scene->fixtures->topologies;
     work->state = &scene->fixtures->frame_state;
     work->demands = at_offset(block, layout->demands);
+    work->counted_sizes = at_offset(block, layout->counted_sizes);
     work->group_offsets = at_offset(block, layout->group_offsets);
     work->tessellation_offsets = at_offset(block, layout->tessellation_offsets);
     work->placements = at_offset(block, layout->placements);
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
-        work->queues[queue] = at_offset(block, layout->queues[queue]);
+        work->queues[queue] =
+            most_patches(scene, totals, queue) ? at_offset(block, layout->queues[queue]) : NULL;
 }
 
 /* The upload waits for the stream, so no earlier frame still uses a block that is replaced. */

@@ -5,6 +5,7 @@
 #include "failure.h"
 #include "host_memory.h"
 #include "shared/pyramid.h"
+#include "stage_clock.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -17,18 +18,25 @@ typedef struct backend {
     /* In either direction, ordered on the stream. It waits. */
     clustess_status (*copy)(clustess_context *context, void *to, const void *from, size_t bytes,
                             void *stream, clustess_error *error);
-    /* These neither allocate nor wait. */
+    /* These neither allocate nor wait. `clock` may be NULL. */
     clustess_status (*write_settings)(clustess_context *context, dicing_settings *to,
                                       const dicing_settings *from, void *stream,
                                       clustess_error *error);
     clustess_status (*build_pyramid)(clustess_context *context, pyramid_header *to,
                                      const pyramid_header *header, const pyramid_step *steps,
                                      void *stream, clustess_error *error);
-    clustess_status (*run_frame)(clustess_context *context, const frame *work, void *stream,
-                                 clustess_error *error);
+    clustess_status (*run_frame)(clustess_context *context, const frame *work, stage_clock *clock,
+                                 void *stream, clustess_error *error);
     clustess_status (*close_borders)(clustess_context *context, const frame *work,
                                      bool renews_normals, void *stream, clustess_error *error);
 } backend;
+
+typedef struct clock_calls {
+    /* Makes the events that the clock lacks. They stay, since a captured frame may use them. */
+    clustess_status (*start)(clustess_context *context, stage_clock *clock, clustess_error *error);
+    clustess_status (*read)(clustess_context *context, stage_clock *clock, clustess_error *error);
+    void (*release)(clustess_context *context, stage_clock *clock);
+} clock_calls;
 
 /* The handles are the back end's own. */
 struct clustess_import {
@@ -54,6 +62,7 @@ struct clustess_context {
     const backend *backend;
     void *backend_state;
     char device_name[256];
+    const clock_calls *clock;      /* NULL on the CPU, whose frames write their marks */
     const struct sharing *sharing; /* NULL on the CPU, which has no UUID either */
     uint8_t device_uuid[16];
 };

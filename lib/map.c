@@ -165,7 +165,7 @@ static void reduce_level(const level_view *fine, const level_view *coarse) {
                         sum,
                         coverage(column, fine->width, x, coarse->width) *
                             coverage(row, fine->height, y, coarse->height),
-                        load_texel(fine->header, fine->texels, fine->width, column, row));
+                        load_texel(fine->header, fine->texels, row * fine->width + column));
             store_texel(coarse, x, y, (float[]){sum.x, sum.y, sum.z});
         }
     }

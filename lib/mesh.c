@@ -94,6 +94,7 @@ clustess_status clustess_mesh_create(clustess_context *context, const clustess_c
             made->patches_by_queue[queue_of_patch(&unadorned, &built.patches.items[i])]++;
         memcpy(made->patches_by_type, built.patches_by_type, sizeof made->patches_by_type);
         made->uv_set_count = (uint32_t)source.uv_set_count;
+        made->needs_stitch = built.needs_stitch;
         made->host_patches = built.patches.items;
         built.patches.items = NULL;
         *mesh = made;

@@ -10,9 +10,10 @@ struct clustess_mesh {
     void *memory;
     mesh_tables tables;
     patch *host_patches;                    /* for finding a scene's minimum at commit */
-    uint32_t patches_by_queue[QUEUE_COUNT]; /* with no displacement and no attributes */
+    uint32_t patches_by_queue[QUEUE_COUNT]; /* with no displacement */
     uint32_t patches_by_type[3];
     uint32_t uv_set_count;
+    bool needs_stitch; /* if it is not displaced */
     size_t table_bytes;
 };
 

@@ -16,11 +16,11 @@ if host_machine.cpu_family() == 'x86_64'
   ).extract_all_objects(recursive: false)
 endif
 
-libclustess = library(
-  'clustess',
+library_parts = static_library(
+  'clustess_parts',
   'budget.c', 'commit.c', 'context.c', 'depth_pyramid.c', 'dicing.c', 'displacements.c',
   'failure.c', 'host_memory.c', 'key_map.c', 'map.c', 'mesh.c', 'output.c', 'scene.c',
-  'sharing.c', 'tessellate.c', 'topologies.c', 'view.c',
+  'sharing.c', 'tessellate.c', 'timing.c', 'topologies.c', 'view.c',
   'cpu/backend.c', 'cpu/group.c', 'cpu/thread_pool.c', cpu_stages,
   'tables/borders.c', 'tables/build_tables.c', 'tables/cage_check.c', 'tables/corner_limit.c',
   'tables/gather.c', 'tables/loop_leaf.c', 'tables/neighbourhood.c', 'tables/osd_adapter.cpp',
@@ -32,6 +32,14 @@ libclustess = library(
   include_directories: internal_headers,
   dependencies: [opensubdiv, threads, libm, cuda_runtime],
   gnu_symbol_visibility: 'inlineshidden',
+  pic: true,
+)
+
+libclustess = library(
+  'clustess',
+  link_whole: library_parts,
+  link_language: 'cpp',
+  dependencies: [opensubdiv, threads, libm, cuda_runtime],
   link_args: cc.get_supported_link_arguments('-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'),
   link_depends: 'exports.map',
   version: meson.project_version(),

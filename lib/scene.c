@@ -39,6 +39,8 @@ void clustess_scene_destroy(clustess_scene *scene) {
         clustess_mesh_destroy(scene->tessellations.items[id].source.mesh);
     for (size_t i = 0; i < scene->displacements.count; i++)
         clustess_map_destroy(scene->displacements.items[i].map);
+    if (scene->context->clock)
+        scene->context->clock->release(scene->context, &scene->clock);
     clustess_buffer_destroy(scene->context, scene->fixtures);
     clustess_buffer_destroy(scene->context, scene->scratch);
     const clustess_allocator *allocator = host_allocator(scene->context);

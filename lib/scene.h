@@ -46,6 +46,9 @@ struct clustess_scene {
     void *scratch;
     size_t scratch_bytes;
     frame committed; /* with no output */
+
+    stage_clock clock;
+    bool is_timing, has_timed_frame;
 };
 
 static inline clustess_status require_commit(const clustess_scene *scene, clustess_error *error) {
@@ -56,8 +59,8 @@ static inline clustess_status require_commit(const clustess_scene *scene, cluste
 
 enum {
     ALL_UV_FLAGS = CLUSTESS_BUDGET_UVS * ((1 << CLUSTESS_MAX_UV_SETS) - 1),
-    ATTRIBUTE_FLAGS = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_FACES | ALL_UV_FLAGS,
-    BUDGET_FLAGS = ATTRIBUTE_FLAGS | CLUSTESS_BUDGET_INDICES | CLUSTESS_BUDGET_PREVIOUS_VERTICES |
+    BUDGET_FLAGS = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_FACES | ALL_UV_FLAGS |
+                   CLUSTESS_BUDGET_INDICES | CLUSTESS_BUDGET_PREVIOUS_VERTICES |
                    CLUSTESS_BUDGET_INSTANCES
 };
 

@@ -5,7 +5,10 @@ clustess_status clustess_scene_tessellate(clustess_scene *scene, const clustess_
                                           void *stream, clustess_error *error) {
     frame work;
     TRY(ct_frame_with_output(scene, output, &work, error));
-    return scene->context->backend->run_frame(scene->context, &work, stream, error);
+    TRY(scene->context->backend->run_frame(scene->context, &work,
+                                           scene->is_timing ? &scene->clock : NULL, stream, error));
+    scene->has_timed_frame |= scene->is_timing;
+    return CLUSTESS_OK;
 }
 
 static clustess_status frame_to_close(const clustess_scene *scene, const clustess_output *output,
@@ -45,7 +48,7 @@ clustess_status clustess_scene_measure(clustess_scene *scene, clustess_amounts *
     REQUIRE(demand, error);
     frame work = scene->committed;
     work.state = &scene->fixtures->measuring_state;
-    TRY(scene->context->backend->run_frame(scene->context, &work, stream, error));
+    TRY(scene->context->backend->run_frame(scene->context, &work, NULL, stream, error));
     TRY(clustess_buffer_download(scene->context, demand, &work.state->search.demand, sizeof *demand,
                                  stream, error));
     /* Higher rates can pack into fewer clusters than the minimum rate does. */

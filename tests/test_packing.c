@@ -54,8 +54,9 @@ TEST(cars_under_a_camera_fill_their_clusters) {
     rig self = open_rig();
     place_cage(&self, &cars);
     ASSERT_OK(clustess_scene_commit(self.scene, NULL, &last_error));
-    clustess_view view;
-    clustess_dicing dicing;
+    clustess_view view = clustess_view_defaults();
+    clustess_dicing dicing = clustess_dicing_defaults();
+    dicing.visibility = 0;
     ASSERT_OK(tune_adaptive_dicing(self.scene, cage_bounds(&cars), &view, &dicing, &last_error));
     clustess_budget budget = clustess_budget_defaults();
     budget.limits = measure(&self, &dicing);

@@ -35,7 +35,7 @@ static void add_floor(world *self, float reach) {
 
 /* A cage with UVs spreads one map over all its faces, so it gets more studs. */
 static void add_studs(const world *self, float height) {
-    const float waves = (self->cage->uv_sets.count ? 32 : 3) * acosf(-1) / (float)MAP_SIDE;
+    const float waves = (self->cage->uv_sets.count ? 32.0f : 3.0f) * acosf(-1) / (float)MAP_SIDE;
     float *texels = allocate_zeroed((size_t)MAP_SIDE * MAP_SIDE, sizeof *texels);
     for (int y = 0; y < MAP_SIDE; y++)
         for (int x = 0; x < MAP_SIDE; x++)

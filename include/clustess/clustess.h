@@ -659,6 +659,49 @@ CLUSTESS_API clustess_status clustess_scene_tessellate(clustess_scene *scene,
                                                        const clustess_output *output, void *stream,
                                                        clustess_error *error);
 
+/* ---- Timing ---------------------------------------------------------------------------------- */
+
+/* In the order that a frame runs them. On CUDA each is also an NVTX range, timed or not. */
+typedef enum clustess_stage {
+    CLUSTESS_STAGE_RATES = 0,
+    CLUSTESS_STAGE_BUDGET = 1,
+    CLUSTESS_STAGE_TILING = 2,
+    CLUSTESS_STAGE_RECORDS = 3,
+    CLUSTESS_STAGE_FILL_REGULAR = 4,
+    CLUSTESS_STAGE_FILL_IRREGULAR = 5,
+    CLUSTESS_STAGE_FILL_SHADED = 6, /* displacement, attributes, Loop, and very high valences */
+    CLUSTESS_STAGE_STITCH = 7,
+    CLUSTESS_STAGE_MOTION = 8, /* the previous vertices */
+    CLUSTESS_STAGE_FINISH = 9  /* indices, and inactive triangles */
+} clustess_stage;
+
+#define CLUSTESS_MAX_STAGES 16
+
+/* NULL past the last stage. */
+CLUSTESS_API const char *clustess_stage_name(uint32_t stage);
+
+/* Off by default. On CUDA, timers keep stages from overlapping, so a timed frame is a little
+ * slower. A captured frame keeps the setting that it was captured with. */
+CLUSTESS_API clustess_status clustess_scene_set_timing(clustess_scene *scene, int is_on,
+                                                       clustess_error *error);
+
+typedef struct clustess_timings {
+    size_t struct_size;
+    double frame_ms;
+    double stage_ms[CLUSTESS_MAX_STAGES]; /* indexed by clustess_stage */
+} clustess_timings;
+
+static inline clustess_timings clustess_timings_defaults(void) {
+    clustess_timings timings = CLUSTESS_ZERO;
+    timings.struct_size = sizeof timings;
+    return timings;
+}
+
+/* Of the last timed frame. It waits for that frame. */
+CLUSTESS_API clustess_status clustess_scene_get_timings(clustess_scene *scene,
+                                                        clustess_timings *timings,
+                                                        clustess_error *error);
+
 /* ---- The renderer's own displacement --------------------------------------------------------- */
 
 typedef enum clustess_closing_flags {

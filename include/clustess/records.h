@@ -72,7 +72,8 @@ typedef struct clustess_counts {
     uint32_t collapsed_triangles; /* those that snapping gave two equal corners */
     uint32_t max_rate_edges;      /* cage edges that ask for the maximum rate or more */
     float rate_scale;             /* 1 unless the budget bit; 0 puts every edge at the minimum */
-    uint32_t reserved[9];
+    uint32_t inactive_triangles; /* those with a vertex that is not finite, which is then all NaN */
+    uint32_t reserved[8];
 } clustess_counts;
 
 /* The position of vertex (x, y) in a patch's grid, from a tile's fields. */

@@ -64,10 +64,10 @@ static const cpu_stages *best_variant(const clustess_context *context) {
     return &ct_cpu_stages_portable;
 }
 
-static clustess_status run_frame(clustess_context *context, const frame *work, void *stream,
-                                 clustess_error *error) {
+static clustess_status run_frame(clustess_context *context, const frame *work, stage_clock *clock,
+                                 void *stream, clustess_error *error) {
     (void)stream, (void)error;
-    best_variant(context)->run_frame(work, runner_of(context));
+    best_variant(context)->run_frame(work, clock, runner_of(context));
     return CLUSTESS_OK;
 }
 

@@ -2,7 +2,10 @@
 
 #include "group.h"
 #include "shared/close_borders.h"
+#include "shared/deactivate.h"
 #include "shared/write_records.h"
+
+#include <time.h>
 
 /* Enough tasks to balance any thread count, and few enough that handing them out costs nothing. */
 enum {
@@ -16,6 +19,8 @@ typedef struct stage {
     void (*run)(const struct stage *self, uint32_t item);
     uint32_t item_count, items_per_task;
     job_queue queue;
+    job_fill *fill;
+    bool is_first_round;
 } stage;
 
 static void run_task(void *data, uint32_t task) {
@@ -69,6 +74,7 @@ typedef struct loaded_group {
 } loaded_group;
 
 static void load_group(const frame *work, uint32_t number, loaded_group *group) {
+    memset(group->demands, 0, sizeof group->demands);
     group->tessellation =
         owner_of_group(work->tessellation_groups, work->tessellation_count, number);
     const tessellation_record *tessellation = &work->tessellations[group->tessellation];
@@ -94,6 +100,9 @@ static void count_group(const stage *self, uint32_t number) {
         clustess_amounts tally = {0}, *total = &search->tallies[candidate];
         for (uint32_t i = 0; i < group.diced.count; i++)
             tally_patch(self->work->topologies, &group.diced.grids[i], &tally);
+        if (self->is_first_round)
+            self->work->counted_sizes[candidate * self->work->group_count + number] =
+                allocation_of_amounts(&tally);
         ADD_ATOMICALLY(total->triangles, tally.triangles);
         ADD_ATOMICALLY(total->vertices, tally.vertices);
         ADD_ATOMICALLY(total->clusters, tally.clusters);
@@ -113,10 +122,10 @@ static void size_group(const stage *self, uint32_t number) {
 }
 
 /* The CPU always allocates in the order of the groups, so it is always deterministic. */
-static void scan_groups(const frame *work) {
+static void scan_groups(const frame *work, const allocation *sizes) {
     allocation end = {0};
     for (uint32_t group = 0; group < work->group_count; group++) {
-        const allocation size = work->group_offsets[group];
+        const allocation size = sizes[group];
         work->group_offsets[group] = end;
         end = allocation_sum(end, size);
     }
@@ -163,23 +172,41 @@ static const job *job_at(const stage *self, uint32_t index) {
 }
 
 static void fill_job(const stage *self, uint32_t index) {
-    VARIANT(ct_fill_job)(self->work, self->queue, job_at(self, index));
+    self->fill(self->work, job_at(self, index));
 }
 
-static void fill_and_record_job(const stage *self, uint32_t index) {
-    fill_job(self, index);
+static void record_job(const stage *self, uint32_t index) {
     write_job_records(self->work, job_at(self, index));
 }
 
-static void stitch_job(const stage *self, uint32_t index) {
-    for (uint32_t side = 0; side < 4; side++)
-        stitch_job_side(self->work, job_at(self, index), side, false, 0, 1);
+static void copy_borders(const frame *work, const job *task, bool is_moved) {
+    for (uint32_t side = 0; side < 4; side++) {
+        const job_side border = load_job_side(work, task, side, is_moved);
+        const uint32_t end = has_copies(&border) ? job_end(task, &border.grid) : 0;
+        for (uint32_t index = task->first_tile; index < end; index++) {
+            const tile_area tile = tile_at(&border.grid, index);
+            const step_run run = copies_in_tile(&border, &tile);
+            for (uint32_t i = 0; i < run.count; i++) {
+                const vertex_copy copy = find_copy(work, &border, &tile, run, i);
+                if (copy.from != copy.to)
+                    work->vertices[copy.to] = work->vertices[copy.from];
+            }
+        }
+    }
+}
+
+__attribute__((flatten)) static void stitch_job(const stage *self, uint32_t index) {
+    copy_borders(self->work, job_at(self, index), false);
 }
 
 static void close_job(const stage *self, uint32_t index) {
-    for (uint32_t side = 0; side < 4; side++)
-        stitch_job_side(self->work, job_at(self, index), side, true, 0, 1);
+    copy_borders(self->work, job_at(self, index), true);
     join_job_tiles(self->work, job_at(self, index), 0, 1);
+}
+
+static void deactivate(const stage *self, uint32_t index) {
+    ADD_ATOMICALLY(self->work->counts->inactive_triangles,
+                   deactivate_job(self->work, job_at(self, index), (team){0, 1}));
 }
 
 static void renew_normals(const stage *self, uint32_t index) {
@@ -190,43 +217,89 @@ static void index_cluster(const stage *self, uint32_t cluster) {
     write_cluster_indices(self->work, cluster, 0, 1);
 }
 
-static void run_on_groups(const frame *work, task_runner runner, uint32_t count,
-                          void (*run)(const stage *, uint32_t)) {
-    run_stage(runner, (stage){work, run, count, LEAST_GROUPS_PER_TASK, QUEUE_PLAIN});
+static stage on_groups(const frame *work, uint32_t count, void (*run)(const stage *, uint32_t)) {
+    return (stage){
+        .work = work, .run = run, .item_count = count, .items_per_task = LEAST_GROUPS_PER_TASK};
+}
+
+static stage on_queue(const frame *work, job_queue queue, void (*run)(const stage *, uint32_t),
+                      job_fill *fill) {
+    return (stage){work, run,  work->state->job_counts[queue], LEAST_JOBS_PER_TASK, queue,
+                   fill, false};
 }
 
 static void run_on_jobs(const frame *work, task_runner runner,
                         void (*run)(const stage *, uint32_t)) {
     for (job_queue queue = QUEUE_PLAIN; queue < QUEUE_COUNT; queue++)
-        run_stage(runner,
-                  (stage){work, run, work->state->job_counts[queue], LEAST_JOBS_PER_TASK, queue});
+        run_stage(runner, on_queue(work, queue, run, NULL));
 }
 
-static void run_frame(const frame *work, task_runner runner) {
+static void mark(stage_clock *clock, uint32_t next_stage) {
+    struct timespec now;
+    if (clock && timespec_get(&now, TIME_UTC))
+        clock->marks_ms[next_stage] = (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+}
+
+static void fill_and_stitch(const frame *work, stage_clock *clock, task_runner runner) {
+    mark(clock, CLUSTESS_STAGE_FILL_REGULAR);
+    run_stage(runner, on_queue(work, QUEUE_PLAIN, fill_job, VARIANT(ct_fill_plain)));
+    run_stage(runner, on_queue(work, QUEUE_CREASED, fill_job, VARIANT(ct_fill_creased)));
+    mark(clock, CLUSTESS_STAGE_FILL_IRREGULAR);
+    if (!writes_attributes(work))
+        run_stage(runner, on_queue(work, QUEUE_IRREGULAR, fill_job, VARIANT(ct_fill_irregular)));
+    mark(clock, CLUSTESS_STAGE_FILL_SHADED);
+    for (job_queue queue = QUEUE_PLAIN; writes_attributes(work) && queue <= QUEUE_IRREGULAR;
+         queue++)
+        run_stage(runner, on_queue(work, queue, fill_job, VARIANT(ct_fill_shaded)));
+    run_stage(runner, on_queue(work, QUEUE_DISPLACED, fill_job, VARIANT(ct_fill_shaded)));
+    run_stage(runner, on_queue(work, QUEUE_GENERAL, fill_job, VARIANT(ct_fill_general)));
+    mark(clock, CLUSTESS_STAGE_STITCH);
+    if (work->needs_stitch)
+        run_on_jobs(work, runner, stitch_job);
+}
+
+static void tile_patches(const frame *work, task_runner runner) {
+    const allocation *sizes = sizes_from_first_round(work);
+    if (!sizes)
+        run_stage(runner, on_groups(work, work->group_count, size_group));
+    scan_groups(work, sizes ? sizes : work->group_offsets);
+    run_stage(runner, on_groups(work, work->group_count, emit_group));
+}
+
+static void run_frame(const frame *work, stage_clock *clock, task_runner runner) {
     const scale_search *search = &work->state->search;
+    mark(clock, CLUSTESS_STAGE_RATES);
     begin_frame(work);
     memset(work->demands, 0, work->demand_count * sizeof *work->demands);
-    run_on_groups(work, runner, work->instance_group_count, measure_group);
+    run_stage(runner, on_groups(work, work->instance_group_count, measure_group));
+    mark(clock, CLUSTESS_STAGE_BUDGET);
     for (uint32_t round = 0; search->candidate_count; round++) {
-        run_on_groups(work, runner, work->group_count, count_group);
+        stage count = on_groups(work, work->group_count, count_group);
+        count.is_first_round = round == 0;
+        run_stage(runner, count);
         advance_search(work, round);
         if (!work->counts)
             return;
     }
-    run_on_groups(work, runner, work->group_count, size_group);
-    scan_groups(work);
-    run_on_groups(work, runner, work->group_count, emit_group);
-    run_on_jobs(work, runner, fill_and_record_job);
-    run_on_jobs(work, runner, stitch_job);
-    if (work->previous_vertices) {
-        const frame previous = previous_pose(work);
-        run_on_jobs(&previous, runner, fill_job);
-        run_on_jobs(&previous, runner, stitch_job);
-    }
-    if (work->indices)
-        run_stage(runner, (stage){work, index_cluster, (uint32_t)search->used.clusters,
-                                  JOB_TILES * LEAST_JOBS_PER_TASK, QUEUE_PLAIN});
+    mark(clock, CLUSTESS_STAGE_TILING);
+    tile_patches(work, runner);
+    mark(clock, CLUSTESS_STAGE_RECORDS);
     write_counts(work);
+    run_on_jobs(work, runner, record_job);
+    fill_and_stitch(work, clock, runner);
+    mark(clock, CLUSTESS_STAGE_MOTION);
+    const frame previous = previous_pose(work);
+    if (work->previous_vertices)
+        fill_and_stitch(&previous, NULL, runner);
+    mark(clock, CLUSTESS_STAGE_FINISH);
+    if (work->indices)
+        run_stage(runner, (stage){.work = work,
+                                  .run = index_cluster,
+                                  .item_count = (uint32_t)search->used.clusters,
+                                  .items_per_task = JOB_TILES * LEAST_JOBS_PER_TASK});
+    if (work->state->may_be_inactive)
+        run_on_jobs(work, runner, deactivate);
+    mark(clock, STAGE_COUNT);
 }
 
 static void close_borders(const frame *work, bool renews_normals, task_runner runner) {

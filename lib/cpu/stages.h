@@ -4,6 +4,7 @@
 #define CLUSTESS_CPU_STAGES_H
 
 #include "shared/frame.h"
+#include "stage_clock.h"
 
 #ifdef CLUSTESS_AVX2_VARIANT
 #define VARIANT(name) name##_avx2
@@ -20,12 +21,15 @@ typedef struct task_runner {
 
 typedef struct cpu_stages {
     const char *name;
-    void (*run_frame)(const frame *work, task_runner runner);
+    void (*run_frame)(const frame *work, stage_clock *clock, task_runner runner);
     void (*close_borders)(const frame *work, bool renews_normals, task_runner runner);
 } cpu_stages;
 
 extern const cpu_stages ct_cpu_stages_portable, ct_cpu_stages_avx2;
 
-void VARIANT(ct_fill_job)(const frame *work, job_queue queue, const job *task);
+typedef void job_fill(const frame *work, const job *task);
+
+job_fill VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_irregular),
+    VARIANT(ct_fill_shaded), VARIANT(ct_fill_general);
 
 #endif

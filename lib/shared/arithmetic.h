@@ -49,6 +49,15 @@ SHARED uint32_t divide_up(uint32_t value, uint32_t divisor) {
     return (value + divisor - 1) / divisor;
 }
 
+/* For values below 2^20, where floats are exact enough. A GPU has no integer divider. */
+SHARED uint32_t small_quotient(uint32_t value, uint32_t divisor) {
+#if defined(__CUDA_ARCH__)
+    return (uint32_t)__fdividef((float)value + 0.5f, (float)divisor);
+#else
+    return value / divisor;
+#endif
+}
+
 SHARED uint32_t count_bits(uint64_t bits) {
 #if defined(__CUDA_ARCH__)
     return (uint32_t)__popcll(bits);
@@ -107,6 +116,11 @@ SHARED float norm(vec3 a) {
 
 SHARED vec3 absolute(vec3 a) {
     return make_vec3(fabsf(a.x), fabsf(a.y), fabsf(a.z));
+}
+
+/* True for some huge finite vectors too: it is a cheap reason to look closer. */
+SHARED bool may_be_infinite(vec3 a) {
+    return !(fabsf(a.x) + fabsf(a.y) + fabsf(a.z) < 1e36f);
 }
 
 /* False, with `unit` untouched, for a vector that is zero or not finite. */

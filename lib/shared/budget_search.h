@@ -58,7 +58,18 @@ SHARED void begin_frame(const frame *work) {
     clear_tallies(&state->search);
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
         state->job_counts[queue] = 0;
-    state->collapsed_triangles = state->max_rate_edges = 0;
+    for (int fill = 0; fill < MAX_FILLS; fill++)
+        state->taken_jobs[fill] = 0;
+    state->collapsed_triangles = state->max_rate_edges = state->may_be_inactive = 0;
+    state->entry_rung = last_rung;
+}
+
+/* The groups' sizes at the chosen rung. NULL if the first round did not count it. */
+SHARED const allocation *sizes_from_first_round(const frame *work) {
+    const uint32_t rung = work->state->search.rung;
+    return rung == 0                         ? work->counted_sizes
+           : rung == work->state->entry_rung ? work->counted_sizes + work->group_count
+                                             : NULL;
 }
 
 /* Sets the open interval (too_fine, rung) that is left to search. */

@@ -4,68 +4,94 @@
 
 #include "evaluate.h"
 #include "map_sampling.h"
-#include "tiling.h"
+#include "tiles.h"
+
+/* What a job keeps beside its caches. */
+typedef struct shading_constants {
+    float_quad bilinear_uvs[2]; /* of s and t: the terms 1, u, v and uv */
+    float inverse_rates[4], inverse_sizes[2];
+    displacement_record displacement;
+    map_header map;
+} shading_constants;
 
 typedef struct patch_shader {
     patch_setting setting;
-    placement grid;
-    evaluator positions, uvs; /* `uvs` has no surface if the mesh lacks the set */
-    const displacement_record *displacement;
-    bool is_transposed, wants_normals;
+    evaluator positions, uvs;
+    const shading_constants *constants;
+    bool has_bilinear_uvs; /* and then `uvs` is not prepared */
+    bool is_displaced, wants_normals;
 } patch_shader;
 
-SHARED jet evaluate_uv(const patch_shader *self, clustess_sample at) {
-    if (self->uvs.source.surface)
+SHARED jet evaluate_uv(const patch_shader *self, patch_point at) {
+    if (!self->has_bilinear_uvs)
         return evaluate(&self->setting, &self->uvs, at);
-    const vec3 along_u = self->is_transposed ? make_vec3(0, 1, 0) : make_vec3(1, 0, 0);
-    const vec3 along_v = make_vec3(along_u.y, along_u.x, 0);
-    const jet own = {add_scaled(times(fraction_of(at.u, at.u_steps), along_u),
-                                fraction_of(at.v, at.v_steps), along_v),
-                     along_u, along_v, NO_CORNER};
-    return own;
+    const float_quad s = self->constants->bilinear_uvs[0], t = self->constants->bilinear_uvs[1];
+    const vec3 du = make_vec3(fmaf(s.at[3], at.v, s.at[1]), fmaf(t.at[3], at.v, t.at[1]), 0);
+    const jet uv = {{fmaf(du.x, at.u, fmaf(s.at[2], at.v, s.at[0])),
+                     fmaf(du.y, at.u, fmaf(t.at[2], at.v, t.at[0])), 0},
+                    du,
+                    {fmaf(s.at[3], at.u, s.at[2]), fmaf(t.at[3], at.u, t.at[2]), 0},
+                    NO_CORNER};
+    return uv;
 }
 
 SHARED float length_in_texels(const map_tile *tile, vec3 step) {
-    return norm(make_vec3(step.x * (float)tile->width, step.y * (float)tile->height, 0));
+    const float across = step.x * (float)tile->width, down = step.y * (float)tile->height;
+    return sqrtf(fmaf(across, across, down * down));
 }
 
 /* The texels between samples. On a side it is the spacing along that side, which the neighbour
  * agrees on; over the outer quarter of the patch it blends into the grid's own. */
-SHARED float sample_spacing(const patch_shader *self, const map_tile *tile, const jet *uv, float u,
-                            float v) {
+SHARED float sample_spacing(const patch_shader *self, const map_tile *tile, const jet *uv,
+                            patch_point at) {
     const bool is_triangle = self->setting.is_triangle;
+    const float *per_side = self->constants->inverse_rates,
+                *per_grid = self->constants->inverse_sizes;
     const float along_u = length_in_texels(tile, uv->du), along_v = length_in_texels(tile, uv->dv);
-    const float along_second =
-        is_triangle ? length_in_texels(tile, minus(uv->dv, uv->du)) : along_v;
-    const float lengths[4] = {along_u, along_second, is_triangle ? along_v : along_u, along_v};
-    const float distances[4] = {v, is_triangle ? 1 - u - v : 1 - u, is_triangle ? u : 1 - v,
-                                is_triangle ? 1 : u};
-    const float inner = larger(along_u / (float)self->grid.width,
-                               larger(along_v, along_second) / (float)self->grid.height);
-    float weights = 0, sum = 0, closeness = 0;
-    CLUSTESS_UNROLL
-    for (int side = 0; side < 4; side++) {
-        const float near = larger(fmaf(-4, distances[side], 1), 0);
-        const float weight = near / (fabsf(distances[side]) + 1e-6f);
-        weights += weight;
-        sum = fmaf(weight, lengths[side] / (float)max_u32(self->grid.rates[side], 1), sum);
-        closeness = larger(near, closeness);
+    const float across = is_triangle ? length_in_texels(tile, minus(uv->dv, uv->du)) : along_v;
+    const float inner = larger(along_u * per_grid[0], larger(along_v, across) * per_grid[1]);
+    /* All three sides of a triangle, or the nearest two of a quad. */
+    const bool is_top = !is_triangle && at.v > at.rest_v,
+               is_right = !is_triangle && at.u > at.rest_u;
+    const vec3 spacings = {along_u * per_side[is_top ? 2 : 0],
+                           along_v * per_side[is_right      ? 1
+                                              : is_triangle ? 2
+                                                            : 3],
+                           across * per_side[1]};
+    const vec3 distances = {(is_top ? at.rest_v : at.v) + 1e-6f,
+                            (is_right ? at.rest_u : at.u) + 1e-6f,
+                            is_triangle ? at.rest_u + 1e-6f : 1};
+    const vec3 near = {larger(fmaf(-4, distances.x, 1), 0), larger(fmaf(-4, distances.y, 1), 0),
+                       larger(fmaf(-4, distances.z, 1), 0)};
+    /* Each is nearness over distance, times all three distances. */
+    const float first = near.x * distances.y * distances.z,
+                second = near.y * distances.x * distances.z;
+    float weights = first + second, sum = fmaf(first, spacings.x, second * spacings.y),
+          closeness = larger(near.x, near.y);
+    if (is_triangle) {
+        const float third = near.z * distances.x * distances.y;
+        weights += third;
+        sum = fmaf(third, spacings.z, sum);
+        closeness = larger(near.z, closeness);
     }
     return closeness > 0 ? fmaf(closeness, sum / weights - inner, inner) : inner;
 }
 
 /* The displacement in its own axes, and how it changes with the patch's u and v. */
-SHARED jet read_displacement(const patch_shader *self, const jet *uv, clustess_sample at) {
-    const displacement_record *displacement = self->displacement;
-    const float u = fraction_of(at.u, at.u_steps), v = fraction_of(at.v, at.v_steps);
-    const float centre = self->setting.is_triangle ? 1.0f / 3 : 0.5f;
-    const vec3 inward = add_scaled(times(centre - u, uv->du), centre - v, uv->dv);
+SHARED jet read_displacement(const patch_shader *self, const jet *uv, patch_point at) {
+    const displacement_record *displacement = &self->constants->displacement;
+    const map_header *header = &self->constants->map;
+    const map_tile *tile = (const map_tile *)(displacement->map + 1);
     vec3 in_tile = uv->value;
-    const map_tile *tile =
-        find_map_tile(displacement->map, add_scaled(uv->value, 1.0f / 128, inward), &in_tile);
+    if (header->is_udim) {
+        const float centre = self->setting.is_triangle ? 1.0f / 3 : 0.5f;
+        const vec3 inward = add_scaled(times(centre - at.u, uv->du), centre - at.v, uv->dv);
+        tile = find_udim_tile(tile, header->tile_count, add_scaled(uv->value, 1.0f / 128, inward),
+                              &in_tile);
+    }
     texel_jet texel = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
     if (tile)
-        texel = sample_map(displacement, tile, in_tile, sample_spacing(self, tile, uv, u, v));
+        texel = sample_map(displacement, header, tile, in_tile, sample_spacing(self, tile, uv, at));
     const float scale = displacement->scale, bias = displacement->bias;
     const jet amount = {add_scaled(make_vec3(bias, bias, bias), scale, texel.value),
                         times(scale, add_scaled(times(uv->du.x, texel.by_s), uv->du.y, texel.by_t)),
@@ -94,69 +120,76 @@ SHARED matrix3 displacement_axes(uint32_t kind, const surface_point *base, const
     return axes;
 }
 
-enum {
-    PROBES_PER_PATCH = 256
-};
+#define PROBES_PER_PATCH 256.0f
 
 typedef struct probe_step {
-    int32_t u, v;
+    float u, v;
 } probe_step;
 
 /* Two directions that stay inside the patch, in counter-clockwise order. */
-SHARED probe_step inward_step(clustess_sample at, bool is_triangle, bool is_second) {
-    const bool is_right = 2 * at.u > at.u_steps, is_top = 2 * at.v > at.v_steps;
-    if (is_triangle && at.u > at.v && 2 * at.u + at.v > at.u_steps) {
-        const probe_step from_second_corner = {-1, is_second ? 0 : 1};
+SHARED probe_step inward_step(patch_point at, bool is_triangle, bool is_second) {
+    if (is_triangle && at.u > at.v && at.u > at.rest_u) {
+        const probe_step from_second_corner = {-1, (float)!is_second};
         return from_second_corner;
     }
     if (is_triangle) {
-        const bool is_by_third = at.u + 2 * at.v > at.u_steps;
-        const probe_step step = {is_second == is_by_third, is_by_third ? -1 : is_second};
+        const bool is_by_third = at.v > at.rest_u;
+        const probe_step step = {(float)(is_second == is_by_third),
+                                 is_by_third ? -1 : (float)is_second};
         return step;
     }
+    const bool is_right = at.u > at.rest_u, is_top = at.v > at.rest_v;
     const bool is_along_v = is_second == (is_right == is_top);
     const probe_step step = {is_along_v ? 0
-                             : is_right ? -1
-                                        : 1,
-                             is_along_v ? (is_top ? -1 : 1) : 0};
+                             : is_right ? -1.0f
+                                        : 1.0f,
+                             is_along_v ? (is_top ? -1.0f : 1.0f) : 0};
     return step;
-}
-
-SHARED clustess_sample moved_sample(clustess_sample at, probe_step step) {
-    const clustess_sample moved = {
-        at.u * PROBES_PER_PATCH + (uint32_t)step.u * at.u_steps, at.u_steps * PROBES_PER_PATCH,
-        at.v * PROBES_PER_PATCH + (uint32_t)step.v * at.v_steps, at.v_steps * PROBES_PER_PATCH};
-    return moved;
 }
 
 typedef struct shaded_vertex {
     vec3 position, normal;
 } shaded_vertex;
 
+/* Leaves the normal undisplaced. */
+SHARED shaded_vertex shade_along_normal(const patch_shader *self, patch_point at, const jet *uv) {
+    /* The texels come first, so that they arrive while the surface is evaluated. */
+    const float height = self->is_displaced ? read_displacement(self, uv, at).value.x : 0;
+    const surface_point base = evaluate_with_normal(&self->setting, &self->positions, at);
+    const shaded_vertex made = {self->is_displaced
+                                    ? plus(base.position.value, times(height, base.normal))
+                                    : base.position.value,
+                                base.normal};
+    return made;
+}
+
 /* The displaced surface's tangents are exact but for the turning of the axes, which two more
  * evaluations close by give. One loop makes all three, so that the evaluator is compiled once. */
-SHARED shaded_vertex shade_vertex(const patch_shader *self, clustess_sample at) {
-    const uint32_t kind = self->displacement ? self->displacement->kind : 0;
+SHARED shaded_vertex shade_vertex(const patch_shader *self, patch_point at, jet uv) {
+    const bool is_triangle = self->setting.is_triangle;
+    const uint32_t kind = self->is_displaced ? self->constants->displacement.kind : 0;
     shaded_vertex made = {{0, 0, 0}, {0, 0, 1}};
-    jet uv = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER}, amount = uv;
+    jet amount = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER};
     vec3 offset = {0, 0, 0}, first = offset, second = offset;
     for (uint32_t probe = 0; probe < 3; probe++) {
-        const clustess_sample where =
-            probe ? moved_sample(at, inward_step(at, self->setting.is_triangle, probe == 2)) : at;
+        const probe_step step = inward_step(at, is_triangle, probe == 2);
+        const patch_point where = probe ? moved_point(at, step.u / PROBES_PER_PATCH,
+                                                      step.v / PROBES_PER_PATCH, is_triangle)
+                                        : at;
         const surface_point base = evaluate_with_normal(&self->setting, &self->positions, where);
         if (!probe) {
             made.position = base.position.value;
             made.normal = base.normal;
         }
-        if (!self->displacement)
+        if (!self->is_displaced)
             return made;
-        if (!probe || kind == CLUSTESS_DISPLACE_TANGENT_SPACE)
+        if (probe && kind == CLUSTESS_DISPLACE_TANGENT_SPACE)
             uv = evaluate_uv(self, where);
         const matrix3 axes = displacement_axes(kind, &base, &uv);
         if (probe) {
             const vec3 turned = minus(transformed_by_transpose(&axes, amount.value), offset);
-            first = add_scaled(first, probe == 1 ? (float)PROBES_PER_PATCH : 0, turned);
-            second = add_scaled(second, probe == 2 ? (float)PROBES_PER_PATCH : 0, turned);
+            first = add_scaled(first, probe == 1 ? PROBES_PER_PATCH : 0, turned);
+            second = add_scaled(second, probe == 2 ? PROBES_PER_PATCH : 0, turned);
             continue;
         }
         amount = read_displacement(self, &uv, at);
@@ -171,10 +204,9 @@ SHARED shaded_vertex shade_vertex(const patch_shader *self, clustess_sample at) 
         const vec3 dv =
             plus(add_scaled(base.position.dv, -dot(base.position.dv, base.normal), base.normal),
                  transformed_by_transpose(&axes, amount.dv));
-        const probe_step a = inward_step(at, self->setting.is_triangle, false),
-                         b = inward_step(at, self->setting.is_triangle, true);
-        first = add_scaled(times((float)a.u, du), (float)a.v, dv);
-        second = add_scaled(times((float)b.u, du), (float)b.v, dv);
+        const probe_step other = inward_step(at, is_triangle, true);
+        first = add_scaled(times(step.u, du), step.v, dv);
+        second = add_scaled(times(other.u, du), other.v, dv);
         if (base.position.corner != NO_CORNER || kind == CLUSTESS_DISPLACE_OBJECT_SPACE)
             break;
     }

@@ -1,8 +1,15 @@
-/* The general evaluator: any kind of patch, with derivatives and normals. */
+/* Evaluates any kind of patch from its cache, with derivatives and normals. */
 #ifndef CLUSTESS_EVALUATE_H
 #define CLUSTESS_EVALUATE_H
 
-#include "irregular.h"
+#include "surface_cache.h"
+
+/* What a fill can do. It is a constant in each, so the compiler leaves the rest out. */
+typedef enum fill_reach {
+    REACH_IRREGULAR, /* positions of irregular quads */
+    REACH_SHADED,    /* quads that are not wide, with attributes or displacement along the normal */
+    REACH_GENERAL
+} fill_reach;
 
 enum {
     NO_CORNER = 4
@@ -15,136 +22,223 @@ typedef struct jet {
 
 /* What stays the same for all of a patch's samples, of positions and UVs alike. */
 typedef struct patch_setting {
+    fill_reach reach;
     const mesh_tables *tables;
-    uint32_t steps; /* of the grid's longer side */
+    const tree_leaf *leaves;
+    uint32_t steps;      /* of the grid's longer side */
+    float beside_corner; /* in a quadrant: the closest that is sure to be in a cached leaf */
     bool is_triangle;
 } patch_setting;
 
+SHARED patch_setting make_setting(fill_reach reach, const mesh_tables *tables,
+                                  const placement *grid) {
+    const uint32_t steps = max_u32(grid->width, grid->height);
+    const patch_setting setting = {reach,
+                                   tables,
+                                   tables->leaves,
+                                   steps,
+                                   fraction_of(2, min_u32(max_u32(steps, 4), 256)),
+                                   reach == REACH_GENERAL && grid->rates[3] == 0};
+    return setting;
+}
+
 typedef struct evaluator {
-    surface_source source;
-    vec3 origin;
+    uint32_t kind;
     const surface_cache *cache;
+    const point_block *arena;
 } evaluator;
 
-SHARED evaluator prepare_evaluator(const patch_setting *setting, surface_source source,
-                                   point_block *controls, surface_cache *cache, team crew) {
-    const evaluator made = {source, origin_of_source(&source), cache};
-    sync_team(); /* the cache may still be in use */
-    if (source.kind > KIND_CREASED) {
-        cache_plan(setting->tables, &source, setting->steps, controls, cache, crew);
-        return made;
-    }
-    for (uint32_t i = crew.lane; i < 16; i += crew.lanes)
-        store_in_blocks(cache->arena, i, minus(value_of_source(&source, i), made.origin));
+SHARED evaluator prepare_evaluator(const patch_setting *setting, const surface_source *source,
+                                   cache_request request, point_block *controls,
+                                   surface_cache *cache, point_block *arena, team crew) {
+    sync_team(); /* the memory may still be in use */
+    if (source->kind <= KIND_CREASED)
+        cache_spline(source, cache, arena, crew);
+    else if (source->kind == KIND_WIDE)
+        cache_wide_plan(setting->tables, source, cache, arena, crew);
+    else
+        cache_plan(setting->tables, source, request, controls, cache, arena, crew);
     sync_team();
+    const evaluator made = {source->kind, cache, arena};
     return made;
 }
 
-SHARED vec3 relative_control(const evaluator *self, uint32_t index) {
-    return minus(value_of_source(&self->source, SURFACE_POINTS + index), self->origin);
+typedef struct quad_basis {
+    float_quad u, v, u_slope, v_slope;
+} quad_basis;
+
+SHARED quad_basis make_quad_basis(const clustess_place *place, float_quad sides) {
+    const clustess_curve_weights u = clustess_spline_weights(place->u, sides.at[3], sides.at[1]);
+    const clustess_curve_weights v = clustess_spline_weights(place->v, sides.at[0], sides.at[2]);
+    const quad_basis basis = {quad_of(u.value), quad_of(v.value), quad_of(u.slope),
+                              quad_of(v.slope)};
+    return basis;
 }
 
-/* `which` is 0 for the limit point, relative to the origin, or 1 or 2 for a tangent. */
-SHARED vec3 weigh_corner(const patch_setting *setting, const evaluator *self, uint32_t corner,
-                         uint32_t which) {
-    const uint32_t *surface = self->source.surface;
-    const float_quad *weights = setting->tables->weights +
-                                setting->tables->plans[surface[SURFACE_PLAN]].corner_weights +
-                                which;
-    vec3 sum = {0, 0, 0};
-    for (uint32_t i = 0; i < 4 * surface[SURFACE_BLOCK_COUNT]; i++, weights += 3)
-        sum = add_scaled(sum, weights->at[corner], relative_control(self, i));
+/* The value, du and dv of one coordinate, from its four rows. */
+SHARED vec3 weigh_rows(const quad_basis *basis, float_quad a, float_quad b, float_quad c,
+                       float_quad d) {
+    const float_quad curve = blend_quads(basis->v, a, b, c, d);
+    return make_vec3(quad_dot(basis->u, curve), quad_dot(basis->u_slope, curve),
+                     quad_dot(basis->u, blend_quads(basis->v_slope, a, b, c, d)));
+}
+
+SHARED void add_to_jet(jet *sum, vec3 weights, vec3 point) {
+    sum->value = add_scaled(sum->value, weights.x, point);
+    sum->du = add_scaled(sum->du, weights.y, point);
+    sum->dv = add_scaled(sum->dv, weights.z, point);
+}
+
+SHARED vec3 source_of_quadrant(const evaluator *self, const quadrant *part, uint32_t index) {
+    return self->kind == KIND_WIDE
+               ? minus(value_of_source(&self->cache->source, SURFACE_POINTS + index),
+                       self->cache->origin)
+               : point_of_blocks(self->arena + part->source_block, index);
+}
+
+/* For a leaf that is not cached, its quadrant's sources are weighed instead of `rows`. */
+typedef struct leaf_points {
+    const point_block *rows;
+    uint32_t quadrant, index;
+    bool is_cached;
+} leaf_points;
+
+SHARED jet evaluate_quad_leaf(const patch_setting *setting, const evaluator *self,
+                              const leaf_points *leaf, const quad_basis *basis) {
+    if (leaf->is_cached) {
+        const point_block *rows = leaf->rows;
+        const vec3 x = weigh_rows(basis, rows[0].x, rows[1].x, rows[2].x, rows[3].x);
+        const vec3 y = weigh_rows(basis, rows[0].y, rows[1].y, rows[2].y, rows[3].y);
+        const vec3 z = weigh_rows(basis, rows[0].z, rows[1].z, rows[2].z, rows[3].z);
+        const jet found = {{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}, NO_CORNER};
+        return found;
+    }
+    jet sum = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER};
+    const quadrant *part = &self->cache->recipe->quadrants[leaf->quadrant];
+    const float_quad *rows = leaf_weights(setting->tables, part, leaf->index, part->source_blocks);
+    for (uint32_t i = 0; i < 4u * part->source_blocks; i++, rows += 4)
+        add_to_jet(&sum,
+                   weigh_rows(basis, table_quad(rows), table_quad(rows + 1), table_quad(rows + 2),
+                              table_quad(rows + 3)),
+                   source_of_quadrant(self, part, i));
     return sum;
 }
 
-SHARED void add_to_jet(jet *sum, float weight, float du, float dv, vec3 point) {
-    sum->value = add_scaled(sum->value, weight, point);
-    sum->du = add_scaled(sum->du, du, point);
-    sum->dv = add_scaled(sum->dv, dv, point);
-}
-
-SHARED void weigh_leaf(const point_block rows[4], const clustess_surface_weights *basis, jet *sum) {
-    CLUSTESS_UNROLL
-    for (int row = 0; row < 4; row++) {
-        const point_block points = rows[row];
+SHARED jet evaluate_triangle_leaf(const patch_setting *setting, const evaluator *self,
+                                  const leaf_points *leaf, const clustess_place *place) {
+    const clustess_surface_weights basis = clustess_triangle_weights(place->u, place->v);
+    jet sum = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER};
+    if (leaf->is_cached) {
         CLUSTESS_UNROLL
-        for (int i = 4 * row; i < 4 * row + 4; i++)
-            add_to_jet(sum, basis->of[0][i], basis->of[1][i], basis->of[2][i],
-                       make_vec3(points.x.at[i % 4], points.y.at[i % 4], points.z.at[i % 4]));
+        for (uint32_t i = 0; i < 15; i++)
+            add_to_jet(&sum, make_vec3(basis.of[0][i], basis.of[1][i], basis.of[2][i]),
+                       point_of_blocks(leaf->rows, i));
+        return sum;
     }
-}
-
-/* For a leaf that is not cached. */
-SHARED void weigh_sources(const patch_setting *setting, const evaluator *self, const quadrant *part,
-                          uint32_t leaf, const clustess_surface_weights *basis, jet *sum) {
-    const float_quad *weights = leaf_weights(setting->tables, part, leaf, part->source_blocks);
+    const quadrant *part = &self->cache->recipe->quadrants[leaf->quadrant];
+    const float_quad *weights =
+        leaf_weights(setting->tables, part, leaf->index, part->source_blocks);
     for (uint32_t i = 0; i < 4u * part->source_blocks; i++, weights += 4) {
         const float_quad rows[4] = {weights[0], weights[1], weights[2], weights[3]};
-        add_to_jet(sum, source_weight(rows, basis->of[0]), source_weight(rows, basis->of[1]),
-                   source_weight(rows, basis->of[2]),
-                   self->source.kind == KIND_WIDE
-                       ? relative_control(self, i)
-                       : point_of_blocks(self->cache->arena + part->source_block, i));
+        add_to_jet(&sum,
+                   make_vec3(source_weight(rows, basis.of[0]), source_weight(rows, basis.of[1]),
+                             source_weight(rows, basis.of[2])),
+                   source_of_quadrant(self, part, i));
     }
+    return sum;
 }
 
-SHARED jet evaluate(const patch_setting *setting, const evaluator *self, clustess_sample at) {
-    jet sum = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER};
-    const bool is_spline = self->source.kind <= KIND_CREASED;
-    const quadrant *part = self->cache->quadrants;
-    found_leaf leaf = {0, clustess_place_in_patch(0, 0), {0, 0}};
-    float_quad sides = side_sharpnesses(self->source.surface, self->source.kind == KIND_CREASED);
-    if (is_spline) {
-        leaf.place.u = fraction_of(at.u, at.u_steps);
-        leaf.place.v = fraction_of(at.v, at.v_steps);
-    } else {
-        clustess_place place = place_in_quadrant(at, setting->is_triangle);
-        if (is_at_corner(place)) {
-            sum.corner = place.child;
-            place.u = place.v = fraction_of(2, min_u32(max_u32(setting->steps, 4), 256));
-        }
-        part += place.child;
-        leaf = find_leaf(setting->tables, part, place, setting->is_triangle);
-        sides.at[3] = leaf.creases.sharpness_u;
-        sides.at[0] = leaf.creases.sharpness_v;
+/* A position, resolved down to the polynomial that holds it. */
+typedef struct leaf_sample {
+    leaf_points leaf;
+    clustess_place place;
+    float_quad sides;
+    uint32_t corner;
+} leaf_sample;
+
+SHARED leaf_sample find_sample(const patch_setting *setting, const evaluator *self,
+                               patch_point at) {
+    if (self->kind <= KIND_CREASED) {
+        const leaf_sample on_spline = {{self->arena, 0, 0, true},
+                                       clustess_place_in_patch(at.u, at.v),
+                                       self->cache->sides,
+                                       NO_CORNER};
+        return on_spline;
     }
-    const clustess_place *place = &leaf.place;
-    const clustess_surface_weights basis =
-        setting->is_triangle
-            ? clustess_triangle_weights(place->u, place->v)
-            : clustess_quad_weights(clustess_spline_weights(place->u, sides.at[3], sides.at[1]),
-                                    clustess_spline_weights(place->v, sides.at[0], sides.at[2]));
-    if (is_spline || leaf.index < part->cached_leaves)
-        weigh_leaf(self->cache->arena + (is_spline ? 0 : part->cache_block + 4 * leaf.index),
-                   &basis, &sum);
-    else
-        weigh_sources(setting, self, part, leaf.index, &basis, &sum);
-    if (sum.corner != NO_CORNER)
-        sum.value = self->source.kind == KIND_WIDE
-                        ? weigh_corner(setting, self, sum.corner, 0)
-                        : point_of_blocks(self->cache->arena, sum.corner);
-    const jet in_patch = {plus(sum.value, self->origin),
-                          add_scaled(times(place->u_by[0], sum.du), place->v_by[0], sum.dv),
-                          add_scaled(times(place->u_by[1], sum.du), place->v_by[1], sum.dv),
-                          sum.corner};
+    clustess_place place = place_in_quadrant(at, setting->is_triangle);
+    const uint32_t number = place.child,
+                   corner = is_at_corner(place) ? number : (uint32_t)NO_CORNER;
+    if (corner != NO_CORNER)
+        place.u = place.v = setting->beside_corner;
+    const cached_quadrant part = self->cache->quadrants[number];
+    const found_leaf leaf =
+        part.chain && !setting->is_triangle
+            ? leaf_of_chain(part.chain / 2u, part.chain % 2, place)
+            : walk_to_leaf(setting->tables, &self->cache->recipe->quadrants[number], place,
+                           setting->is_triangle);
+    const tree_leaf creases = setting->leaves[part.first_leaf + leaf.index];
+    const float_quad *rows =
+        (const float_quad *)self->arena +
+        (part.first_quad + LEAF_STRIDE * min_u32(leaf.index, part.cached_leaves));
+    const leaf_sample on_plan = {
+        {(const point_block *)rows, number, leaf.index, leaf.index < part.cached_leaves},
+        leaf.place,
+        {{creases.sharpness_v, 0, 0, creases.sharpness_u}},
+        corner};
+    return on_plan;
+}
+
+/* The derivatives are along the leaf's own axes, which are the patch's turned and scaled. */
+SHARED jet evaluate_sample(const patch_setting *setting, const evaluator *self,
+                           const leaf_sample *sample) {
+    jet found;
+    if (setting->is_triangle) {
+        found = evaluate_triangle_leaf(setting, self, &sample->leaf, &sample->place);
+    } else {
+        const quad_basis basis = make_quad_basis(&sample->place, sample->sides);
+        found = evaluate_quad_leaf(setting, self, &sample->leaf, &basis);
+    }
+    found.corner = sample->corner;
+    if (found.corner != NO_CORNER)
+        found.value = point_of_blocks(self->arena, found.corner);
+    found.value = plus(found.value, self->cache->origin);
+    return found;
+}
+
+SHARED jet along_patch_axes(jet in_leaf, const clustess_place *place) {
+    const jet in_patch = {
+        in_leaf.value, add_scaled(times(place->u_by[0], in_leaf.du), place->v_by[0], in_leaf.dv),
+        add_scaled(times(place->u_by[1], in_leaf.du), place->v_by[1], in_leaf.dv), in_leaf.corner};
     return in_patch;
+}
+
+SHARED jet evaluate(const patch_setting *setting, const evaluator *self, patch_point at) {
+    const leaf_sample sample = find_sample(setting, self, at);
+    return along_patch_axes(evaluate_sample(setting, self, &sample), &sample.place);
+}
+
+/* One step of refinement makes it as good as a division, so that an axis comes out exact. Adding 0
+ * leaves no negative zero. */
+SHARED float quotient_by(float value, float divisor, float inverse) {
+    const float rough = value * inverse;
+    return fmaf(fmaf(-rough, divisor, value), inverse, rough) + 0;
 }
 
 /* False where the tangents are so nearly parallel, or one so short, that rounding would decide. */
 SHARED bool find_normal(vec3 du, vec3 dv, float least_sine, vec3 *normal) {
-    const vec3 size = plus(absolute(du), absolute(dv));
-    const float scale = 1 / (size.x + size.y + size.z);
+    const vec3 sizes = plus(absolute(du), absolute(dv));
+    const float size = sizes.x + sizes.y + sizes.z;
+    /* A power of two near 1 / size, so that the squares neither overflow nor vanish. */
+    const float scale = clustess_float_of_bits(0x7f000000 - (bits_of_float(size) & 0x7f800000));
     const vec3 across = cross(times(scale, du), times(scale, dv));
-    return dot(across, across) > least_sine * least_sine && find_direction(across, normal);
-}
-
-/* One part in `parts` of the way to the patch's centre. */
-SHARED clustess_sample toward_centre(clustess_sample at, bool is_triangle, uint32_t parts) {
-    const uint32_t centre = is_triangle ? 3 : 2;
-    const clustess_sample moved = {
-        at.u * (parts - 1) * centre + at.u_steps, at.u_steps * parts * centre,
-        at.v * (parts - 1) * centre + at.v_steps, at.v_steps * parts * centre};
-    return moved;
+    const float square = dot(across, across), least = least_sine * (scale * size) * (scale * size);
+    if (!(square > least * least && square > 1e-30f && square < 1e30f))
+        return false;
+    const float length = sqrtf(square), inverse = 1 / length;
+    *normal =
+        make_vec3(quotient_by(across.x, length, inverse), quotient_by(across.y, length, inverse),
+                  quotient_by(across.z, length, inverse));
+    return true;
 }
 
 typedef struct surface_point {
@@ -154,25 +248,29 @@ typedef struct surface_point {
 
 /* Where the surface is pinched, the normal and tangents come from ever farther inside the patch. */
 SHARED surface_point evaluate_with_normal(const patch_setting *setting, const evaluator *self,
-                                          clustess_sample at) {
+                                          patch_point at) {
     surface_point found = {{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER}, {0, 0, 1}};
-    for (uint32_t attempt = 0; attempt < 4; attempt++) {
-        const jet near =
-            evaluate(setting, self,
-                     attempt ? toward_centre(at, setting->is_triangle, 512u >> 3 * attempt) : at);
-        found.position.du = near.du;
-        found.position.dv = near.dv;
-        if (!attempt)
-            found.position = near;
+    const float centre = setting->is_triangle ? 1.0f / 3 : 0.5f;
+    patch_point where = at;
+    for (uint32_t parts = 64;; parts /= 8) {
+        const leaf_sample sample = find_sample(setting, self, where);
+        const jet near = evaluate_sample(setting, self, &sample),
+                  in_patch = along_patch_axes(near, &sample.place);
+        found.position.du = in_patch.du;
+        found.position.dv = in_patch.dv;
+        if (parts == 64)
+            found.position = in_patch;
         vec3 first = near.du, second = near.dv;
         if (near.corner != NO_CORNER) {
-            first = weigh_corner(setting, self, near.corner, 1);
-            second = weigh_corner(setting, self, near.corner, 2);
+            first = point_of_blocks(&self->cache->corner_tangents[0], near.corner);
+            second = point_of_blocks(&self->cache->corner_tangents[1], near.corner);
         }
-        if (find_normal(first, second, attempt < 3 ? 2e-5f : 0, &found.normal))
-            break;
+        if (find_normal(first, second, parts ? 2e-5f : 0, &found.normal) || !parts)
+            return found;
+        const float inward = fraction_of(1, parts);
+        where = moved_point(at, inward * (centre - at.u), inward * (centre - at.v),
+                            setting->is_triangle);
     }
-    return found;
 }
 
 #endif

@@ -13,7 +13,8 @@ enum {
     JOB_TILES = 8, /* a job sets up its patch once, for this many tiles */
     MAX_TOPOLOGIES = 4096,
     MAX_PYRAMID_LEVELS = 16,
-    RUNGS_PER_ROUND = 8
+    RUNGS_PER_ROUND = 8,
+    MAX_FILLS = 12 /* of one frame, for both poses */
 };
 
 /* Each has its own fill. */
@@ -22,7 +23,8 @@ typedef enum job_queue {
     QUEUE_CREASED = KIND_CREASED,
     QUEUE_IRREGULAR = KIND_IRREGULAR,
     QUEUE_GENERAL = KIND_WIDE,
-    QUEUE_COUNT = KIND_COUNT
+    QUEUE_DISPLACED, /* quads, along their normals, in a frame that writes no normals */
+    QUEUE_COUNT
 } job_queue;
 
 typedef struct tessellation_record {
@@ -37,6 +39,15 @@ typedef struct tessellation_record {
 
 SHARED vec3 control_point(const tessellation_record *tessellation, uint32_t index) {
     return *(const vec3 *)(tessellation->points + (size_t)index * tessellation->point_stride);
+}
+
+/* `indices` are four of a surface's, which start at a multiple of 16 bytes. */
+SHARED void load_control_points(const tessellation_record *tessellation, const uint32_t *indices,
+                                vec3 points[4]) {
+    const index_quad block = *(const index_quad *)indices;
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 4; i++)
+        points[i] = control_point(tessellation, block.at[i]);
 }
 
 typedef struct instance_record {
@@ -133,7 +144,10 @@ typedef struct frame_state {
     scale_search search;
     uint32_t job_counts[QUEUE_COUNT];
     uint32_t collapsed_triangles, max_rate_edges;
-    uint32_t finished_blocks; /* lets the last block of a CUDA count advance the search */
+    uint32_t entry_rung;      /* the last frame's, which the first round counts beside rung 0 */
+    uint32_t may_be_inactive; /* some vertex may not be finite */
+    uint32_t taken_jobs[MAX_FILLS]; /* how far each of CUDA's fills has come in its queue */
+    uint32_t finished_blocks;       /* lets the last block of a CUDA count advance the search */
 } frame_state;
 
 typedef struct frame {
@@ -142,7 +156,9 @@ typedef struct frame {
     const instance_record *instances;
     const displacement_record *displacements; /* by rising material */
     uint32_t displacement_count;
-    uint32_t has_attributes; /* which only the general fill writes */
+    uint32_t has_normals;
+    uint32_t uv_sets;      /* a bit for each that is written */
+    uint32_t needs_stitch; /* 0 if the fills leave no border open */
     /* The first group of each tessellation, and the same for instances. */
     const uint32_t *tessellation_groups, *instance_groups;
     uint32_t tessellation_count, instance_count;
@@ -155,9 +171,10 @@ typedef struct frame {
 
     frame_state *state;
     uint32_t *demands; /* the bits of floats that are not negative, which order as integers */
+    allocation *counted_sizes; /* of the groups at rung 0, and then at the entry rung */
     allocation *group_offsets, *tessellation_offsets;
     placement *placements;
-    job *queues[QUEUE_COUNT];
+    job *queues[QUEUE_COUNT]; /* NULL for one that no patch of the scene can join */
 
     /* All NULL when the frame only measures. */
     vec3 *vertices;
@@ -178,8 +195,7 @@ SHARED frame previous_pose(const frame *work) {
     previous.vertices = work->previous_vertices;
     previous.normals = NULL;
     previous.faces = NULL;
-    for (uint32_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++)
-        previous.uvs[set] = NULL;
+    previous.uv_sets = 0;
     return previous;
 }
 
@@ -192,9 +208,27 @@ SHARED const displacement_record *find_displacement(const frame *work, uint32_t 
 }
 
 SHARED uint32_t queue_of_patch(const frame *work, const patch *piece) {
-    const bool is_general = work->has_attributes || (piece->flags & CLUSTESS_TILE_LOOP) ||
-                            find_displacement(work, piece->material);
-    return is_general ? (uint32_t)QUEUE_GENERAL : piece->kind;
+    if (piece->kind == KIND_WIDE || (piece->flags & CLUSTESS_TILE_LOOP))
+        return QUEUE_GENERAL;
+    const displacement_record *displacement = find_displacement(work, piece->material);
+    if (!displacement)
+        return piece->kind;
+    return displacement->kind == CLUSTESS_DISPLACE_ALONG_NORMAL && !work->has_normals
+               ? QUEUE_DISPLACED
+               : QUEUE_GENERAL;
+}
+
+SHARED bool writes_attributes(const frame *work) {
+    return work->normals || work->faces || work->uv_sets;
+}
+
+/* Asks for the pass that finds inactive triangles. */
+SHARED void suspect_inactive(const frame *work) {
+#if defined(__CUDA_ARCH__)
+    work->state->may_be_inactive = 1;
+#else
+    __atomic_store_n(&work->state->may_be_inactive, 1, __ATOMIC_RELAXED);
+#endif
 }
 
 /* The last of `count` rising `starts` that is not above `group`. */

@@ -27,19 +27,17 @@ typedef struct texel_jet {
     vec3 value, by_s, by_t;
 } texel_jet;
 
-/* `size` for a texel that is outside a black border. */
+/* `size` for a texel that is outside a black border. Coordinates have been wrapped already, so only
+ * a neighbour of the first or last is left. */
 SHARED uint32_t wrapped_texel(int32_t index, uint32_t size, uint32_t wrap) {
-    if ((uint32_t)index < size)
-        return (uint32_t)index;
-    if (wrap == CLUSTESS_WRAP_BLACK)
-        return size;
-    /* Coordinates have been wrapped already, so only a neighbour of the first or last is left. */
-    return (index < 0) == (wrap == CLUSTESS_WRAP_REPEAT) ? size - 1 : 0;
+    const uint32_t outside = wrap == CLUSTESS_WRAP_BLACK                     ? size
+                             : (index < 0) == (wrap == CLUSTESS_WRAP_REPEAT) ? size - 1
+                                                                             : 0;
+    return (uint32_t)index < size ? (uint32_t)index : outside;
 }
 
-SHARED vec3 load_texel(const map_header *map, const char *level, uint32_t width, uint32_t x,
-                       uint32_t y) {
-    const size_t first = ((size_t)y * width + x) * map->channels;
+SHARED vec3 load_texel(const map_header *map, const char *level, uint32_t index) {
+    const uint32_t first = index * map->channels; /* 3 × 2^30 at most */
     const bool is_vector = map->channels == 3;
     if (map->is_float) {
         const float *texel = (const float *)level + first;
@@ -69,8 +67,9 @@ SHARED image_coordinate wrap_coordinate(float at, uint32_t wrap) {
     return wrapped;
 }
 
-SHARED void add_level(const map_header *map, const map_tile *tile, uint32_t level,
-                      image_coordinate s, image_coordinate t, float weight, texel_jet *sum) {
+SHARED void add_level(const map_header *map, const char *texels_of_level, const map_tile *tile,
+                      uint32_t level, image_coordinate s, image_coordinate t, float weight,
+                      texel_jet *sum) {
     const uint32_t width = max_u32(tile->width >> level, 1),
                    height = max_u32(tile->height >> level, 1);
     const float x = fmaf(s.at, (float)width, -0.5f), y = fmaf(t.at, (float)height, -0.5f);
@@ -80,10 +79,9 @@ SHARED void add_level(const map_header *map, const map_tile *tile, uint32_t leve
     for (int i = 0; i < 4; i++) {
         const uint32_t column = wrapped_texel((int32_t)left + i % 2, width, s.wrap);
         const uint32_t row = wrapped_texel((int32_t)below + i / 2, height, t.wrap);
-        texels[i] =
-            column < width && row < height
-                ? load_texel(map, (const char *)map + tile->level_starts[level], width, column, row)
-                : make_vec3(0, 0, 0);
+        const bool is_black = column == width || row == height;
+        const vec3 texel = load_texel(map, texels_of_level, is_black ? 0 : row * width + column);
+        texels[i] = is_black ? make_vec3(0, 0, 0) : texel;
     }
     const vec3 low_step = minus(texels[1], texels[0]), high_step = minus(texels[3], texels[2]);
     const vec3 low = add_scaled(texels[0], x - left, low_step);
@@ -96,23 +94,19 @@ SHARED void add_level(const map_header *map, const map_tile *tile, uint32_t leve
 
 /* NULL outside all tiles. `inside` is a UV just inside the patch, which decides on a tile's border.
  */
-SHARED const map_tile *find_map_tile(const map_header *map, vec3 inside, vec3 *uv) {
-    const map_tile *tiles = (const map_tile *)(map + 1);
-    if (!map->is_udim)
-        return tiles;
+SHARED const map_tile *find_udim_tile(const map_tile *tiles, uint32_t tile_count, vec3 inside,
+                                      vec3 *uv) {
     const float column = floorf(inside.x), row = floorf(inside.y),
                 index = fmaf(row, (float)UDIM_COLUMNS, column);
-    if (!(column >= 0 && column < (float)UDIM_COLUMNS && row >= 0 &&
-          index < (float)map->tile_count))
+    if (!(column >= 0 && column < (float)UDIM_COLUMNS && row >= 0 && index < (float)tile_count))
         return NULL;
     *uv = minus(*uv, make_vec3(column, row, 0));
     return tiles[(uint32_t)index].level_count ? &tiles[(uint32_t)index] : NULL;
 }
 
 /* Blends the two levels whose texels are nearest to `spacing` texels of level 0 across. */
-SHARED texel_jet sample_map(const displacement_record *displacement, const map_tile *tile, vec3 uv,
-                            float spacing) {
-    const map_header *map = displacement->map;
+SHARED texel_jet sample_map(const displacement_record *displacement, const map_header *map,
+                            const map_tile *tile, vec3 uv, float spacing) {
     const image_coordinate s = wrap_coordinate(uv.x, displacement->wrap_u),
                            t = wrap_coordinate(uv.y, displacement->wrap_v);
     const uint32_t bits =
@@ -121,7 +115,8 @@ SHARED texel_jet sample_map(const displacement_record *displacement, const map_t
     const float coarser = (float)(bits & 0x7fffff) * (1.0f / 0x800000);
     texel_jet sum = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
     for (uint32_t i = 0; i < (coarser > 0 ? 2u : 1u); i++)
-        add_level(map, tile, level + i, s, t, i ? coarser : 1 - coarser, &sum);
+        add_level(map, (const char *)displacement->map + tile->level_starts[level + i], tile,
+                  level + i, s, t, i ? coarser : 1 - coarser, &sum);
     return sum;
 }
 

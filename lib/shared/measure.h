@@ -165,17 +165,15 @@ SHARED float probe_in_view(const tessellation_record *tessellation, const patch 
     return dot(linear.x, cross(linear.y, linear.z)) < 0 ? -1.0f : 1.0f;
 }
 
-SHARED patch_demand measure_patch(const frame *work, const tessellation_record *tessellation,
-                                  const instance_record *instance, const patch *piece) {
-    const dicing_settings *settings = work->settings;
-    const float uniform =
-        clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
-    const patch_demand same_everywhere = {{uniform, uniform, uniform, uniform, uniform, uniform}};
-    if (settings->uniform_rate > 0 && !settings->visibility)
-        return same_everywhere;
+SHARED patch_demand even_demand(float rate) {
+    const patch_demand demand = {{rate, rate, rate, rate, rate, rate}};
+    return demand;
+}
 
-    const float *to_world =
-        instance->live_object_to_world ? instance->live_object_to_world : instance->object_to_world;
+SHARED patch_demand demand_of_views(const frame *work, const tessellation_record *tessellation,
+                                    const instance_record *instance, const float to_world[12],
+                                    const patch *piece, float uniform) {
+    const dicing_settings *settings = work->settings;
     const bool is_plain = piece->kind == KIND_PLAIN;
     const displacement_record *displacement = find_displacement(work, piece->material);
     const float reach = tessellation->displacement_bound + (displacement ? displacement->bound : 0);
@@ -186,7 +184,10 @@ SHARED patch_demand measure_patch(const frame *work, const tessellation_record *
         const view_settings *view = &settings->views[number];
         patch_probes probes;
         const float handedness = probe_in_view(tessellation, piece, reach, to_world, view, &probes);
-        patch_demand demand = same_everywhere;
+        /* What is not finite must not ask for the maximum rate, and so starve all others. */
+        if (may_be_infinite(probes.at[1][1]))
+            continue;
+        patch_demand demand = even_demand(uniform);
         if (settings->uniform_rate == 0) {
             demand = demand_from_lengths(view, &probes);
             if (settings->flatness > 0 && reach == 0)
@@ -208,18 +209,46 @@ SHARED patch_demand measure_patch(const frame *work, const tessellation_record *
     return highest;
 }
 
+/* All 0 if the instance's transform is not finite. Otherwise the interior's demand is above 0,
+ * which is how deactivate.h knows that some instance places the patch. */
+SHARED patch_demand measure_patch(const frame *work, const tessellation_record *tessellation,
+                                  const instance_record *instance, const patch *piece) {
+    const dicing_settings *settings = work->settings;
+    const float *live = instance->live_object_to_world;
+    float zero_if_finite = 0;
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 12; i++)
+        zero_if_finite = live ? fmaf(live[i], 0, zero_if_finite) : 0;
+    if (zero_if_finite != 0) {
+        suspect_inactive(work);
+        return even_demand(0);
+    }
+    const float uniform =
+        clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
+    patch_demand demand =
+        settings->uniform_rate > 0 && !settings->visibility
+            ? even_demand(uniform)
+            : demand_of_views(work, tessellation, instance, live ? live : instance->object_to_world,
+                              piece, uniform);
+    demand.at[DEMAND_INTERIOR_U] = larger(demand.at[DEMAND_INTERIOR_U], 1e-30f);
+    return demand;
+}
+
 /* A triangle's fourth side is no edge. */
 SHARED bool has_demand(const patch *piece, uint32_t which) {
     return which != 3 || !(piece->flags & CLUSTESS_TILE_LOOP);
 }
 
-/* The index in frame.demands of one of a patch's demands. */
+/* These give indices in frame.demands. */
+SHARED uint32_t interior_demands(const tessellation_record *tessellation, uint32_t patch_index) {
+    return tessellation->first_demand + tessellation->tables.edge_count + 2 * patch_index;
+}
+
 SHARED uint32_t demand_index(const tessellation_record *tessellation, const patch *piece,
                              uint32_t patch_index, uint32_t which) {
-    return tessellation->first_demand +
-           (which < DEMAND_INTERIOR_U
-                ? piece->edges[which] >> EDGE_INDEX_SHIFT
-                : tessellation->tables.edge_count + 2 * patch_index + which - DEMAND_INTERIOR_U);
+    return which < DEMAND_INTERIOR_U
+               ? tessellation->first_demand + (piece->edges[which] >> EDGE_INDEX_SHIFT)
+               : interior_demands(tessellation, patch_index) + which - DEMAND_INTERIOR_U;
 }
 
 #endif

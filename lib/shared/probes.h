@@ -27,12 +27,12 @@ SHARED box probe_spline(const tessellation_record *tessellation, const uint32_t 
     }
     box bound = box_of_point(make_vec3(0, 0, 0));
     CLUSTESS_UNROLL
-    for (int row = 0; row < 4; row++) {
-        vec3 curve[4] = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
+    for (size_t row = 0; row < 4; row++) {
+        vec3 points[4], curve[4] = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
+        load_control_points(tessellation, surface + (size_t)4 * row, points);
         CLUSTESS_UNROLL
         for (int column = 0; column < 4; column++) {
-            const vec3 point =
-                minus(control_point(tessellation, surface[4 * row + column]), origin);
+            const vec3 point = minus(points[column], origin);
             const float_quad weights = {{along_u[0].at[column], along_u[1].at[column],
                                          along_u[2].at[column], along_u[3].at[column]}};
             add_to_probe_row(curve, weights, point);
@@ -53,14 +53,18 @@ SHARED box probe_plan(const tessellation_record *tessellation, const uint32_t *s
     const mesh_tables *tables = &tessellation->tables;
     const float_quad *weights =
         tables->weights + tables->plans[surface[SURFACE_PLAN]].probe_weights;
-    const uint32_t point_count = 4 * surface[SURFACE_BLOCK_COUNT];
     box bound = box_of_point(make_vec3(0, 0, 0));
-    for (uint32_t i = 0; i < point_count; i++, weights += 4) {
-        const vec3 point = minus(control_point(tessellation, surface[SURFACE_POINTS + i]), origin);
+    for (uint32_t block = 0; block < surface[SURFACE_BLOCK_COUNT]; block++) {
+        vec3 points[4];
+        load_control_points(tessellation, surface + SURFACE_POINTS + (size_t)4 * block, points);
         CLUSTESS_UNROLL
-        for (int j = 0; j < 4; j++)
-            add_to_probe_row(probes->at[j], weights[j], point);
-        bound = box_with(bound, point);
+        for (int i = 0; i < 4; i++, weights += 4) {
+            const vec3 point = minus(points[i], origin);
+            CLUSTESS_UNROLL
+            for (int j = 0; j < 4; j++)
+                add_to_probe_row(probes->at[j], table_quad(weights + j), point);
+            bound = box_with(bound, point);
+        }
     }
     return bound;
 }

@@ -4,13 +4,16 @@
 
 #include "frame.h"
 
+SHARED float_quad quad_of(const float values[4]) {
+    const float_quad quad = {{values[0], values[1], values[2], values[3]}};
+    return quad;
+}
+
 /* The sharpnesses are those of the creases at t = 0 and t = 1. */
 SHARED float_quad spline_basis(float t, float sharpness_low, float sharpness_high) {
     const clustess_curve_weights weights =
         clustess_spline_weights(t, sharpness_low, sharpness_high);
-    const float_quad basis = {
-        {weights.value[0], weights.value[1], weights.value[2], weights.value[3]}};
-    return basis;
+    return quad_of(weights.value);
 }
 
 SHARED float_quad side_sharpnesses(const uint32_t *surface, bool is_creased) {

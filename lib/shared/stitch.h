@@ -3,16 +3,7 @@
 #ifndef CLUSTESS_STITCH_H
 #define CLUSTESS_STITCH_H
 
-#include "tiling.h"
-
-SHARED uint32_t rate_of_side(const placement *grid, uint32_t side) {
-    return side < 2 ? (side ? grid->rates[1] : grid->rates[0])
-                    : (side == 2 ? grid->rates[2] : grid->rates[3]);
-}
-
-SHARED uint32_t steps_of_side(const placement *grid, uint32_t side) {
-    return side % 2 ? grid->height : grid->width;
-}
+#include "tiles.h"
 
 SHARED grid_vertex vertex_on_side(const placement *grid, uint32_t side, uint32_t step) {
     const uint32_t along = side < 2 ? step : steps_of_side(grid, side) - step;
@@ -57,41 +48,82 @@ SHARED step_range steps_in_tile(const placement *grid, const tile_area *tile, ui
     return steps;
 }
 
-/* Stitches vertices `lane`, `lane + lanes` and so on of each of a job's tiles along one side.
- * Straight after a fill, the copies within a side's owner are equal already. */
-SHARED void stitch_job_side(const frame *work, const job *task, uint32_t side, bool is_moved,
-                            uint32_t lane, uint32_t lanes) {
-    const tessellation_record *tessellation = &work->tessellations[task->tessellation];
-    const placement *placements = work->placements + tessellation->first_slot;
-    const uint32_t patch_index = task->slot - tessellation->first_slot;
-    const placement grid = work->placements[task->slot];
-    const uint32_t sides = is_triangle_grid(&grid) ? 3 : 4;
-    if (side == sides)
-        return;
-    const patch_links *links = &tessellation->tables.links[patch_index];
-    const uint32_t side_link = links->sides[side];
-    const uint32_t start_link = links->corners[side],
-                   end_link = links->corners[side + 1 == sides ? 0 : side + 1];
-    const bool is_settled = !is_moved && side_link == (patch_index << LINK_PATCH_SHIFT | side);
-    const uint32_t rate = rate_of_side(&grid, side), steps = steps_of_side(&grid, side);
+/* One side of a job's patch. Its steps have three parts: those that snap to its first corner, its
+ * own, and those that snap to its last corner. A part that needs no copies has NO_LINK. */
+typedef struct job_side {
+    placement grid;
+    uint32_t first_slot, side;
+    uint32_t start_link, own_link, end_link;
+} job_side;
 
-    for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++) {
-        const tile_area tile = tile_at(&grid, index);
-        const step_range in_tile = steps_in_tile(&grid, &tile, side);
-        for (uint32_t step = in_tile.first + lane; step < in_tile.end; step += lanes) {
-            const uint32_t sample = clustess_snap(step, steps, rate);
-            const bool is_corner = sample == 0 || sample == rate;
-            if (is_settled && !is_corner)
-                continue;
-            const uint32_t along = side_link & LINK_REVERSED ? rate - sample : sample;
-            const uint32_t source =
-                linked_vertex(placements, is_corner ? (sample ? end_link : start_link) : side_link,
-                              is_corner ? 0 : along);
-            const uint32_t copy = index_in_tile(&tile, vertex_on_side(&grid, side, step));
-            if (source != copy)
-                work->vertices[copy] = work->vertices[source];
-        }
-    }
+#define NO_LINK UINT32_MAX
+
+/* Straight after a fill, the copies within an owner are equal already. */
+SHARED uint32_t link_to_follow(const frame *work, uint32_t link, uint32_t self, bool is_moved) {
+    const bool is_settled = link == self || ((link & LINK_SAME_BITS) && !work->displacement_count);
+    return is_settled && !is_moved ? NO_LINK : link;
+}
+
+SHARED job_side load_job_side(const frame *work, const job *task, uint32_t side, bool is_moved) {
+    const tessellation_record *tessellation = &work->tessellations[task->tessellation];
+    const uint32_t patch_index = task->slot - tessellation->first_slot,
+                   self = patch_index << LINK_PATCH_SHIFT;
+    const patch_links *links = &tessellation->tables.links[patch_index];
+    const placement grid = work->placements[task->slot];
+    const uint32_t sides = is_triangle_grid(&grid) ? 3 : 4, next = side + 1 >= sides ? 0 : side + 1;
+    const job_side loaded = {
+        grid,
+        tessellation->first_slot,
+        side,
+        side < sides ? link_to_follow(work, links->corners[side], self | side, is_moved) : NO_LINK,
+        side < sides ? link_to_follow(work, links->sides[side], self | side, is_moved) : NO_LINK,
+        side < sides ? link_to_follow(work, links->corners[next], self | next, is_moved) : NO_LINK};
+    return loaded;
+}
+
+SHARED bool has_copies(const job_side *border) {
+    return (border->start_link & border->own_link & border->end_link) != NO_LINK;
+}
+
+/* `count` steps from `first`, which jump by `gap` on reaching `gap_at`. */
+typedef struct step_run {
+    uint32_t first, count, gap_at, gap;
+} step_run;
+
+/* The steps in one tile that take another vertex's bits. */
+SHARED step_run copies_in_tile(const job_side *border, const tile_area *tile) {
+    const uint32_t steps = steps_of_side(&border->grid, border->side),
+                   rate = rate_of_side(&border->grid, border->side);
+    const uint32_t own_first = small_quotient(steps, 2 * rate) + 1,
+                   own_end = steps - small_quotient(steps - 1, 2 * rate);
+    const step_range in_tile = steps_in_tile(&border->grid, tile, border->side);
+    const uint32_t first = max_u32(in_tile.first, border->start_link == NO_LINK ? own_first : 0);
+    const uint32_t end =
+        max_u32(min_u32(in_tile.end, border->end_link == NO_LINK ? own_end : steps), first);
+    const uint32_t gap_at = min_u32(max_u32(own_first, first), end);
+    const uint32_t gap =
+        border->own_link == NO_LINK ? min_u32(max_u32(own_end, first), end) - gap_at : 0;
+    const step_run run = {first, end - first - gap, gap_at, gap};
+    return run;
+}
+
+typedef struct vertex_copy {
+    uint32_t from, to;
+} vertex_copy;
+
+SHARED vertex_copy find_copy(const frame *work, const job_side *border, const tile_area *tile,
+                             step_run run, uint32_t number) {
+    const uint32_t step = run.first + number + (run.first + number >= run.gap_at ? run.gap : 0);
+    const uint32_t rate = rate_of_side(&border->grid, border->side);
+    const uint32_t sample = clustess_snap(step, steps_of_side(&border->grid, border->side), rate);
+    const bool is_corner = sample == 0 || sample == rate;
+    const uint32_t link =
+        is_corner ? (sample ? border->end_link : border->start_link) : border->own_link;
+    const uint32_t along = is_corner ? 0 : link & LINK_REVERSED ? rate - sample : sample;
+    const vertex_copy copy = {
+        linked_vertex(work->placements + border->first_slot, link, along),
+        index_in_tile(tile, vertex_on_side(&border->grid, border->side, step))};
+    return copy;
 }
 
 #endif

@@ -49,7 +49,8 @@ enum {
     LINK_SIDE_MASK = 3,
     LINK_REVERSED = 4,
     LINK_FROM_MIDDLE = 8,
-    LINK_PATCH_SHIFT = 4
+    LINK_SAME_BITS = 16, /* both are plain: undisplaced, their fills agree without a stitch */
+    LINK_PATCH_SHIFT = 5
 };
 
 typedef struct patch_links {
@@ -70,15 +71,19 @@ enum {
     SURFACE_POINTS = 4
 };
 
+typedef struct index_quad {
+    alignas(16) uint32_t at[4];
+} index_quad;
+
 /* Four points, laid out for 16-byte loads. */
 typedef struct point_block {
     float_quad x, y, z;
 } point_block;
 
 enum {
-    MAX_CONTROL_BLOCKS = 16, /* beyond this, a patch is wide */
-    ARENA_BLOCKS = 96,       /* one warp's shared memory for an irregular patch */
-    TREE_DEPTH = 11          /* below a quadrant: enough for CLUSTESS_MAX_RATE */
+    MAX_CONTROL_BLOCKS = 16,     /* beyond this, a patch is wide */
+    MAX_FIRST_STAGE_BLOCKS = 48, /* likewise */
+    TREE_DEPTH = 11              /* below a quadrant: enough for CLUSTESS_MAX_RATE */
 };
 
 /* Each child is turned so that its corner 0 is a corner of its parent. */
@@ -99,9 +104,9 @@ typedef struct quadrant {
     uint32_t weights;       /* [leaf][source point][row of the leaf] */
     uint16_t source_block;  /* in the arena */
     uint16_t source_blocks; /* 0 if the quadrant is one leaf, which the first stage computes */
-    uint16_t cache_block;   /* where the arena keeps the first `cached_leaves` leaves */
-    uint16_t cached_leaves;
-    uint32_t is_chain; /* three leaves a level, coarse to fine */
+    uint32_t leaf_count;
+    uint32_t plan_trees; /* how many of the plan's quadrants have source blocks */
+    uint32_t is_chain;   /* three leaves a level, coarse to fine; the last level may have four */
 } quadrant;
 
 /* How to evaluate every patch that has one neighbourhood. The first stage turns the control points
@@ -118,6 +123,17 @@ typedef struct plan {
 static_assert(sizeof(patch) == 32 && sizeof(quadrant) == 32 && sizeof(plan) == 144 &&
                   sizeof(tree_leaf) == 8,
               "decode.h knows these");
+
+/* Tables never change, which lets a GPU read them ahead of other stores. */
+SHARED float_quad table_quad(const float_quad *address) {
+#if defined(__CUDA_ARCH__)
+    const float4 read = __ldg((const float4 *)address);
+    const float_quad quad = {{read.x, read.y, read.z, read.w}};
+    return quad;
+#else
+    return *address;
+#endif
+}
 
 typedef struct mesh_tables {
     const uint32_t *words; /* all of the tables, which start with the CLUSTESS_TABLE_ positions */

@@ -99,13 +99,16 @@ SHARED bool is_triangle_grid(const placement *grid) {
 }
 
 SHARED uint32_t tile_columns(const placement *grid) {
-    return divide_up(grid->width, grid->tile_width);
+    return small_quotient(grid->width - 1u, grid->tile_width) + 1;
+}
+
+SHARED uint32_t tile_rows(const placement *grid) {
+    return small_quotient(grid->height - 1u, grid->tile_height) + 1;
 }
 
 SHARED uint32_t tile_count(const placement *grid) {
     const uint32_t columns = tile_columns(grid);
-    return is_triangle_grid(grid) ? columns * (columns + 1) / 2
-                                  : columns * divide_up(grid->height, grid->tile_height);
+    return is_triangle_grid(grid) ? columns * (columns + 1) / 2 : columns * tile_rows(grid);
 }
 
 SHARED uint32_t collapsed_triangles(const placement *grid) {
@@ -119,8 +122,9 @@ SHARED uint32_t height_as_tile(const placement *grid) {
 }
 
 SHARED uint32_t max_cluster_tiles(uint32_t width, uint32_t height) {
-    return min_u32(CLUSTESS_MAX_CLUSTER_TRIANGLES / clustess_tile_triangles(width, height),
-                   CLUSTESS_MAX_CLUSTER_VERTICES / clustess_tile_vertices(width, height));
+    return min_u32(
+        small_quotient(CLUSTESS_MAX_CLUSTER_TRIANGLES, clustess_tile_triangles(width, height)),
+        small_quotient(CLUSTESS_MAX_CLUSTER_VERTICES, clustess_tile_vertices(width, height)));
 }
 
 /* Patches with equal keys may share a cluster. 0 for a patch that cannot. */
@@ -141,7 +145,8 @@ SHARED uint32_t pack_patch(placement *grid, uint64_t alike, uint32_t index) {
     if (run < GROUP_PATCHES)
         alike &= (((uint64_t)1 << run) - 1) << (index & ~(run - 1));
     const uint32_t rank = count_bits(alike & (((uint64_t)1 << index) - 1));
-    const uint32_t position = rank % capacity, leader_rank = rank - position;
+    const uint32_t leader_rank = small_quotient(rank, capacity) * capacity,
+                   position = rank - leader_rank;
     grid->position = (uint8_t)position;
     grid->cluster_tiles = (uint8_t)min_u32(capacity, count_bits(alike) - leader_rank);
     uint32_t leader = 0;
@@ -155,9 +160,8 @@ SHARED uint32_t pack_patch(placement *grid, uint64_t alike, uint32_t index) {
 /* Vertices on the borders between tiles count once for each. */
 SHARED uint32_t patch_vertices(const placement *grid) {
     const uint32_t columns = tile_columns(grid), across = grid->width + columns;
-    return is_triangle_grid(grid)
-               ? across * (across + 1) / 2
-               : across * (grid->height + divide_up(grid->height, grid->tile_height));
+    return is_triangle_grid(grid) ? across * (across + 1) / 2
+                                  : across * (grid->height + tile_rows(grid));
 }
 
 /* What a patch allocates: the first patch of a shared cluster allocates for all of them. */
@@ -197,23 +201,31 @@ SHARED void add_amounts(clustess_amounts *sum, const clustess_amounts *more) {
     sum->bytes += more->bytes;
 }
 
+/* Right for any that fit a budget. */
+SHARED allocation allocation_of_amounts(const clustess_amounts *amounts) {
+    const allocation size = {(uint32_t)amounts->clusters, (uint32_t)amounts->triangles,
+                             (uint32_t)amounts->tiles, (uint32_t)amounts->vertices};
+    return size;
+}
+
 SHARED void tally_patch(const topology_table *table, const placement *grid,
                         clustess_amounts *tally) {
     if (grid->position)
         return;
     const allocation size = patch_allocation(grid);
     clustess_amounts amounts = {size.triangles, size.vertices, size.clusters, size.tiles, 0};
-    const uint32_t columns = grid->width / grid->tile_width,
-                   rows = grid->height / grid->tile_height;
+    const uint32_t columns = small_quotient(grid->width, grid->tile_width),
+                   rows = small_quotient(grid->height, grid->tile_height);
     /* Whole tiles, and those of the last column, the last row and their corner. On a triangle, the
      * diagonal stands in for the last row. */
     const bool is_triangle = is_triangle_grid(grid);
     CLUSTESS_UNROLL
     for (int shape = 0; shape < 4; shape++) {
-        const uint32_t width = shape % 2 ? grid->width % grid->tile_width : grid->tile_width;
+        const uint32_t width =
+            shape % 2 ? grid->width - columns * grid->tile_width : grid->tile_width;
         const uint32_t height = shape < 2     ? grid->tile_height
                                 : is_triangle ? 0
-                                              : grid->height % grid->tile_height;
+                                              : grid->height - rows * grid->tile_height;
         const uint32_t count = shape == 0 && is_triangle
                                    ? columns * (columns - 1) / 2
                                    : (shape % 2 ? 1 : columns) * (shape / 2 ? 1 : rows);
@@ -225,115 +237,8 @@ SHARED void tally_patch(const topology_table *table, const placement *grid,
     add_amounts(tally, &amounts);
 }
 
-/* One tile of a patch, of height 0 if it is triangular. Tiles are stored row after row, as are each
- * tile's vertices. */
-typedef struct tile_area {
-    uint32_t x, y, width, height;
-    uint32_t first_vertex, first_triangle;
-} tile_area;
-
-SHARED uint32_t rows_of_tile(const tile_area *tile) {
-    return tile->height ? tile->height : tile->width;
-}
-
-SHARED tile_area tile_in_cell(const placement *grid, uint32_t column, uint32_t row) {
-    const uint32_t x = column * grid->tile_width, y = row * grid->tile_height;
-    const uint32_t height = min_u32(grid->tile_height, grid->height - y);
-    tile_area tile = {x,
-                      y,
-                      min_u32(grid->tile_width, grid->width - x),
-                      height,
-                      grid->first.vertices + (y + row) * (grid->width + tile_columns(grid)) +
-                          (x + column) * (height + 1),
-                      grid->first.triangles + 2 * (y * grid->width + x * height)};
-    if (is_triangle_grid(grid)) {
-        /* Less all that a square grid has above the diagonal, up to here. */
-        const uint32_t side = column == row ? 0 : height;
-        tile.height = side;
-        tile.first_vertex -=
-            (y + row) * (y + row - 1) / 2 + (y + row) * (height + 1) + side * (side + 1) / 2;
-        tile.first_triangle -= y * y + 2 * y * height + side * side;
-    }
-    return tile;
-}
-
-/* Of a triangle of rows that shrink to one item, how many rows lie above item `from_end`. */
-SHARED uint32_t rows_above(uint32_t from_end) {
-    return ((uint32_t)sqrtf((float)(8 * from_end + 1)) - 1) / 2;
-}
-
-SHARED tile_area tile_at(const placement *grid, uint32_t index) {
-    const uint32_t columns = tile_columns(grid);
-    const uint32_t row = is_triangle_grid(grid)
-                             ? columns - 1 - rows_above(tile_count(grid) - 1 - index)
-                             : index / columns;
-    return tile_in_cell(
-        grid, index - row * columns + (is_triangle_grid(grid) ? row * (row + 1) / 2 : 0), row);
-}
-
-/* In the patch's grid. */
-typedef struct grid_vertex {
-    uint32_t x, y;
-} grid_vertex;
-
-SHARED grid_vertex vertex_of_tile(const tile_area *tile, uint32_t index) {
-    const uint32_t y =
-        tile->height ? index / (tile->width + 1)
-                     : tile->width - rows_above(clustess_tile_vertices(tile->width, 0) - 1 - index);
-    const grid_vertex vertex = {
-        tile->x + index - clustess_tile_vertex(tile->width, tile->height, 0, y), tile->y + y};
-    return vertex;
-}
-
-SHARED uint32_t index_in_tile(const tile_area *tile, grid_vertex vertex) {
-    return tile->first_vertex +
-           clustess_tile_vertex(tile->width, tile->height, vertex.x - tile->x, vertex.y - tile->y);
-}
-
-/* Of the first tile that has the vertex. */
-SHARED uint32_t index_in_patch(const placement *grid, grid_vertex vertex) {
-    const tile_area tile = tile_in_cell(grid, (max_u32(vertex.x, 1) - 1) / grid->tile_width,
-                                        (max_u32(vertex.y, 1) - 1) / grid->tile_height);
-    return index_in_tile(&tile, vertex);
-}
-
-/* Tells the compiler that a specialised fill never meets a triangle. */
-SHARED placement quad_grid(placement grid) {
-    if (is_triangle_grid(&grid))
-        __builtin_unreachable();
-    return grid;
-}
-
 SHARED uint32_t job_count(const placement *grid) {
     return divide_up(tile_count(grid), JOB_TILES);
-}
-
-SHARED uint32_t job_end(const job *task, const placement *grid) {
-    return min_u32(task->first_tile + JOB_TILES, tile_count(grid));
-}
-
-SHARED clustess_sample sample_of(const placement *grid, uint32_t x, uint32_t y) {
-    return clustess_grid_sample(grid->width, grid->height, grid->rates, x, y);
-}
-
-SHARED uint32_t tile_perimeter(const tile_area *tile) {
-    return 2 * (tile->width + tile->height);
-}
-
-/* Spline fills evaluate a tile as an even grid, then call this for each place on its perimeter. */
-SHARED void resample_if_snapped(const placement *grid, const tile_area *tile,
-                                const point_block rows[4], float_quad sides, uint32_t place,
-                                vec3 *vertices) {
-    /* The second half of the perimeter is the first, turned about the tile's centre. */
-    const bool is_turned = place >= tile->width + tile->height;
-    const uint32_t along = is_turned ? place - tile->width - tile->height : place;
-    const uint32_t across = min_u32(along, tile->width), up = along - across;
-    const uint32_t x = is_turned ? tile->width - across : across;
-    const uint32_t y = is_turned ? tile->height - up : up;
-    const clustess_sample at = sample_of(grid, tile->x + x, tile->y + y);
-    if (at.u_steps != grid->width || at.v_steps != grid->height)
-        vertices[y * (tile->width + 1) + x] = point_on_spline(
-            rows, basis_along_u(sides, at.u, at.u_steps), basis_along_v(sides, at.v, at.v_steps));
 }
 
 #endif

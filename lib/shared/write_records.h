@@ -3,22 +3,8 @@
 #define CLUSTESS_WRITE_RECORDS_H
 
 #include "budget_search.h"
-#include "tiling.h"
-
-typedef struct record_bytes {
-    alignas(16) uint32_t words[8];
-} record_bytes;
-
-/* The public structs promise no alignment, but their buffers have it: use 16-byte stores. */
-SHARED void store_record(void *destination, const void *record) {
-#if defined(__CUDA_ARCH__)
-    record_bytes bytes;
-    memcpy(&bytes, record, sizeof bytes);
-    *(record_bytes *)destination = bytes;
-#else
-    memcpy(destination, record, sizeof(record_bytes));
-#endif
-}
+#include "stores.h"
+#include "tiles.h"
 
 SHARED void write_range(const frame *work, uint32_t tessellation, allocation first,
                         allocation end) {
@@ -38,7 +24,8 @@ SHARED void write_counts(const frame *work) {
                                     state->collapsed_triangles,
                                     state->max_rate_edges,
                                     scale_of_rung(state->search.rung),
-                                    {0, 0, 0, 0, 0, 0, 0, 0, 0}};
+                                    0,
+                                    {0, 0, 0, 0, 0, 0, 0, 0}};
     *work->counts = counts;
 }
 

@@ -103,6 +103,12 @@ static void flag_edges(border_map *map) {
             map->edges[edge_leaving(topology, corner)].flags |= EDGE_EVEN;
 }
 
+/* Plain patches claim first, since they agree among themselves. Sub-quads claim last, so that no
+ * side has to copy from two owners. */
+static int turn_to_claim(const patch *piece) {
+    return piece->flags & CLUSTESS_TILE_SUBFACE ? 2 : piece->kind != KIND_PLAIN;
+}
+
 bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *topology,
                      const patch_list *origins, patch *patches, patch_links *links,
                      uint32_t *edge_count) {
@@ -117,14 +123,70 @@ bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *t
     const bool has_room = map.first_spokes && map.vertex_owners && map.edges;
     if (has_room) {
         flag_edges(&map);
-        /* Quads claim first, so that no side has to copy from two owners. */
-        for (int pass = 0; pass < 2; pass++)
+        for (int turn = 0; turn < 3; turn++)
             for (uint32_t i = 0; i < origins->count; i++)
-                if (is_in_whole_patch(topology, origins->items[i].corner) == (pass == 0))
+                if (turn_to_claim(&patches[i]) == turn)
                     link_patch(&map, origins->items[i].corner, i, &patches[i], &links[i]);
     }
     ct_release(allocator, map.first_spokes);
     ct_release(allocator, map.vertex_owners);
     ct_release(allocator, map.edges);
     return has_room;
+}
+
+/* One of a plain patch's points, with the patch turned so that `side` is its side 0. */
+static uint32_t turned_point(const uint32_t *points, uint32_t side, int x, int y) {
+    for (; side; side--) {
+        const int turned = 3 - y;
+        y = x;
+        x = turned;
+    }
+    return points[4 * y + x];
+}
+
+static bool share_side(const uint32_t *first, uint32_t side, const uint32_t *second,
+                       uint32_t link) {
+    bool is_shared = link & LINK_REVERSED;
+    for (int i = 0; i < 12; i++)
+        is_shared =
+            is_shared && turned_point(first, side, i % 4, i / 4) ==
+                             turned_point(second, link & LINK_SIDE_MASK, 3 - i % 4, 2 - i / 4);
+    return is_shared;
+}
+
+static bool share_corner(const uint32_t *first, uint32_t corner, const uint32_t *second,
+                         uint32_t link) {
+    uint32_t around[9];
+    for (int i = 0; i < 9; i++)
+        around[i] = turned_point(second, link & LINK_SIDE_MASK, i % 3, i / 3);
+    bool is_shared[4] = {true, true, true, true}; /* under each turn */
+    for (int i = 0; i < 9; i++) {
+        const int x = i % 3, y = i / 3;
+        const uint32_t own = turned_point(first, corner, x, y);
+        is_shared[0] &= own == around[i];
+        is_shared[1] &= own == around[3 * x + 2 - y];
+        is_shared[2] &= own == around[8 - i];
+        is_shared[3] &= own == around[3 * (2 - x) + y];
+    }
+    return is_shared[0] || is_shared[1] || is_shared[2] || is_shared[3];
+}
+
+bool ct_mark_equal_borders(const patch *patches, uint32_t count, const uint32_t *plain_surfaces,
+                           patch_links *links) {
+    bool needs_stitch = false;
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t k = 0; k < 8; k++) {
+            uint32_t *link = k < 4 ? &links[i].sides[k] : &links[i].corners[k - 4];
+            const patch *owner = &patches[*link >> LINK_PATCH_SHIFT];
+            if (*link == (i << LINK_PATCH_SHIFT | k % 4))
+                continue;
+            const bool is_equal =
+                patches[i].kind == KIND_PLAIN && owner->kind == KIND_PLAIN &&
+                (k < 4 ? share_side : share_corner)(plain_surfaces + patches[i].surface, k % 4,
+                                                    plain_surfaces + owner->surface, *link);
+            *link |= is_equal ? LINK_SAME_BITS : 0;
+            needs_stitch |= !is_equal;
+        }
+    }
+    return needs_stitch;
 }

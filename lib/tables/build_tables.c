@@ -163,6 +163,9 @@ static bool build_patches(const clustess_allocator *allocator, const clustess_ca
     ok = ok && join_surfaces(tables) && ARRAY_EXTEND(allocator, tables->links, origins.count) &&
          ct_link_borders(allocator, topology, &origins, tables->patches.items, tables->links.items,
                          &tables->edge_count);
+    tables->needs_stitch =
+        ok && ct_mark_equal_borders(tables->patches.items, (uint32_t)origins.count,
+                                    tables->surfaces[KIND_PLAIN].items, tables->links.items);
     ct_release(allocator, origins.items);
     return ok;
 }

@@ -21,6 +21,7 @@ typedef struct host_tables {
     host_uv_set uv_sets[CLUSTESS_MAX_UV_SETS];
     plan_library plans;
     uint32_t edge_count;
+    bool needs_stitch;
     uint32_t patches_by_type[3];
 } host_tables;
 

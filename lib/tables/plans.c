@@ -1,11 +1,7 @@
 #include "plans.h"
 
 #include "corner_limit.h"
-#include "shared/irregular.h"
-
-enum {
-    MAX_FIRST_STAGE_BLOCKS = 48 /* leaves the arena a level of leaves for every quadrant */
-};
+#include "shared/leaves.h"
 
 /* A plan under construction. All rows are over the face's control points. */
 typedef struct plan_draft {
@@ -63,8 +59,8 @@ static bool add_to_first_stage(plan_draft *draft, uint32_t number) {
         *part = (quadrant){.root = ~(int32_t)index,
                            .first_leaf = index,
                            .source_block = block,
-                           .cache_block = block,
-                           .cached_leaves = 1};
+                           .leaf_count = 1,
+                           .is_chain = true};
         for (int i = 0; i < 16; i++)
             sources[i] = row_of(piece, form.points[i]);
         draft->recipe.first_stage_blocks += 4;
@@ -89,20 +85,12 @@ static bool add_to_first_stage(plan_draft *draft, uint32_t number) {
     return true;
 }
 
-/* Shares what is left of the arena among the quadrants that have trees. */
-static void assign_caches(plan *recipe) {
-    uint32_t next_block = recipe->first_stage_blocks, trees_left = 0;
+static void count_trees(plan *recipe) {
+    uint32_t trees = 0;
     for (int i = 0; i < 4; i++)
-        trees_left += recipe->quadrants[i].source_blocks > 0;
-    for (int i = 0; i < 4 && trees_left; i++) {
-        quadrant *part = &recipe->quadrants[i];
-        if (!part->source_blocks)
-            continue;
-        part->cache_block = (uint16_t)next_block;
-        part->cached_leaves =
-            (uint16_t)min_u32(part->cached_leaves, (ARENA_BLOCKS - next_block) / 4 / trees_left--);
-        next_block += 4u * part->cached_leaves;
-    }
+        trees += recipe->quadrants[i].source_blocks > 0;
+    for (int i = 0; i < 4; i++)
+        recipe->quadrants[i].plan_trees = trees;
 }
 
 static bool draft_two_stages(plan_draft *draft) {
@@ -111,7 +99,7 @@ static bool draft_two_stages(plan_draft *draft) {
     for (uint32_t number = 0; number < 4; number++)
         if (!add_to_first_stage(draft, number))
             return false;
-    assign_caches(&draft->recipe);
+    count_trees(&draft->recipe);
     draft->recipe.first_stage_weights = (uint32_t)trees->weights.count;
     return ct_append_weights(trees, draft->first_stage,
                              (size_t)4 * draft->recipe.first_stage_blocks, draft->row_length);
@@ -141,14 +129,17 @@ static void find_probe_row(const plan_draft *draft, clustess_sample at, double *
     const mesh_tables tables = {.nodes = trees->nodes.items,
                                 .leaves = trees->leaves.items,
                                 .weights = trees->weights.items};
-    const clustess_place position = place_in_quadrant(at, draft->is_triangle);
+    const clustess_place position =
+        place_in_quadrant(point_of_sample(at, draft->is_triangle), draft->is_triangle);
     if (is_at_corner(position)) {
         add_row(row, 1, draft->corner_rows + position.child * draft->row_length, draft->row_length);
         return;
     }
     const quadrant *part = &draft->recipe.quadrants[position.child];
-    const found_leaf leaf = find_leaf(&tables, part, position, draft->is_triangle);
-    const clustess_surface_weights basis = weights_in_leaf(&leaf, draft->is_triangle);
+    const found_leaf leaf = walk_to_leaf(&tables, part, position, draft->is_triangle);
+    const tree_leaf creases = tables.leaves[part->first_leaf + leaf.index];
+    const clustess_surface_weights basis = clustess_leaf_weights(
+        leaf.place, draft->is_triangle, creases.sharpness_u, creases.sharpness_v);
     const double *const *sources = &draft->first_stage[(size_t)4 * part->source_block];
     for (size_t i = 0; i < (part->source_blocks ? 4u * part->source_blocks : 16); i++) {
         const double weight =

@@ -60,6 +60,6 @@ bool ct_grow_quadtree(forest *trees, const stencil_patch *root, quadrant *tree) 
     spline_form form;
     const bool ok = ct_find_leaf_form(root, &form) ? add_leaf(trees, root, &form, &tree->root)
                                                    : add_node(trees, root, 1, tree, &tree->root);
-    tree->cached_leaves = (uint16_t)(trees->leaves.count - tree->first_leaf);
+    tree->leaf_count = (uint32_t)(trees->leaves.count - tree->first_leaf);
     return ok;
 }

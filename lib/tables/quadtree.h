@@ -14,8 +14,7 @@ typedef struct forest {
 
 /* These fail only when memory runs out. */
 
-/* Adds a quadtree over `root`'s sources. It fills the fields of `tree` that locate it, and sets
- * `cached_leaves` to the number of leaves. */
+/* Adds a quadtree over `root`'s sources. It fills the fields of `tree` that describe it. */
 bool ct_grow_quadtree(forest *trees, const stencil_patch *root, quadrant *tree);
 
 /* Appends weights in the layout [source][block], from rows that come in blocks of four. */

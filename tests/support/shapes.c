@@ -74,6 +74,33 @@ host_cage make_spindle(int32_t valence) {
     return cage;
 }
 
+host_cage make_star(int32_t valence) {
+    host_cage cage = {.boundary = CLUSTESS_BOUNDARY_EDGE_ONLY};
+    for (int32_t sector = 0; sector < valence; sector++) {
+        const float from = angle_of(sector, valence), to = angle_of(sector + 1, valence);
+        int32_t grid[3][3]; /* [y][x]; the column x = 0 is the next sector's first row */
+        for (int32_t y = 0; y < 3; y++) {
+            grid[y][0] = y ? (sector + 1) % valence * 6 + y - 1 : 6 * valence;
+            for (int32_t x = 1; x < 3; x++) {
+                grid[y][x] = (int32_t)cage.points.count;
+                APPEND(cage.points, (point){(float)x * cosf(from) + (float)y * cosf(to),
+                                            -0.2f * (float)(x * x + y * y),
+                                            -(float)x * sinf(from) - (float)y * sinf(to)});
+            }
+        }
+        for (int32_t quad = 0; quad < 4; quad++) {
+            const int32_t x = quad % 2, y = quad / 2;
+            add_face(&cage,
+                     (int32_t[]){grid[y][x], grid[y][x + 1], grid[y + 1][x + 1], grid[y + 1][x]},
+                     4);
+            if (quad)
+                APPEND(cage.holes, 4 * sector + quad);
+        }
+    }
+    APPEND(cage.points, (point){0, 0, 0});
+    return cage;
+}
+
 static void append_indices(index_list *to, const index_list *from, size_t offset) {
     for (size_t i = 0; i < from->count; i++)
         APPEND(*to, from->items[i] + (int32_t)offset);

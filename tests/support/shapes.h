@@ -12,6 +12,9 @@ host_cage make_torus(int32_t side);
 host_cage make_cube(float sharpness);
 /* Two fans of `valence` triangles, joined by a band of quads. */
 host_cage make_spindle(int32_t valence);
+/* `valence` quads around one vertex, inside a ring of holes that keeps their other corners regular.
+ */
+host_cage make_star(int32_t valence);
 /* Copies on a square x-z grid, at 1.1 times their extents, as one cage. It keeps the first UV set.
  */
 host_cage repeat_cage(const host_cage *cage, int32_t copies);

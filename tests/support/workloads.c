@@ -8,12 +8,11 @@ clustess_status tune_adaptive_dicing(clustess_scene *scene, bounds box, clustess
     store_point(camera.eye,
                 (point){centre.x, box.high.y + 0.15f * diagonal, box.low.z - 0.1f * diagonal});
     store_point(camera.target, centre);
-    *view = clustess_view_defaults();
-    *dicing = clustess_dicing_defaults();
+
     dicing->mode = CLUSTESS_RATE_SCREEN;
     dicing->views = view;
     dicing->view_count = 1;
-    dicing->visibility = 0;
+
     clustess_status status = clustess_view_look_at(view, &camera, error);
     for (int round = 0; status == CLUSTESS_OK && round < 6; round++) {
         clustess_amounts demand = {0};

@@ -9,8 +9,8 @@ enum {
     ADAPTIVE_CARS = 112
 };
 
-/* Sets a 1920×1080 view from above the front of the committed scene in `box`, and the pixel size at
- * which it asks for WORKLOAD_TRIANGLES, with nothing hidden. `dicing` points to `view`. */
+/* Aims `view` from above the front of the committed scene in `box`, and finds the pixel size at
+ * which it asks for WORKLOAD_TRIANGLES. `dicing` keeps its visibility, and points to `view`. */
 clustess_status tune_adaptive_dicing(clustess_scene *scene, bounds box, clustess_view *view,
                                      clustess_dicing *dicing, clustess_error *error);
 

@@ -66,9 +66,9 @@ static void assert_embree_agrees(vulkan_rig *self, const renderer *drawer, const
             pixels[i].face != (float)frame->tiles[hit.tile].face ||
             !(point_distance(point_from(pixels[i].normal), point_normalized(hit.normal)) < 1e-2f);
     }
-    ASSERT_BETWEEN(hits, PIXELS / 8, PIXELS * 7 / 8);
+    ASSERT_BETWEEN(hits, PIXELS / 8.0, PIXELS * 7 / 8.0);
     ASSERT_AT_MOST(other_depths, 2);
-    ASSERT_AT_MOST(other_triangles, hits / 1000);
+    ASSERT_AT_MOST(other_triangles, (double)hits / 1000);
     free(depths);
     destroy_tracer(reference);
     free(pixels);
@@ -172,7 +172,7 @@ TEST(motion_vectors_match_a_known_movement) {
                            frame ? 1e-3 : 0);
             hits += pixel->face >= 0;
         }
-        ASSERT_AT_LEAST(hits, PIXELS / 10);
+        ASSERT_AT_LEAST(hits, PIXELS / 10.0);
         free(pixels);
     }
     destroy_renderer(&drawer);

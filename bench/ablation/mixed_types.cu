@@ -1,0 +1,63 @@
+// One kernel fills patches of all three types, in the order of the mesh.
+#define clustess mixed_types
+
+#include "shared/fill_evaluated.h"
+#include "spline_batch.cuh"
+#include "swap.cuh"
+
+namespace clustess {
+
+struct AnyWorkspace {
+    job task;
+    union {
+        SplineWorkspace<PlainTiles> plain;
+        SplineWorkspace<CreasedTiles> creased;
+        position_workspace irregular;
+    };
+};
+
+static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 6)
+    fill_any(const __grid_constant__ frame work, Fill /*fill*/) {
+    __shared__ AnyWorkspace spaces[SPLINE_WARPS];
+    AnyWorkspace &space = spaces[warp_in_block()];
+    follow_earlier_kernels();
+    for (uint32_t i = blockIdx.x * SPLINE_WARPS + warp_in_block();
+         i < work.group_count * GROUP_PATCHES; i += threads_in_grid() / WARP) {
+        const uint32_t owner =
+            owner_of_group(work.tessellation_groups, work.tessellation_count, i / GROUP_PATCHES);
+        const tessellation_record &tessellation = work.tessellations[owner];
+        const uint32_t index = i - work.tessellation_groups[owner] * GROUP_PATCHES,
+                       slot = tessellation.first_slot + index;
+        if (index >= tessellation.tables.patch_count)
+            continue;
+        const patch piece = tessellation.tables.patches[index];
+        const uint32_t queue = queue_of_patch(&work, &piece),
+                       tiles = tile_count(&work.placements[slot]);
+        for (uint32_t tile = 0; tile < tiles; tile += JOB_TILES) {
+            const job task = {owner, slot, piece.surface, tile};
+            __syncwarp();
+            if (lane_in_warp() == 0)
+                space.task = task;
+            __syncwarp();
+            if (queue == QUEUE_PLAIN)
+                fill_spline_batch(work, &space.task, 1, space.plain);
+            else if (queue == QUEUE_CREASED)
+                fill_spline_batch(work, &space.task, 1, space.creased);
+            else if (queue == QUEUE_IRREGULAR)
+                fill_irregular_job(&work, &task, &space.irregular, whole_warp());
+        }
+    }
+}
+
+static __global__ void fill_nothing(const __grid_constant__ frame /*work*/, Fill /*fill*/) {
+    follow_earlier_kernels();
+}
+
+} // namespace clustess
+
+void mix_patch_types(clustess_context *context) {
+    using namespace clustess;
+    swap_kernel(context, &ct_cuda_state::fill_plain, kernel_of(fill_any, SPLINE_WARPS * WARP));
+    swap_kernel(context, &ct_cuda_state::fill_creased, kernel_of(fill_nothing, 1024));
+    swap_kernel(context, &ct_cuda_state::fill_irregular, kernel_of(fill_nothing, 1024));
+}

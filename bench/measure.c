@@ -1,0 +1,89 @@
+#include "measure.h"
+
+#include "gpu.h"
+
+#include <omp.h>
+
+typedef struct written_span {
+    clustess_span span;
+    int threads;
+} written_span;
+
+static void write_on_cpu(void *data, void *stream) {
+    (void)stream;
+    const written_span *self = data;
+    const size_t share = self->span.bytes / (size_t)self->threads;
+#pragma omp parallel for num_threads(self->threads)
+    for (size_t i = 0; i < (size_t)self->threads; i++)
+        memset((char *)self->span.data + i * share, 0x5a, share);
+}
+
+static void frame_of_trial(void *data, void *stream) {
+    run_frame(data, stream);
+}
+
+static bool is_on_gpu(const trial *self) {
+    return clustess_context_backend(self->context) == CLUSTESS_BACKEND_CUDA;
+}
+
+static timing time_writing(const trial *self, clustess_span span, uint32_t threads) {
+#ifdef CLUSTESS_HAS_CUDA
+    if (is_on_gpu(self))
+        return time_on_gpu(write_on_gpu, &span, false);
+#endif
+    (void)self;
+    return time_on_cpu(write_on_cpu,
+                       &(written_span){span, threads ? (int)threads : omp_get_num_procs()});
+}
+
+static timing time_frames(trial *self, bool as_graph) {
+#ifdef CLUSTESS_HAS_CUDA
+    if (is_on_gpu(self))
+        return time_on_gpu(frame_of_trial, self, as_graph);
+#endif
+    (void)as_graph;
+    return time_on_cpu(frame_of_trial, self);
+}
+
+static void time_stages(const trial *self, timing stages[CLUSTESS_MAX_STAGES]) {
+    double times[CLUSTESS_MAX_STAGES][TIMED_RUNS];
+    for (int run = 0; run < TIMED_RUNS; run++) {
+        /* The GPU is busy with these while the timed frame is queued. */
+        for (int i = 0; is_on_gpu(self) && i < 2; i++)
+            run_frame(self, NULL);
+        clustess_timings timings = clustess_timings_defaults();
+        require_ok(clustess_scene_set_timing(self->scene, true, &failure));
+        run_frame(self, NULL);
+        require_ok(clustess_scene_set_timing(self->scene, false, &failure));
+        require_ok(clustess_scene_get_timings(self->scene, &timings, &failure));
+        for (int stage = 0; stage < CLUSTESS_MAX_STAGES; stage++)
+            times[stage][run] = timings.stage_ms[stage];
+    }
+    for (int stage = 0; stage < CLUSTESS_MAX_STAGES; stage++)
+        stages[stage] = summarise(times[stage]);
+}
+
+result measure_trial(trial *self, uint32_t threads, bool as_graph) {
+    result found = {.device = clustess_context_device_name(self->context),
+                    .build_ms = self->build_ms,
+                    .resident_bytes = self->resident_bytes};
+    for (size_t i = 0; i < self->what->cages.count; i++)
+        found.faces +=
+            self->what->cages.items[i].face_sizes.count - self->what->cages.items[i].holes.count;
+    time_stages(self, found.stages);
+    clustess_counts counts;
+    require_ok(clustess_buffer_download(self->context, &counts, self->output.counts.data,
+                                        sizeof counts, NULL, &failure));
+    found.triangles = counts.used.triangles;
+    found.bytes = counts.used.bytes;
+
+    clustess_span floor = {NULL, found.bytes};
+    require_ok(clustess_buffer_create(self->context, floor.bytes, &floor.data, &failure));
+    found.floor = time_writing(self, floor, threads);
+    clustess_buffer_destroy(self->context, floor.data);
+
+    /* So that a check sees only what the timed frames wrote. */
+    time_writing(self, self->output.vertices, threads);
+    found.frame = time_frames(self, as_graph);
+    return found;
+}

@@ -1,0 +1,28 @@
+/* Prints results, as text or as one JSON array. */
+#ifndef CLUSTESS_BENCH_REPORT_H
+#define CLUSTESS_BENCH_REPORT_H
+
+#include "timer.h"
+
+/* What was not measured is 0. */
+typedef struct result {
+    char name[64];
+    const char *device;
+    uint64_t faces, triangles, bytes;
+    timing frame;
+    timing floor; /* of only writing as many bytes */
+    timing stages[CLUSTESS_MAX_STAGES];
+    double build_ms;
+    uint64_t resident_bytes;
+    bool is_checked;
+} result;
+
+typedef struct report {
+    bool is_json;
+    size_t count;
+} report;
+
+void add_result(report *self, const result *found);
+void end_report(const report *self);
+
+#endif

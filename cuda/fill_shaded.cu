@@ -1,0 +1,26 @@
+// Fills attributes and displaced patches and, in its general form, Loop triangles and wide patches.
+#include "fill.cuh"
+#include "shared/fill_evaluated.h"
+
+namespace clustess {
+
+constexpr uint32_t SHADING_WARPS = 2;
+
+template <fill_reach reach>
+static __global__ void __launch_bounds__(SHADING_WARPS *WARP, reach == REACH_GENERAL ? 4 : 8)
+    fill_shaded(const __grid_constant__ frame work, Fill fill) {
+    __shared__ shading_workspace spaces[SHADING_WARPS];
+    shading_workspace &space = spaces[warp_in_block()];
+    for_each_own_job(
+        work, fill, [&](const job &task) { shade_job(&work, &task, reach, &space, whole_warp()); });
+}
+
+ct_kernel fill_shaded_kernel() {
+    return kernel_of(fill_shaded<REACH_SHADED>, SHADING_WARPS * WARP);
+}
+
+ct_kernel fill_general_kernel() {
+    return kernel_of(fill_shaded<REACH_GENERAL>, SHADING_WARPS * WARP);
+}
+
+} // namespace clustess

@@ -1,0 +1,122 @@
+// The order of a frame's launches.
+#include "kernels.cuh"
+#include "runtime.cuh"
+#include "shared/budget_search.h"
+
+#include <nvtx3/nvToolsExt.h>
+
+namespace clustess {
+namespace {
+
+// After a failure it launches nothing more, and keeps the status.
+class FrameLauncher {
+  public:
+    FrameLauncher(const ct_cuda_state &cuda, stage_clock *clock, void *stream,
+                  clustess_error *error)
+        : cuda(cuda), clock(clock), stream(static_cast<cudaStream_t>(stream)), error(error) {}
+
+    clustess_status launch_frame(const frame &work) {
+        nvtxRangePushA("clustess");
+        dice(work);
+        if (work.counts)
+            fill(work);
+        enter(STAGE_COUNT);
+        nvtxRangePop();
+        return status;
+    }
+
+  private:
+    template <class... Arguments> void launch(const ct_launch &kernel, Arguments... arguments) {
+        if (status == CLUSTESS_OK)
+            status = run(kernel, stream, error, arguments...);
+    }
+
+    void record(void *event) {
+        // Only an external event can be read after a captured frame has run.
+        cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+        cudaStreamIsCapturing(stream, &capture);
+        const uint32_t flags =
+            capture == cudaStreamCaptureStatusActive ? cudaEventRecordExternal : 0;
+        status = checked(cudaEventRecordWithFlags(static_cast<cudaEvent_t>(event), stream, flags),
+                         "record a timer", error);
+    }
+
+    // STAGE_COUNT only leaves the last stage.
+    void enter(uint32_t stage) {
+        if (stage != CLUSTESS_STAGE_RATES)
+            nvtxRangePop();
+        if (stage != STAGE_COUNT)
+            nvtxRangePushA(clustess_stage_name(stage));
+        if (clock && status == CLUSTESS_OK)
+            record(clock->events[stage]);
+    }
+
+    void dice(const frame &work) {
+        enter(CLUSTESS_STAGE_RATES);
+        launch(cuda.begin, work);
+        launch(cuda.measure, work);
+        enter(CLUSTESS_STAGE_BUDGET);
+        for (uint32_t round = 0; round < (work.counts ? SEARCH_ROUNDS : 1); round++)
+            launch(cuda.count, work, round);
+    }
+
+    void fill_queue(const ct_launch &kernel, const frame &work, job_queue queue) {
+        if (work.queues[queue])
+            launch(kernel, work, Fill{queue, fills++});
+    }
+
+    void fill_and_stitch(const frame &work, bool has_own_stages) {
+        const auto enter_own = [&](clustess_stage stage) {
+            if (has_own_stages)
+                enter(stage);
+        };
+        enter_own(CLUSTESS_STAGE_FILL_REGULAR);
+        fill_queue(cuda.fill_plain, work, QUEUE_PLAIN);
+        fill_queue(cuda.fill_creased, work, QUEUE_CREASED);
+        enter_own(CLUSTESS_STAGE_FILL_IRREGULAR);
+        if (!writes_attributes(&work))
+            fill_queue(cuda.fill_irregular, work, QUEUE_IRREGULAR);
+        enter_own(CLUSTESS_STAGE_FILL_SHADED);
+        fill_queue(cuda.fill_general, work, QUEUE_GENERAL);
+        fill_queue(cuda.fill_shaded, work, QUEUE_DISPLACED);
+        for (int queue = QUEUE_IRREGULAR; writes_attributes(&work) && queue >= 0; queue--)
+            fill_queue(cuda.fill_shaded, work, static_cast<job_queue>(queue));
+        enter_own(CLUSTESS_STAGE_STITCH);
+        if (work.needs_stitch)
+            launch(cuda.stitch, work);
+    }
+
+    void fill(const frame &work) {
+        enter(CLUSTESS_STAGE_TILING);
+        launch(cuda.allocate, work);
+        launch(cuda.scan, work);
+        launch(cuda.emit, work);
+        enter(CLUSTESS_STAGE_RECORDS);
+        launch(cuda.records, work);
+        fill_and_stitch(work, true);
+        enter(CLUSTESS_STAGE_MOTION);
+        if (work.previous_vertices)
+            fill_and_stitch(previous_pose(&work), false);
+        enter(CLUSTESS_STAGE_FINISH);
+        if (work.indices)
+            launch(cuda.indices, work);
+        launch(cuda.deactivate, work);
+    }
+
+    const ct_cuda_state &cuda;
+    stage_clock *clock;
+    cudaStream_t stream;
+    clustess_error *error;
+    clustess_status status = CLUSTESS_OK;
+    uint32_t fills = 0;
+};
+
+} // namespace
+
+clustess_status run_frame(clustess_context *context, const frame *work, stage_clock *clock,
+                          void *stream, clustess_error *error) {
+    const DeviceScope scope(state_of(context).device);
+    return FrameLauncher(state_of(context), clock, stream, error).launch_frame(*work);
+}
+
+} // namespace clustess

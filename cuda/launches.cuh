@@ -1,0 +1,41 @@
+// A context's kernels, and the grids that they run on.
+#ifndef CLUSTESS_LAUNCHES_CUH
+#define CLUSTESS_LAUNCHES_CUH
+
+#include "shared/frame.h"
+
+struct ct_kernel {
+    const void *function;
+    uint32_t block_threads;
+};
+
+struct ct_launch {
+    ct_kernel kernel;
+    uint32_t blocks;
+    bool may_start_early;
+};
+
+struct ct_cuda_state {
+    int device, multiprocessors;
+    ct_launch begin, measure, count, allocate, scan, emit, records;
+    ct_launch fill_plain, fill_creased, fill_irregular, fill_shaded, fill_general;
+    ct_launch stitch, indices, deactivate, close_borders, renew_normals;
+    ct_launch store_settings, store_pyramid_header, reduce_depth;
+};
+
+// For a kernel that takes a `frame`, on as many blocks as the current device holds. Asking about a
+// kernel also loads it, which CUDA would otherwise put off until the first frame.
+inline cudaError_t ct_plan_launch(const ct_cuda_state &cuda, ct_kernel kernel, ct_launch &launch) {
+    cudaFuncAttributes attributes = {};
+    int resident = 0;
+    cudaError_t result = cudaFuncGetAttributes(&attributes, kernel.function);
+    if (result == cudaSuccess)
+        result = cudaOccupancyMaxActiveBlocksPerMultiprocessor(
+            &resident, kernel.function, static_cast<int>(kernel.block_threads), 0);
+    launch = {kernel,
+              max_u32(static_cast<uint32_t>(resident * cuda.multiprocessors), RUNGS_PER_ROUND),
+              attributes.ptxVersion >= 90};
+    return result;
+}
+
+#endif

@@ -1,0 +1,114 @@
+// Fills a batch of plain or of creased jobs. Four lanes fetch each job's control points into shared
+// memory, all at once; then the warp goes through the tiles.
+#ifndef CLUSTESS_SPLINE_BATCH_CUH
+#define CLUSTESS_SPLINE_BATCH_CUH
+
+#include "fill.cuh"
+#include "shared/spline_tiles.h"
+#include "staged_tile.cuh"
+
+namespace clustess {
+
+constexpr uint32_t SPLINE_WARPS = 4;
+
+// Three of the four lanes take an axis each. False if a point may not be finite.
+static __device__ __forceinline__ bool fetch_form(const tessellation_record &tessellation,
+                                                  const uint32_t *surface, const placement &grid,
+                                                  uint32_t part, plain_patch &form) {
+    const char *axis = tessellation.points + sizeof(float) * min_u32(part, 2);
+    float points[16], magnitude = 0;
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 16; i++) {
+        const uint32_t index = reinterpret_cast<const index_quad *>(surface)[i / 4].at[i % 4];
+        points[i] =
+            *reinterpret_cast<const float *>(axis + size_t{index} * tessellation.point_stride);
+        magnitude += fabsf(points[i]);
+    }
+    const plain_axis made = make_plain_axis(points);
+    if (part < 3)
+        form.axes[part] = made;
+    form.inverse_rates[part] = fraction_of(1, rate_of_side(&grid, part));
+    if (part < 2)
+        form.inverse_sizes[part] = fraction_of(1, steps_of_side(&grid, part));
+    return !may_be_infinite(make_vec3(magnitude, 0, 0));
+}
+
+// Each of the four lanes takes a row.
+static __device__ __forceinline__ bool fetch_form(const tessellation_record &tessellation,
+                                                  const uint32_t *surface,
+                                                  const placement & /*grid*/, uint32_t part,
+                                                  creased_patch &form) {
+    vec3 points[4];
+    load_control_points(&tessellation, surface + size_t{4} * part, points);
+    point_block row;
+    bool is_finite = true;
+    CLUSTESS_UNROLL
+    for (uint32_t i = 0; i < 4; i++) {
+        store_in_blocks(&row, i, points[i]);
+        is_finite = is_finite && !may_be_infinite(points[i]);
+    }
+    form.rows[part] = row;
+    form.sides.at[part] = clustess_float_of_bits(surface[SURFACE_SHARPNESS + part]);
+    return is_finite;
+}
+
+struct PlainTiles {
+    using Form = plain_patch;
+
+    __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,
+                         vec3 *vertices) {
+        fill_plain_tile(&form, &grid, &tile, vertices, whole_warp());
+    }
+};
+
+struct CreasedTiles {
+    using Form = creased_patch;
+    float_quad columns[MAX_TILE_SIDE + 1];
+
+    __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,
+                         vec3 *vertices) {
+        fill_creased_tile(&form, &grid, &tile, columns, vertices, whole_warp());
+    }
+};
+
+template <class Tiles> struct SplineWorkspace {
+    typename Tiles::Form forms[MAX_BATCH];
+    placement grids[MAX_BATCH];
+    StagedTile staged;
+    Tiles tiles;
+};
+
+template <class Tiles>
+static __device__ __forceinline__ void fill_spline_batch(const frame &work, const job *jobs,
+                                                         uint32_t count,
+                                                         SplineWorkspace<Tiles> &space) {
+    const uint32_t own = lane_in_warp() / LANES_PER_BATCHED_JOB,
+                   part = lane_in_warp() % LANES_PER_BATCHED_JOB;
+    job task = {};
+    if (own < count) {
+        task = jobs[own];
+        const tessellation_record &tessellation = work.tessellations[task.tessellation];
+        const placement grid = work.placements[task.slot];
+        if (!fetch_form(tessellation, tessellation.tables.surfaces + task.surface, grid, part,
+                        space.forms[own]))
+            suspect_inactive(&work);
+        if (part == 3)
+            space.grids[own] = grid;
+    }
+    __syncwarp();
+    for (uint32_t i = 0; i < count; i++) {
+        const placement grid = quad_grid(space.grids[i]);
+        const job first = {0, 0, 0, from_lane(task.first_tile, i * LANES_PER_BATCHED_JOB)};
+        for (uint32_t index = first.first_tile, end = job_end(&first, &grid); index < end;
+             index++) {
+            const tile_area tile = tile_at(&grid, index);
+            space.tiles.fill(space.forms[i], grid, tile,
+                             space.staged.vertices(tile, work.vertices));
+            space.staged.store(tile, work.vertices);
+        }
+    }
+}
+
+} // namespace clustess
+
+#endif

@@ -1,0 +1,231 @@
+/* The fills that evaluate every vertex on its own: irregular patches, Loop triangles, displacement
+ * and attributes. They differ only in their fill_reach. */
+#ifndef CLUSTESS_FILL_EVALUATED_H
+#define CLUSTESS_FILL_EVALUATED_H
+
+#include "displace.h"
+#include "stores.h"
+#include "tile_points.h"
+
+typedef struct position_workspace {
+    surface_cache cache;
+    point_block arena[POSITION_ARENA_BLOCKS];
+    union {
+        point_block controls[MAX_CONTROL_BLOCKS];
+        tile_points points;
+    };
+} position_workspace;
+
+typedef struct shading_workspace {
+    position_workspace positions;
+    surface_cache uv_cache;
+    point_block uv_arena[UV_ARENA_BLOCKS];
+    shading_constants constants;
+} shading_workspace;
+
+SHARED evaluator prepare_positions(const patch_setting *setting, const surface_source *source,
+                                   position_workspace *space, team crew) {
+    const cache_request request = {setting->steps, POSITION_ARENA_BLOCKS,
+                                   setting->reach != REACH_IRREGULAR};
+    /* Tells the compiler. */
+    if (setting->reach != REACH_GENERAL && source->kind >= KIND_WIDE)
+        __builtin_unreachable();
+    return prepare_evaluator(setting, source, request, space->controls, &space->cache, space->arena,
+                             crew);
+}
+
+/* A team steps through a tile from a multiple of 8 vertices, which is the start of a sector in
+ * every buffer. Lanes outside the tile repeat its first or last vertex. */
+typedef struct tile_walk {
+    tile_area tile;
+    int32_t first;
+    uint32_t count, row_reciprocal;
+} tile_walk;
+
+SHARED tile_walk start_walk(const patch_setting *setting, const placement *grid, uint32_t index,
+                            tile_points *points, team crew) {
+    const tile_area tile = tile_at(grid, index);
+    sync_team();
+    if (!setting->is_triangle)
+        find_tile_points(grid, &tile, points, crew);
+    sync_team();
+    const tile_walk walk = {tile, crew.lanes > 1 ? -(int32_t)(tile.first_vertex % 8) : 0,
+                            clustess_tile_vertices(tile.width, tile.height),
+                            small_quotient(65536, tile.width + 1) + 1};
+    return walk;
+}
+
+SHARED patch_point point_of_walk(const patch_setting *setting, const placement *grid,
+                                 const tile_walk *walk, const tile_points *points, team crew) {
+    const int32_t own = walk->first + (int32_t)crew.lane;
+    const uint32_t index = min_u32(own > 0 ? (uint32_t)own : 0, walk->count - 1);
+    if (setting->is_triangle) {
+        const grid_vertex vertex = vertex_of_tile(&walk->tile, index);
+        return point_of_sample(sample_of(grid, vertex.x, vertex.y), true);
+    }
+    const uint32_t y = index * walk->row_reciprocal >> 16; /* exact for a cluster's 256 vertices */
+    return point_in_tile(grid, &walk->tile, points, index - y * (walk->tile.width + 1), y);
+}
+
+SHARED void fill_irregular_job(const frame *work, const job *task, position_workspace *space,
+                               team crew) {
+    const tessellation_record *tessellation = &work->tessellations[task->tessellation];
+    const placement grid = quad_grid(work->placements[task->slot]);
+    const patch_setting setting = make_setting(REACH_IRREGULAR, &tessellation->tables, &grid);
+    const surface_source source = positions_of_job(tessellation, task, KIND_IRREGULAR);
+    const evaluator positions = prepare_positions(&setting, &source, space, crew);
+    bool is_suspect = false;
+    for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++) {
+        tile_walk walk = start_walk(&setting, &grid, index, &space->points, crew);
+        for (; walk.first < (int32_t)walk.count; walk.first += (int32_t)crew.lanes) {
+            const vec3 position =
+                evaluate(&setting, &positions,
+                         point_of_walk(&setting, &grid, &walk, &space->points, crew))
+                    .value;
+            store_vectors(work->vertices + walk.tile.first_vertex, walk.first, walk.count, position,
+                          crew);
+            is_suspect |= may_be_infinite(position);
+        }
+    }
+    if (is_suspect)
+        suspect_inactive(work);
+}
+
+SHARED float_quad bilinear_terms(float low_left, float low_right, float high_left,
+                                 float high_right) {
+    const float_quad terms = {{low_left, low_right - low_left, high_left - low_left,
+                               (high_right - high_left) - (low_right - low_left)}};
+    return terms;
+}
+
+/* A set that the mesh lacks is bilinear, and so is a spline whose sides are all sharp. */
+SHARED void prepare_uvs(patch_shader *self, const patch *piece, uint32_t patch_index, uint32_t set,
+                        bool is_wanted, shading_workspace *space, team crew) {
+    const mesh_tables *tables = self->setting.tables;
+    const uint32_t *parts = tables->words + CLUSTESS_TABLE_UV_SETS + (size_t)2 * set;
+    const float is_transposed = (piece->flags & CLUSTESS_TILE_TRANSPOSED) != 0;
+    vec3 corners[4] = {{0, 0, 0},
+                       {1 - is_transposed, is_transposed, 0},
+                       {is_transposed, 1 - is_transposed, 0},
+                       {1, 1, 0}};
+    self->has_bilinear_uvs = true;
+    if (is_wanted && parts[0]) {
+        const uint32_t surface = tables->words[parts[0] + patch_index];
+        const surface_source source = {tables->surfaces + (surface & ~3u),
+                                       (const char *)(tables->words + parts[1]), sizeof(vec3),
+                                       surface & 3};
+        const float_quad sides = side_sharpnesses(source.surface, source.kind == KIND_CREASED);
+        if (smaller(smaller(sides.at[0], sides.at[1]), smaller(sides.at[2], sides.at[3])) <
+            CLUSTESS_INFINITELY_SHARP) {
+            const cache_request request = {self->setting.steps, UV_ARENA_BLOCKS, false};
+            self->uvs =
+                prepare_evaluator(&self->setting, &source, request, space->positions.controls,
+                                  &space->uv_cache, space->uv_arena, crew);
+            self->has_bilinear_uvs = false;
+            return;
+        }
+        CLUSTESS_UNROLL
+        for (uint32_t i = 0; i < 4; i++)
+            corners[i] = value_of_source(&source, 5 + i % 2 + i / 2 * 4);
+    }
+    sync_team();
+    if (crew.lane == 0) {
+        space->constants.bilinear_uvs[0] =
+            bilinear_terms(corners[0].x, corners[1].x, corners[2].x, corners[3].x);
+        space->constants.bilinear_uvs[1] =
+            bilinear_terms(corners[0].y, corners[1].y, corners[2].y, corners[3].y);
+    }
+}
+
+SHARED void prepare_displacement(const displacement_record *displacement, const placement *grid,
+                                 shading_constants *constants, team crew) {
+    sync_team();
+    for (uint32_t i = crew.lane; i < 6; i += crew.lanes)
+        *(i < 4 ? &constants->inverse_rates[i] : &constants->inverse_sizes[i - 4]) =
+            fraction_of(1, max_u32(i < 4 ? rate_of_side(grid, i) : steps_of_side(grid, i), 1));
+    if (crew.lane == 0) {
+        constants->displacement = *displacement;
+        constants->map = *displacement->map;
+    }
+}
+
+/* What one pass over a job's tiles writes. */
+typedef struct shading_pass {
+    float_pair *uvs;
+    vec3 *vertices, *normals;
+    uint32_t *faces;
+    uint32_t face;
+} shading_pass;
+
+/* False if a vertex may not be finite. */
+SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const placement *grid,
+                       uint32_t index, tile_points *points, team crew) {
+    bool is_suspect = false;
+    tile_walk walk = start_walk(&self->setting, grid, index, points, crew);
+    for (; walk.first < (int32_t)walk.count; walk.first += (int32_t)crew.lanes) {
+        const patch_point at = point_of_walk(&self->setting, grid, &walk, points, crew);
+        const uint32_t own = (uint32_t)walk.first + crew.lane,
+                       first_vertex = walk.tile.first_vertex;
+        const jet uv = evaluate_uv(self, at);
+        const float_pair pair = {uv.value.x, uv.value.y};
+        if (pass->uvs && own < walk.count)
+            pass->uvs[first_vertex + own] = pair;
+        if (pass->faces && own < walk.count)
+            pass->faces[first_vertex + own] = pass->face;
+        if (!pass->vertices && !pass->normals)
+            continue;
+        const shaded_vertex made = self->setting.reach == REACH_GENERAL
+                                       ? shade_vertex(self, at, uv)
+                                       : shade_along_normal(self, at, &uv);
+        if (pass->vertices)
+            store_vectors(pass->vertices + first_vertex, walk.first, walk.count, made.position,
+                          crew);
+        if (pass->normals)
+            store_vectors(pass->normals + first_vertex, walk.first, walk.count, made.normal, crew);
+        is_suspect |= may_be_infinite(made.position);
+    }
+    return !is_suspect;
+}
+
+/* Undisplaced splines get their positions from their own fills, so that their bits are the same
+ * with attributes and without. */
+SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
+                      shading_workspace *space, team crew) {
+    const tessellation_record *tessellation = &work->tessellations[task->tessellation];
+    const uint32_t patch_index = task->slot - tessellation->first_slot;
+    const patch piece = tessellation->tables.patches[patch_index];
+    const placement grid = reach == REACH_GENERAL ? work->placements[task->slot]
+                                                  : quad_grid(work->placements[task->slot]);
+    const patch_setting setting = make_setting(reach, &tessellation->tables, &grid);
+    const displacement_record *displacement = find_displacement(work, piece.material);
+    const surface_source source = positions_of_job(tessellation, task, piece.kind);
+    const evaluator no_uvs = {KIND_PLAIN, &space->uv_cache, space->uv_arena};
+    patch_shader self = {setting,
+                         prepare_positions(&setting, &source, &space->positions, crew),
+                         no_uvs,
+                         &space->constants,
+                         true,
+                         displacement != NULL,
+                         work->normals != NULL};
+    if (displacement)
+        prepare_displacement(displacement, &grid, &space->constants, crew);
+
+    /* One UV set shares its pass with all else: the displacement's, if there is one. */
+    const uint32_t main_set = displacement ? displacement->uv_set : bit_width(work->uv_sets >> 1);
+    for (uint32_t sets = work->uv_sets | 1u << main_set; sets;) {
+        const uint32_t set = bit_width(sets >> 1);
+        sets -= 1u << set;
+        const bool is_main = set == main_set,
+                   writes_positions = displacement || piece.kind > KIND_CREASED;
+        const shading_pass pass = {work->uv_sets >> set & 1 ? work->uvs[set] : NULL,
+                                   is_main && writes_positions ? work->vertices : NULL,
+                                   is_main ? work->normals : NULL, is_main ? work->faces : NULL,
+                                   piece.face};
+        prepare_uvs(&self, &piece, patch_index, set, pass.uvs || displacement, space, crew);
+        for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++)
+            if (!shade_tile(&self, &pass, &grid, index, &space->positions.points, crew))
+                suspect_inactive(work);
+    }
+}
+
+#endif

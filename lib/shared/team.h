@@ -1,0 +1,17 @@
+/* The lanes that share one job: a warp, or on the CPU one thread. */
+#ifndef CLUSTESS_TEAM_H
+#define CLUSTESS_TEAM_H
+
+#include "arithmetic.h"
+
+typedef struct team {
+    uint32_t lane, lanes;
+} team;
+
+SHARED void sync_team(void) {
+#ifdef __CUDA_ARCH__
+    __syncwarp();
+#endif
+}
+
+#endif

@@ -1,0 +1,51 @@
+/* The positions of a quad tile's vertices in their patch. A column has one u inside the patch, and
+ * may snap to another on each of two sides; likewise a row. So a small table spares each vertex its
+ * divisions. */
+#ifndef CLUSTESS_TILE_POINTS_H
+#define CLUSTESS_TILE_POINTS_H
+
+#include "leaves.h"
+#include "team.h"
+#include "tiles.h"
+
+enum {
+    MAX_TILE_LINES = MAX_TILE_SIDE + MAX_TILE_QUADS / MAX_TILE_SIDE + 2
+};
+
+typedef struct tile_points {
+    /* t and 1 - t, for the columns and then the rows: inside, on the low side, on the high side */
+    float_pair at[3][MAX_TILE_LINES];
+} tile_points;
+
+SHARED void find_tile_points(const placement *grid, const tile_area *tile, tile_points *points,
+                             team crew) {
+    const uint32_t columns = tile->width + 1, lines = columns + tile->height + 1;
+    for (uint32_t i = crew.lane; i < (collapsed_triangles(grid) ? 3 * lines : lines);
+         i += crew.lanes) {
+        const uint32_t variant = (uint32_t)(i >= lines) + (i >= 2 * lines),
+                       line = i - variant * lines;
+        const bool is_row = line >= columns;
+        const uint32_t side = variant == 2 ? (is_row ? 1 : 2) : (is_row ? 3 : 0);
+        const uint32_t steps = steps_of_side(grid, side),
+                       rate = variant ? rate_of_side(grid, side) : steps;
+        const uint32_t sample =
+            snapped_along(side, is_row ? tile->y + line - columns : tile->x + line, steps, rate);
+        const float_pair fractions = {fraction_of(sample, rate), fraction_of(rate - sample, rate)};
+        points->at[variant][line] = fractions;
+    }
+}
+
+/* `x` and `y` count within the tile. */
+SHARED patch_point point_in_tile(const placement *grid, const tile_area *tile,
+                                 const tile_points *points, uint32_t x, uint32_t y) {
+    uint32_t u_variant = 0, v_variant = 0;
+    if (collapsed_triangles(grid)) {
+        u_variant = tile->y + y == 0 ? 1 : tile->y + y == grid->height ? 2 : 0;
+        v_variant = tile->x + x == 0 ? 1 : tile->x + x == grid->width ? 2 : 0;
+    }
+    const float_pair u = points->at[u_variant][x], v = points->at[v_variant][tile->width + 1 + y];
+    const patch_point point = {u.x, v.x, u.y, v.y};
+    return point;
+}
+
+#endif
