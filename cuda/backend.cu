@@ -73,6 +73,7 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
         ct_kernel kernel;
     } kernels[] = {{cuda.begin, begin_kernel()},
                    {cuda.measure, measure_kernel()},
+                   {cuda.measure_uniform, measure_uniform_kernel()},
                    {cuda.count, count_kernel()},
                    {cuda.allocate, allocate_kernel()},
                    {cuda.scan, scan_kernel()},

@@ -55,6 +55,7 @@ class FrameLauncher {
         enter(CLUSTESS_STAGE_RATES);
         launch(cuda.begin, work);
         launch(cuda.measure, work);
+        launch(cuda.measure_uniform, work);
         enter(CLUSTESS_STAGE_BUDGET);
         for (uint32_t round = 0; round < (work.counts ? SEARCH_ROUNDS : 1); round++)
             launch(cuda.count, work, round);

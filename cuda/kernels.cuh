@@ -19,6 +19,7 @@ ct_kernel kernel_of(void (*function)(Parameters...), uint32_t threads) {
 // These take a `frame`. count_kernel also takes the round of the search.
 ct_kernel begin_kernel();
 ct_kernel measure_kernel();
+ct_kernel measure_uniform_kernel();
 ct_kernel count_kernel();
 ct_kernel allocate_kernel();
 ct_kernel scan_kernel(); // one block
@@ -89,8 +90,8 @@ static __device__ __forceinline__ Value from_lane(const Value &own, uint32_t lan
     uint32_t words[sizeof own / sizeof(uint32_t)];
     memcpy(words, &own, sizeof own);
 #pragma unroll
-    for (uint32_t &word : words)
-        word = __shfl_sync(ALL_LANES, word, static_cast<int>(lane));
+    for (size_t i = 0; i < sizeof own / sizeof(uint32_t); i++)
+        words[i] = __shfl_sync(ALL_LANES, words[i], static_cast<int>(lane));
     Value theirs;
     memcpy(&theirs, words, sizeof theirs);
     return theirs;

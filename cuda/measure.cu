@@ -4,9 +4,13 @@
 
 namespace clustess {
 
-static __global__ void __launch_bounds__(GROUP_PATCHES, 8)
+// Settings may change between a graph's replays, so both forms are launched, and one has work.
+template <bool is_probed>
+static __global__ void __launch_bounds__(GROUP_PATCHES, is_probed ? 4 : 32)
     measure(const __grid_constant__ frame work) {
     follow_earlier_kernels();
+    if (needs_probes(work.settings) != is_probed)
+        return;
     for (uint32_t group = blockIdx.x; group < work.instance_group_count; group += gridDim.x) {
         const uint32_t number = owner_of_group(work.instance_groups, work.instance_count, group);
         const instance_record *instance = &work.instances[number];
@@ -15,7 +19,7 @@ static __global__ void __launch_bounds__(GROUP_PATCHES, 8)
         if (index >= tessellation->tables.patch_count)
             continue;
         const patch piece = tessellation->tables.patches[index];
-        const patch_demand demand = measure_patch(&work, tessellation, instance, &piece);
+        const patch_demand demand = measure_patch(&work, tessellation, instance, &piece, is_probed);
 #pragma unroll
         for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
             uint32_t &highest = work.demands[demand_index(tessellation, &piece, index, which)];
@@ -29,7 +33,11 @@ static __global__ void __launch_bounds__(GROUP_PATCHES, 8)
 }
 
 ct_kernel measure_kernel() {
-    return kernel_of(measure, GROUP_PATCHES);
+    return kernel_of(measure<true>, GROUP_PATCHES);
+}
+
+ct_kernel measure_uniform_kernel() {
+    return kernel_of(measure<false>, GROUP_PATCHES);
 }
 
 } // namespace clustess

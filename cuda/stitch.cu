@@ -81,7 +81,7 @@ static __device__ __forceinline__ void stitch_tiles(const frame &work, SideInTil
 }
 
 template <bool is_moved>
-static __global__ void __launch_bounds__(STITCH_THREADS, 10)
+static __global__ void __launch_bounds__(STITCH_THREADS, is_moved ? 8 : 10)
     stitch(const __grid_constant__ frame work) {
     __shared__ SideInTile all_sides[STITCH_THREADS];
     follow_earlier_kernels();

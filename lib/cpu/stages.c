@@ -50,7 +50,8 @@ static void measure_group(const stage *self, uint32_t group) {
     for (uint32_t i = first; i < min_u32(first + GROUP_PATCHES, tessellation->tables.patch_count);
          i++) {
         const patch *piece = &tessellation->tables.patches[i];
-        const patch_demand demand = measure_patch(work, tessellation, instance, piece);
+        const patch_demand demand =
+            measure_patch(work, tessellation, instance, piece, needs_probes(work->settings));
         for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
             if (!has_demand(piece, which))
                 continue;

@@ -209,10 +209,16 @@ SHARED patch_demand demand_of_views(const frame *work, const tessellation_record
     return highest;
 }
 
+/* If not, measuring is so cheap that CUDA has a lighter kernel for it. */
+SHARED bool needs_probes(const dicing_settings *settings) {
+    return settings->uniform_rate == 0 || settings->visibility;
+}
+
 /* All 0 if the instance's transform is not finite. Otherwise the interior's demand is above 0,
  * which is how deactivate.h knows that some instance places the patch. */
 SHARED patch_demand measure_patch(const frame *work, const tessellation_record *tessellation,
-                                  const instance_record *instance, const patch *piece) {
+                                  const instance_record *instance, const patch *piece,
+                                  bool is_probed) {
     const dicing_settings *settings = work->settings;
     const float *live = instance->live_object_to_world;
     float zero_if_finite = 0;
@@ -226,10 +232,9 @@ SHARED patch_demand measure_patch(const frame *work, const tessellation_record *
     const float uniform =
         clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
     patch_demand demand =
-        settings->uniform_rate > 0 && !settings->visibility
-            ? even_demand(uniform)
-            : demand_of_views(work, tessellation, instance, live ? live : instance->object_to_world,
-                              piece, uniform);
+        !is_probed ? even_demand(uniform)
+                   : demand_of_views(work, tessellation, instance,
+                                     live ? live : instance->object_to_world, piece, uniform);
     demand.at[DEMAND_INTERIOR_U] = larger(demand.at[DEMAND_INTERIOR_U], 1e-30f);
     return demand;
 }
