@@ -84,4 +84,5 @@ void restore_kernels(clustess_context *context) {
     swap_kernel(context, &ct_cuda_state::fill_plain, clustess::fill_plain_kernel());
     swap_kernel(context, &ct_cuda_state::fill_creased, clustess::fill_creased_kernel());
     swap_kernel(context, &ct_cuda_state::fill_irregular, clustess::fill_irregular_kernel());
+    swap_kernel(context, &ct_cuda_state::fill_coarse, clustess::fill_coarse_kernel());
 }

@@ -82,6 +82,7 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
                    {cuda.fill_plain, fill_plain_kernel()},
                    {cuda.fill_creased, fill_creased_kernel()},
                    {cuda.fill_irregular, fill_irregular_kernel()},
+                   {cuda.fill_coarse, fill_coarse_kernel()},
                    {cuda.fill_shaded, fill_shaded_kernel()},
                    {cuda.fill_general, fill_general_kernel()},
                    {cuda.stitch, stitch_kernel()},

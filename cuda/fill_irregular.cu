@@ -1,18 +1,16 @@
 // Fills the positions of irregular patches.
-#include "fill.cuh"
-#include "shared/fill_evaluated.h"
+#include "irregular_job.cuh"
 
 namespace clustess {
 
 constexpr uint32_t IRREGULAR_WARPS = 4;
 
-static __global__ void __launch_bounds__(IRREGULAR_WARPS *WARP, 6)
+static __global__ void __launch_bounds__(IRREGULAR_WARPS *WARP, 5)
     fill_irregular(const __grid_constant__ frame work, Fill fill) {
-    __shared__ position_workspace spaces[IRREGULAR_WARPS];
-    position_workspace &space = spaces[warp_in_block()];
-    for_each_own_job(work, fill, [&](const job &task) {
-        fill_irregular_job(&work, &task, &space, whole_warp());
-    });
+    __shared__ IrregularWorkspace spaces[IRREGULAR_WARPS];
+    IrregularWorkspace &space = spaces[warp_in_block()];
+    for_each_own_job(work, fill, [&](const job &task) { fill_irregular_job(work, task, space); });
+    StagedTile::wait_for_stores();
 }
 
 ct_kernel fill_irregular_kernel() {

@@ -11,6 +11,7 @@ static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 8)
     for_each_batch(work, fill, [&](const job *jobs, uint32_t count) {
         fill_spline_batch(work, jobs, count, space);
     });
+    StagedTile::wait_for_stores();
 }
 
 ct_kernel fill_plain_kernel() {

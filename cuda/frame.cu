@@ -3,6 +3,7 @@
 #include "runtime.cuh"
 #include "shared/budget_search.h"
 
+#include <algorithm>
 #include <nvtx3/nvToolsExt.h>
 
 namespace clustess {
@@ -26,9 +27,18 @@ class FrameLauncher {
     }
 
   private:
-    template <class... Arguments> void launch(const ct_launch &kernel, Arguments... arguments) {
+    // A small scene gets a small grid: idle blocks cost a microsecond or two in every launch.
+    template <class... Arguments>
+    void launch(ct_launch kernel, uint64_t useful_threads, Arguments... arguments) {
+        const uint64_t useful_blocks =
+            useful_threads / kernel.kernel.block_threads + RUNGS_PER_ROUND;
+        kernel.blocks = static_cast<uint32_t>(std::min<uint64_t>(kernel.blocks, useful_blocks));
         if (status == CLUSTESS_OK)
             status = run(kernel, stream, error, arguments...);
+    }
+
+    static uint64_t warps_for(uint64_t items) {
+        return items * WARP;
     }
 
     void record(void *event) {
@@ -53,17 +63,19 @@ class FrameLauncher {
 
     void dice(const frame &work) {
         enter(CLUSTESS_STAGE_RATES);
-        launch(cuda.begin, work);
-        launch(cuda.measure, work);
-        launch(cuda.measure_uniform, work);
+        launch(cuda.begin, work.demand_count / 4, work);
+        const uint64_t patches = uint64_t{work.instance_group_count} * GROUP_PATCHES;
+        launch(cuda.measure, patches, work);
+        launch(cuda.measure_uniform, patches, work);
         enter(CLUSTESS_STAGE_BUDGET);
         for (uint32_t round = 0; round < (work.counts ? SEARCH_ROUNDS : 1); round++)
-            launch(cuda.count, work, round);
+            launch(cuda.count, warps_for(work.group_count) * (round ? RUNGS_PER_ROUND : 2), work,
+                   round);
     }
 
     void fill_queue(const ct_launch &kernel, const frame &work, job_queue queue) {
         if (work.queues[queue])
-            launch(kernel, work, Fill{queue, fills++});
+            launch(kernel, warps_for(work.limits.tiles), work, Fill{queue, fills++});
     }
 
     void fill_and_stitch(const frame &work, bool has_own_stages) {
@@ -77,31 +89,32 @@ class FrameLauncher {
         enter_own(CLUSTESS_STAGE_FILL_IRREGULAR);
         if (!writes_attributes(&work))
             fill_queue(cuda.fill_irregular, work, QUEUE_IRREGULAR);
+        fill_queue(cuda.fill_coarse, work, QUEUE_COARSE);
         enter_own(CLUSTESS_STAGE_FILL_SHADED);
         fill_queue(cuda.fill_general, work, QUEUE_GENERAL);
         fill_queue(cuda.fill_shaded, work, QUEUE_DISPLACED);
-        for (int queue = QUEUE_IRREGULAR; writes_attributes(&work) && queue >= 0; queue--)
+        for (int queue = QUEUE_COARSE; writes_attributes(&work) && queue >= 0; queue--)
             fill_queue(cuda.fill_shaded, work, static_cast<job_queue>(queue));
         enter_own(CLUSTESS_STAGE_STITCH);
         if (work.needs_stitch)
-            launch(cuda.stitch, work);
+            launch(cuda.stitch, warps_for(work.limits.tiles), work);
     }
 
     void fill(const frame &work) {
         enter(CLUSTESS_STAGE_TILING);
-        launch(cuda.allocate, work);
-        launch(cuda.scan, work);
-        launch(cuda.emit, work);
+        launch(cuda.allocate, warps_for(work.group_count), work);
+        launch(cuda.scan, 1, work);
+        launch(cuda.emit, warps_for(work.group_count), work);
         enter(CLUSTESS_STAGE_RECORDS);
-        launch(cuda.records, work);
+        launch(cuda.records, work.limits.tiles, work);
         fill_and_stitch(work, true);
         enter(CLUSTESS_STAGE_MOTION);
         if (work.previous_vertices)
             fill_and_stitch(previous_pose(&work), false);
         enter(CLUSTESS_STAGE_FINISH);
         if (work.indices)
-            launch(cuda.indices, work);
-        launch(cuda.deactivate, work);
+            launch(cuda.indices, warps_for(work.limits.clusters), work);
+        launch(cuda.deactivate, work.limits.tiles, work);
     }
 
     const ct_cuda_state &cuda;

@@ -75,11 +75,12 @@ static __device__ __forceinline__ DicedGroup dice_group(const frame &work, uint3
             continue;
         const patch piece = tessellation->tables.patches[index];
         const patch_demand demand = load_demand(&work, tessellation, &piece, index);
+        const placement grid = dice_patch(&rule, &piece, &demand);
         group.patches[half] = {true,
-                               dice_patch(&rule, &piece, &demand),
+                               grid,
                                0,
                                piece.surface,
-                               queue_of_patch(&work, &piece),
+                               queue_of_patch(&work, &piece, &grid),
                                count_max_rate_edges(&rule, &piece, &demand)};
         keys[half] = packing_key(&group.patches[half].grid, &piece);
     }

@@ -1,5 +1,6 @@
-// The kernels of a frame. Each runs on a grid that just fills the GPU, and strides over work whose
-// amount it may read from device memory, so a frame's launches never depend on the scene's size.
+// The kernels of a frame. Each runs on a grid that at most fills the GPU, and strides over work
+// whose amount it may read from device memory, so the number of launches never depends on the
+// scene's size.
 #ifndef CLUSTESS_KERNELS_CUH
 #define CLUSTESS_KERNELS_CUH
 
@@ -35,6 +36,7 @@ ct_kernel renew_normals_kernel();
 ct_kernel fill_plain_kernel();
 ct_kernel fill_creased_kernel();
 ct_kernel fill_irregular_kernel();
+ct_kernel fill_coarse_kernel();
 ct_kernel fill_shaded_kernel();
 ct_kernel fill_general_kernel();
 

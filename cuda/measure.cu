@@ -6,8 +6,9 @@ namespace clustess {
 
 // Settings may change between a graph's replays, so both forms are launched, and one has work.
 template <bool is_probed>
-static __global__ void __launch_bounds__(GROUP_PATCHES, is_probed ? 4 : 32)
+static __global__ void __launch_bounds__(GROUP_PATCHES, is_probed ? 6 : 32)
     measure(const __grid_constant__ frame work) {
+    __shared__ patch_probes probes[is_probed ? GROUP_PATCHES : 1];
     follow_earlier_kernels();
     if (needs_probes(work.settings) != is_probed)
         return;
@@ -19,7 +20,8 @@ static __global__ void __launch_bounds__(GROUP_PATCHES, is_probed ? 4 : 32)
         if (index >= tessellation->tables.patch_count)
             continue;
         const patch piece = tessellation->tables.patches[index];
-        const patch_demand demand = measure_patch(&work, tessellation, instance, &piece, is_probed);
+        const patch_demand demand = measure_patch(&work, tessellation, instance, &piece, is_probed,
+                                                  &probes[is_probed ? threadIdx.x : 0]);
 #pragma unroll
         for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
             uint32_t &highest = work.demands[demand_index(tessellation, &piece, index, which)];

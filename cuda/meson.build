@@ -39,9 +39,9 @@ assert(architectures != [], 'gpu_architectures names nothing that this nvcc can 
 nvcc_arguments += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectures[-1])
 
 compile_cuda = [nvcc, nvcc_arguments, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
-foreach name : ['allocate', 'backend', 'begin', 'clock', 'count', 'deactivate', 'emit', 'fill_irregular',
-                'fill_shaded', 'fill_spline', 'frame', 'measure', 'records', 'reduce_depth', 'scan',
-                'sharing', 'stitch', 'store']
+foreach name : ['allocate', 'backend', 'begin', 'clock', 'count', 'deactivate', 'emit', 'fill_coarse',
+                'fill_irregular', 'fill_shaded', 'fill_spline', 'frame', 'measure', 'records', 'reduce_depth',
+                'scan', 'sharing', 'stitch', 'store']
   cuda_objects += custom_target(input: name + '.cu', output: name + '.o', depfile: name + '.d',
                                 command: compile_cuda)
 endforeach

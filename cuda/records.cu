@@ -8,7 +8,12 @@ static __global__ void write_records(const __grid_constant__ frame work) {
     follow_earlier_kernels();
     if (thread_in_grid() == 0)
         write_counts(&work);
-    for_each_job(work, 1, [&](const job &task) { write_job_records(&work, &task); });
+    // About a lane for each tile, so that neighbouring lanes write neighbouring records.
+    const auto tiles = static_cast<uint32_t>(work.state->search.used.tiles);
+    const uint32_t lanes = 1u << bit_width(tiles / max_u32(AllJobs(work).count(), 1) / 2);
+    for_each_job(work, lanes, [&](const job &task) {
+        write_job_records(&work, &task, {threadIdx.x % lanes, lanes});
+    });
 }
 
 static __global__ void write_indices(const __grid_constant__ frame work) {

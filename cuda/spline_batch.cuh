@@ -40,20 +40,19 @@ static __device__ __forceinline__ bool fetch_form(const tessellation_record &tes
                                                   creased_patch &form) {
     vec3 points[4];
     load_control_points(&tessellation, surface + size_t{4} * part, points);
-    point_block row;
     bool is_finite = true;
     CLUSTESS_UNROLL
-    for (uint32_t i = 0; i < 4; i++) {
-        store_in_blocks(&row, i, points[i]);
+    for (uint32_t i = 0; i < 4; i++)
         is_finite = is_finite && !may_be_infinite(points[i]);
-    }
-    form.rows[part] = row;
+    form.rows[part] = terms_of_row(points);
     form.sides.at[part] = clustess_float_of_bits(surface[SURFACE_SHARPNESS + part]);
     return is_finite;
 }
 
 struct PlainTiles {
     using Form = plain_patch;
+
+    static __device__ void finish(Form & /*form*/, uint32_t /*axis*/) {}
 
     __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,
                          vec3 *vertices) {
@@ -63,11 +62,15 @@ struct PlainTiles {
 
 struct CreasedTiles {
     using Form = creased_patch;
-    float_quad columns[MAX_TILE_SIDE + 1];
+    float_quad lines[MAX_TILE_LINES];
+
+    static __device__ void finish(Form &form, uint32_t axis) {
+        take_terms_along_v(form.rows, axis, &form.origin);
+    }
 
     __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,
                          vec3 *vertices) {
-        fill_creased_tile(&form, &grid, &tile, columns, vertices, whole_warp());
+        fill_creased_tile(&form, &grid, &tile, lines, vertices, whole_warp());
     }
 };
 
@@ -85,6 +88,7 @@ static __device__ __forceinline__ void fill_spline_batch(const frame &work, cons
     const uint32_t own = lane_in_warp() / LANES_PER_BATCHED_JOB,
                    part = lane_in_warp() % LANES_PER_BATCHED_JOB;
     job task = {};
+    __syncwarp();
     if (own < count) {
         task = jobs[own];
         const tessellation_record &tessellation = work.tessellations[task.tessellation];
@@ -96,15 +100,16 @@ static __device__ __forceinline__ void fill_spline_batch(const frame &work, cons
             space.grids[own] = grid;
     }
     __syncwarp();
+    if (own < count && part < 3)
+        Tiles::finish(space.forms[own], part);
     for (uint32_t i = 0; i < count; i++) {
         const placement grid = quad_grid(space.grids[i]);
-        const job first = {0, 0, 0, from_lane(task.first_tile, i * LANES_PER_BATCHED_JOB)};
-        for (uint32_t index = first.first_tile, end = job_end(&first, &grid); index < end;
-             index++) {
-            const tile_area tile = tile_at(&grid, index);
-            space.tiles.fill(space.forms[i], grid, tile,
-                             space.staged.vertices(tile, work.vertices));
-            space.staged.store(tile, work.vertices);
+        for (tile_cursor at =
+                 first_tile_of_job(&grid, from_lane(task.first_tile, i * LANES_PER_BATCHED_JOB));
+             at.left; next_tile(&grid, &at)) {
+            space.tiles.fill(space.forms[i], grid, at.tile,
+                             space.staged.vertices(at.tile, work.vertices));
+            space.staged.store(at.tile, work.vertices);
         }
     }
 }

@@ -1,46 +1,28 @@
 // Copies border vertices from their owners. Each lane finds the copies of one side of one job, and
 // the warp then shares all of them evenly.
-#include "kernels.cuh"
 #include "shared/close_borders.h"
+#include "warp_items.cuh"
 
 namespace clustess {
 
 constexpr uint32_t STITCH_THREADS = 128, MAX_STITCHED_JOBS = WARP / 4;
 
-static __device__ __forceinline__ uint32_t running_sum(uint32_t value) {
-#pragma unroll
-    for (uint32_t distance = 1; distance < WARP; distance *= 2) {
-        const uint32_t earlier = __shfl_up_sync(ALL_LANES, value, distance);
-        value += lane_in_warp() >= distance ? earlier : 0;
-    }
-    return value;
-}
-
-// The first lane whose running sum is above `item`.
-static __device__ __forceinline__ uint32_t lane_of_item(uint32_t sum, uint32_t item) {
-    uint32_t lane = 0;
-#pragma unroll
-    for (uint32_t step = WARP / 2; step; step /= 2)
-        lane += from_lane(sum, lane + step - 1) <= item ? step : 0;
-    return lane;
-}
-
-// Three lanes take each vertex, so that its floats travel in one request.
+// Three lanes take each vertex, so that its floats travel in one request. Most copies are equal
+// already, and leaving those alone spares writing their sectors back.
 static __device__ __forceinline__ void copy_vertices(vec3 *vertices, vertex_copy own) {
-    float *destinations[3], values[3];
+    uint32_t *destinations[3], values[3], present[3];
 #pragma unroll
     for (uint32_t i = 0; i < 3; i++) {
         const uint32_t number = i * WARP + lane_in_warp();
         const vertex_copy copy = from_lane(own, number / 3);
-        destinations[i] = copy.from != copy.to
-                              ? reinterpret_cast<float *>(vertices + copy.to) + number % 3
-                              : nullptr;
-        values[i] =
-            destinations[i] ? reinterpret_cast<float *>(vertices + copy.from)[number % 3] : 0;
+        const bool is_needed = copy.from != copy.to;
+        destinations[i] = reinterpret_cast<uint32_t *>(vertices + copy.to) + number % 3;
+        values[i] = is_needed ? reinterpret_cast<uint32_t *>(vertices + copy.from)[number % 3] : 0;
+        present[i] = is_needed ? *destinations[i] : 0;
     }
 #pragma unroll
     for (uint32_t i = 0; i < 3; i++)
-        if (destinations[i])
+        if (values[i] != present[i])
             *destinations[i] = values[i];
 }
 
@@ -86,15 +68,24 @@ static __global__ void __launch_bounds__(STITCH_THREADS, is_moved ? 8 : 10)
     __shared__ SideInTile all_sides[STITCH_THREADS];
     follow_earlier_kernels();
     SideInTile *sides = all_sides + size_t{warp_in_block()} * WARP;
-    const AllJobs jobs(work);
-    const uint32_t warps = threads_in_grid() / WARP, own = lane_in_warp() / 4;
-    const uint32_t size = min_u32(divide_up(max_u32(jobs.count(), 1), warps), MAX_STITCHED_JOBS);
-    for (uint32_t first = thread_in_grid() / WARP * size; first < jobs.count();
-         first += warps * size) {
+    const uint32_t lane = lane_in_warp(), warps = threads_in_grid() / WARP, own = lane / 4;
+    const uint32_t queued = lane < QUEUE_COUNT ? work.state->job_counts[lane] : 0,
+                   total = warp_sum(queued);
+    const uint32_t size = min_u32(divide_up(total + QUEUE_COUNT, warps), MAX_STITCHED_JOBS);
+    // Each pass of the grid takes the same part of every queue, so that neighbours meet in the
+    // cache.
+    const uint32_t passes = divide_up(total, max_u32(warps * size - QUEUE_COUNT, 1)),
+                   share = divide_up(queued, max_u32(passes, 1));
+    for (uint32_t pass = passes; pass--;) {
+        const uint32_t first = min_u32(pass * share, queued),
+                       count = min_u32(share, queued - first);
+        const uint32_t sum = running_sum(count), item = thread_in_grid() / WARP * size + own;
+        const uint32_t queue = lane_of_item(sum, item),
+                       index = item + from_lane(first + count - sum, queue);
         uint32_t first_tile = 0, tile_count = 0;
         __syncwarp();
-        if (own < size && first + own < jobs.count()) {
-            const job task = jobs[first + own];
+        if (own < size && queue < QUEUE_COUNT) {
+            const job task = work.queues[queue][index];
             const job_side border = load_job_side(&work, &task, lane_in_warp() % 4, is_moved);
             sides[lane_in_warp()].border = border;
             first_tile = task.first_tile;

@@ -62,7 +62,9 @@ static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *t
     layout.placements = append_to_block(end, totals->slots * sizeof(placement));
     for (int queue = 0; queue < QUEUE_COUNT; queue++) {
         const size_t patches = most_patches(scene, totals, queue);
-        const size_t jobs = patches ? patches + scene->committed.limits.tiles / JOB_TILES : 0;
+        const size_t jobs = patches && queue != QUEUE_COARSE
+                                ? patches + scene->committed.limits.tiles / JOB_TILES
+                                : patches;
         layout.queues[queue] = append_to_block(end, jobs * sizeof(job));
     }
     return layout;

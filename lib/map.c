@@ -161,11 +161,12 @@ static void reduce_level(const level_view *fine, const level_view *coarse) {
                  row++)
                 for (uint32_t column = 2 * x;
                      column < min_u32(2 * x + 2 + fine->width % 2, fine->width); column++)
-                    sum = add_scaled(
-                        sum,
-                        coverage(column, fine->width, x, coarse->width) *
-                            coverage(row, fine->height, y, coarse->height),
-                        load_texel(fine->header, fine->texels, row * fine->width + column));
+                    sum = add_scaled(sum,
+                                     coverage(column, fine->width, x, coarse->width) *
+                                         coverage(row, fine->height, y, coarse->height),
+                                     load_texel(fine->header, fine->header->is_float, fine->texels,
+                                                row * fine->width + column,
+                                                fine->header->channels == 3));
             store_texel(coarse, x, y, (float[]){sum.x, sum.y, sum.z});
         }
     }

@@ -90,8 +90,10 @@ clustess_status clustess_mesh_create(clustess_context *context, const clustess_c
         status = upload_tables(made, &built, error);
     if (status == CLUSTESS_OK) {
         const frame unadorned = {0};
+        const placement fine = {.width = CLUSTESS_MAX_RATE};
         for (size_t i = 0; i < built.patches.count; i++)
-            made->patches_by_queue[queue_of_patch(&unadorned, &built.patches.items[i])]++;
+            made->patches_by_queue[queue_of_patch(&unadorned, &built.patches.items[i], &fine)]++;
+        made->patches_by_queue[QUEUE_COARSE] = made->patches_by_queue[QUEUE_IRREGULAR];
         memcpy(made->patches_by_type, built.patches_by_type, sizeof made->patches_by_type);
         made->uv_set_count = (uint32_t)source.uv_set_count;
         made->needs_stitch = built.needs_stitch;

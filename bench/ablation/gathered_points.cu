@@ -48,11 +48,20 @@ static __device__ vec3 gather_vertex(const tessellation_record &tessellation,
     }
     point_block rows[4];
 #pragma unroll
-    for (uint32_t i = 0; i < 16; i++)
-        store_in_blocks(rows, i, control_point(&tessellation, surface[i]));
+    for (size_t row = 0; row < 4; row++) {
+        vec3 points[4];
+        load_control_points(&tessellation, surface + 4 * row, points);
+        rows[row] = terms_of_row(points);
+    }
+    vec3 origin;
+#pragma unroll
+    for (uint32_t axis = 0; axis < 3; axis++)
+        take_terms_along_v(rows, axis, &origin);
     const float_quad sides = side_sharpnesses(surface, is_creased);
-    return point_on_spline(rows, basis_along_u(sides, at.u, at.u_steps),
-                           basis_along_v(sides, at.v, at.v_steps));
+    const held_curve curve =
+        curve_at(rows, term_weights(fraction_of(at.v, at.v_steps), sides.at[0], sides.at[2]));
+    return point_on_curve(
+        &curve, term_weights(fraction_of(at.u, at.u_steps), sides.at[3], sides.at[1]), origin);
 }
 
 template <bool is_creased>
@@ -65,14 +74,16 @@ static __global__ void __launch_bounds__(GATHERING_WARPS *WARP)
         const placement grid = quad_grid(work.placements[task.slot]);
         for (uint32_t index = task.first_tile, end = job_end(&task, &grid); index < end; index++) {
             const tile_area tile = tile_at(&grid, index);
+            vec3 *vertices = staged.vertices(tile, work.vertices);
             for (uint32_t i = lane_in_warp(); i < clustess_tile_vertices(tile.width, tile.height);
                  i += WARP)
-                staged.vertices(tile, work.vertices)[i] =
+                vertices[i] =
                     gather_vertex(tessellation, tessellation.tables.surfaces + task.surface,
                                   is_creased, grid, vertex_of_tile(&tile, i));
             staged.store(tile, work.vertices);
         }
     });
+    StagedTile::wait_for_stores();
 }
 
 } // namespace clustess

@@ -1,7 +1,8 @@
-// One kernel fills patches of all three types, in the order of the mesh.
+// One kernel fills patches of all types, in the order of the mesh.
 #define clustess mixed_types
 
-#include "shared/fill_evaluated.h"
+#include "coarse_batch.cuh"
+#include "irregular_job.cuh"
 #include "spline_batch.cuh"
 #include "swap.cuh"
 
@@ -12,11 +13,12 @@ struct AnyWorkspace {
     union {
         SplineWorkspace<PlainTiles> plain;
         SplineWorkspace<CreasedTiles> creased;
-        position_workspace irregular;
+        IrregularWorkspace irregular;
+        coarse_patch coarse[MAX_BATCH];
     };
 };
 
-static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 6)
+static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 5)
     fill_any(const __grid_constant__ frame work, Fill /*fill*/) {
     __shared__ AnyWorkspace spaces[SPLINE_WARPS];
     AnyWorkspace &space = spaces[warp_in_block()];
@@ -31,7 +33,7 @@ static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 6)
         if (index >= tessellation.tables.patch_count)
             continue;
         const patch piece = tessellation.tables.patches[index];
-        const uint32_t queue = queue_of_patch(&work, &piece),
+        const uint32_t queue = queue_of_patch(&work, &piece, &work.placements[slot]),
                        tiles = tile_count(&work.placements[slot]);
         for (uint32_t tile = 0; tile < tiles; tile += JOB_TILES) {
             const job task = {owner, slot, piece.surface, tile};
@@ -44,7 +46,10 @@ static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 6)
             else if (queue == QUEUE_CREASED)
                 fill_spline_batch(work, &space.task, 1, space.creased);
             else if (queue == QUEUE_IRREGULAR)
-                fill_irregular_job(&work, &task, &space.irregular, whole_warp());
+                fill_irregular_job(work, task, space.irregular);
+            else if (queue == QUEUE_COARSE)
+                fill_coarse_batch(work, &space.task, 1, space.coarse);
+            StagedTile::wait_for_stores();
         }
     }
 }
@@ -60,4 +65,5 @@ void mix_patch_types(clustess_context *context) {
     swap_kernel(context, &ct_cuda_state::fill_plain, kernel_of(fill_any, SPLINE_WARPS * WARP));
     swap_kernel(context, &ct_cuda_state::fill_creased, kernel_of(fill_nothing, 1024));
     swap_kernel(context, &ct_cuda_state::fill_irregular, kernel_of(fill_nothing, 1024));
+    swap_kernel(context, &ct_cuda_state::fill_coarse, kernel_of(fill_nothing, 1024));
 }

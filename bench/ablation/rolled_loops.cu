@@ -14,6 +14,7 @@
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "count.cu"
 #include "emit.cu"
+#include "fill_coarse.cu"
 #include "fill_irregular.cu"
 #include "fill_spline.cu"
 // NOLINTEND(bugprone-suspicious-include)
@@ -24,4 +25,5 @@ void roll_loops(clustess_context *context) {
     swap_kernel(context, &ct_cuda_state::fill_plain, clustess::fill_plain_kernel());
     swap_kernel(context, &ct_cuda_state::fill_creased, clustess::fill_creased_kernel());
     swap_kernel(context, &ct_cuda_state::fill_irregular, clustess::fill_irregular_kernel());
+    swap_kernel(context, &ct_cuda_state::fill_coarse, clustess::fill_coarse_kernel());
 }

@@ -16,23 +16,25 @@ SHARED void store_record(void *destination, const void *record) {
         static_cast<uint32_t *>(destination)[i] = words[i];
 }
 
-SHARED void store_vectors(vec3 *vectors, int32_t first, uint32_t count, vec3 value, team crew) {
-    const uint32_t index = static_cast<uint32_t>(first) + crew.lane;
-    if (index < count)
+static __device__ void scatter_vectors(vec3 *vectors, uint32_t index, uint32_t count, vec3 value,
+                                       uint32_t lane) {
+    if (lane < count)
         vectors[index] = value;
 }
 
 struct StagedTile {
     __device__ vec3 *vertices(const tile_area &tile, vec3 *all_vertices) {
+        __syncwarp();
         return all_vertices + tile.first_vertex;
     }
 
-    __device__ void store(const tile_area & /*tile*/, vec3 * /*all_vertices*/) const {
-        __syncwarp();
-    }
+    __device__ void store(const tile_area & /*tile*/, vec3 * /*all_vertices*/) const {}
+
+    static __device__ void wait_for_stores() {}
 };
 
 // NOLINTBEGIN(bugprone-suspicious-include)
+#include "fill_coarse.cu"
 #include "fill_irregular.cu"
 #include "fill_spline.cu"
 #include "records.cu"
@@ -43,4 +45,5 @@ void split_stores(clustess_context *context) {
     swap_kernel(context, &ct_cuda_state::fill_plain, clustess::fill_plain_kernel());
     swap_kernel(context, &ct_cuda_state::fill_creased, clustess::fill_creased_kernel());
     swap_kernel(context, &ct_cuda_state::fill_irregular, clustess::fill_irregular_kernel());
+    swap_kernel(context, &ct_cuda_state::fill_coarse, clustess::fill_coarse_kernel());
 }

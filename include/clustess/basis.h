@@ -21,54 +21,64 @@ CLUSTESS_INLINE float clustess_at_least(float value, float least) {
     return value > least ? value : least;
 }
 
-/* The weight of the point beyond a crease, at distance t from it. Each level of sharpness halves
- * both that weight and its reach; a fraction blends two levels. */
-CLUSTESS_INLINE clustess_weight clustess_weight_beyond_crease(float t, float sharpness) {
-    clustess_weight weight = {0.0f, 0.0f};
-    if (sharpness >= CLUSTESS_INFINITELY_SHARP)
-        return weight;
+/* How a bend fades with the distance from a crease. Each level of sharpness halves both its size
+ * and its reach; a fraction blends two levels. */
+CLUSTESS_TYPEDEF(clustess_crease)
+struct clustess_crease {
+    float growth, coarse, fine;
+};
+
+CLUSTESS_INLINE clustess_crease clustess_make_crease(float sharpness) {
     const uint32_t levels = CLUSTESS_UINT(sharpness);
     const float fraction = sharpness - CLUSTESS_FLOAT(levels);
-    const float growth = clustess_float_of_bits((127u + levels) << 23);
-    const float shrink = clustess_float_of_bits((127u - levels) << 23);
-    const float coarse = clustess_at_least(CLUSTESS_FMA(-growth, t, 1.0f), 0.0f);
-    const float fine = clustess_at_least(CLUSTESS_FMA(-2.0f * growth, t, 1.0f), 0.0f);
-    weight.value = CLUSTESS_FMA((1.0f - fraction) * coarse, coarse * coarse,
-                                0.5f * fraction * fine * (fine * fine)) *
-                   (shrink * (1.0f / 6.0f));
-    weight.slope = -0.5f * CLUSTESS_FMA(1.0f - fraction, coarse * coarse, fraction * (fine * fine));
-    return weight;
+    const float size = sharpness < CLUSTESS_INFINITELY_SHARP
+                           ? clustess_float_of_bits((127u - levels) << 23)
+                           : 0.0f;
+    const clustess_crease crease = {clustess_float_of_bits((127u + levels) << 23),
+                                    (1.0f - fraction) * size, 0.5f * fraction * size};
+    return crease;
 }
 
-/* A cubic B-spline, with creases of these sharpnesses at t = 0 and t = 1. */
+CLUSTESS_INLINE clustess_weight clustess_creased_bend(float distance, clustess_crease crease) {
+    const float coarse = clustess_at_least(CLUSTESS_FMA(-crease.growth, distance, 1.0f), 0.0f);
+    const float fine = clustess_at_least(CLUSTESS_FMA(2.0f, coarse, -1.0f), 0.0f);
+    const float coarse_part = crease.coarse * (coarse * coarse),
+                fine_part = crease.fine * (fine * fine);
+    const clustess_weight bend = {CLUSTESS_FMA(coarse_part, coarse, fine_part * fine),
+                                  -3.0f * crease.growth *
+                                      CLUSTESS_FMA(2.0f, fine_part, coarse_part)};
+    return bend;
+}
+
+/* `nearness` is 1 - distance. */
+CLUSTESS_INLINE clustess_weight clustess_bend(float distance, float nearness, float sharpness) {
+    if (sharpness > 0.0f)
+        return clustess_creased_bend(distance, clustess_make_crease(sharpness));
+    const clustess_weight cubic = {nearness * nearness * nearness, -3.0f * (nearness * nearness)};
+    return cubic;
+}
+
+/* A cubic B-spline over the points a, b, c and d is a line plus a bend at each end. These weigh its
+ * terms b, c - b, (a - 2b + c) / 6 and (b - 2c + d) / 6, with creases at t = 0 and t = 1. */
+CLUSTESS_INLINE clustess_curve_weights clustess_term_weights(float t, float sharpness_low,
+                                                             float sharpness_high) {
+    const clustess_weight low = clustess_bend(t, 1.0f - t, sharpness_low),
+                          high = clustess_bend(1.0f - t, t, sharpness_high);
+    const clustess_curve_weights weights = {{1.0f, t, low.value, high.value},
+                                            {0.0f, 1.0f, low.slope, -high.slope}};
+    return weights;
+}
+
+/* The same curve, as weights of its points. */
 CLUSTESS_INLINE clustess_curve_weights clustess_spline_weights(float t, float sharpness_low,
                                                                float sharpness_high) {
-    const float s = 1.0f - t;
-    clustess_curve_weights weights = {
-        {s * s * (s * (1.0f / 6.0f)),
-         CLUSTESS_FMA(t * t, CLUSTESS_FMA(0.5f, t, -1.0f), 2.0f / 3.0f),
-         CLUSTESS_FMA(s * s, CLUSTESS_FMA(0.5f, s, -1.0f), 2.0f / 3.0f),
-         t * t * (t * (1.0f / 6.0f))},
-        {-0.5f * (s * s), t * CLUSTESS_FMA(1.5f, t, -2.0f), s * CLUSTESS_FMA(-1.5f, s, 2.0f),
-         0.5f * (t * t)}};
-    /* What the outer point loses goes to its mirror image through the crease. */
-    CLUSTESS_UNROLL
-    for (int end = 0; end < 2; end++) {
-        const float sharpness = end == 0 ? sharpness_low : sharpness_high;
-        const int outer = 3 * end, on_crease = 1 + end, inner = 2 - end;
-        if (sharpness > 0.0f) {
-            const clustess_weight kept = clustess_weight_beyond_crease(end == 0 ? t : s, sharpness);
-            const float kept_slope = end == 0 ? kept.slope : -kept.slope;
-            const float lost = weights.value[outer] - kept.value,
-                        lost_slope = weights.slope[outer] - kept_slope;
-            weights.value[outer] = kept.value;
-            weights.value[on_crease] = CLUSTESS_FMA(2.0f, lost, weights.value[on_crease]);
-            weights.value[inner] -= lost;
-            weights.slope[outer] = kept_slope;
-            weights.slope[on_crease] = CLUSTESS_FMA(2.0f, lost_slope, weights.slope[on_crease]);
-            weights.slope[inner] -= lost_slope;
-        }
-    }
+    const clustess_curve_weights terms = clustess_term_weights(t, sharpness_low, sharpness_high);
+    const float a = terms.value[2] * (1.0f / 6.0f), d = terms.value[3] * (1.0f / 6.0f);
+    const float a_slope = terms.slope[2] * (1.0f / 6.0f), d_slope = terms.slope[3] * (1.0f / 6.0f);
+    const clustess_curve_weights weights = {
+        {a, (1.0f - t) + CLUSTESS_FMA(-2.0f, a, d), t + CLUSTESS_FMA(-2.0f, d, a), d},
+        {a_slope, CLUSTESS_FMA(-2.0f, a_slope, d_slope) - 1.0f,
+         CLUSTESS_FMA(-2.0f, d_slope, a_slope) + 1.0f, d_slope}};
     return weights;
 }
 
@@ -126,40 +136,35 @@ CLUSTESS_INLINE clustess_place clustess_place_in_patch(float u, float v) {
     return place;
 }
 
-/* A child is turned so that its corner 0 is its parent's corner of that number; a triangle's child
- * 3 is its middle. The caller finds the position (u, v) within the child. */
-CLUSTESS_INLINE clustess_place clustess_enter_child(clustess_place parent, bool is_triangle,
-                                                    uint32_t child, float u, float v) {
-    clustess_place place = {child, u, v, {0.0f, 0.0f}, {0.0f, 0.0f}};
-    CLUSTESS_UNROLL
-    for (int i = 0; i < 2; i++) {
-        const float a = 2.0f * parent.u_by[i], b = 2.0f * parent.v_by[i];
-        if (is_triangle) {
-            place.u_by[i] = child < 2u ? (child == 0u ? a : b) : (child == 2u ? -a - b : a + b);
-            place.v_by[i] = child < 2u ? (child == 0u ? b : -a - b) : (child == 2u ? a : -a);
-        } else {
-            place.u_by[i] = child < 2u ? (child == 0u ? a : b) : (child == 2u ? -a : -b);
-            place.v_by[i] = child < 2u ? (child == 0u ? b : -a) : (child == 2u ? -b : a);
-        }
-    }
+/* A quarter is mirrored so that its corner 0 is its parent's corner of its number. `u` and `v` are
+ * twice the distances to the nearest sides. */
+CLUSTESS_INLINE clustess_place clustess_enter_quarter(clustess_place parent, bool is_right,
+                                                      bool is_top, float u, float v) {
+    const clustess_place place = {is_top ? (is_right ? 2u : 3u) : (is_right ? 1u : 0u),
+                                  u,
+                                  v,
+                                  {(is_right ? -2.0f : 2.0f) * parent.u_by[0], 0.0f},
+                                  {0.0f, (is_top ? -2.0f : 2.0f) * parent.v_by[1]}};
     return place;
 }
 
-/* `u` and `v` are twice the distances to the nearest sides. */
-CLUSTESS_INLINE clustess_place clustess_enter_quarter(clustess_place parent, bool is_right,
-                                                      bool is_top, float u, float v) {
-    const bool is_turned = is_right != is_top;
-    return clustess_enter_child(parent, false, is_top ? (is_right ? 2u : 3u) : (is_right ? 1u : 0u),
-                                is_turned ? v : u, is_turned ? u : v);
-}
-
-/* `w`, `u` and `v` are twice the weights of the triangle's corners. */
+/* A triangle's children are turned instead, and child 3 is its middle. `w`, `u` and `v` are twice
+ * the weights of its corners. */
 CLUSTESS_INLINE clustess_place clustess_enter_triangle(clustess_place parent, float w, float u,
                                                        float v) {
     const uint32_t child = w > 1.0f ? 0u : u >= 1.0f ? 1u : v >= 1.0f ? 2u : 3u;
-    return clustess_enter_child(parent, true, child,
-                                child < 2u ? (child == 0u ? u : v) : (child == 2u ? w : 1.0f - w),
-                                child < 2u ? (child == 0u ? v : w) : (child == 2u ? u : 1.0f - u));
+    clustess_place place = {child,
+                            child < 2u ? (child == 0u ? u : v) : (child == 2u ? w : 1.0f - w),
+                            child < 2u ? (child == 0u ? v : w) : (child == 2u ? u : 1.0f - u),
+                            {0.0f, 0.0f},
+                            {0.0f, 0.0f}};
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const float a = 2.0f * parent.u_by[i], b = 2.0f * parent.v_by[i];
+        place.u_by[i] = child < 2u ? (child == 0u ? a : b) : (child == 2u ? -a - b : a + b);
+        place.v_by[i] = child < 2u ? (child == 0u ? b : -a - b) : (child == 2u ? a : -a);
+    }
+    return place;
 }
 
 /* A tie goes to a child that is farther from corner 0, which is the coarser leaf. */
@@ -171,14 +176,14 @@ CLUSTESS_INLINE clustess_place clustess_descend(clustess_place place, bool is_tr
                                   v >= 1.0f ? 2.0f - v : v);
 }
 
-/* A leaf's only creases lie along u = 0 and v = 0. */
+/* Of a triangle's points, or of a quad's terms. A leaf's only creases lie along u = 0 and v = 0. */
 CLUSTESS_INLINE clustess_surface_weights clustess_leaf_weights(clustess_place place,
                                                                bool is_triangle, float sharpness_u,
                                                                float sharpness_v) {
     if (is_triangle)
         return clustess_triangle_weights(place.u, place.v);
-    return clustess_quad_weights(clustess_spline_weights(place.u, sharpness_u, 0.0f),
-                                 clustess_spline_weights(place.v, sharpness_v, 0.0f));
+    return clustess_quad_weights(clustess_term_weights(place.u, sharpness_u, 0.0f),
+                                 clustess_term_weights(place.v, sharpness_v, 0.0f));
 }
 
 #endif

@@ -222,7 +222,7 @@ CLUSTESS_INLINE clustess_block_weights clustess_weigh_block(clustess_surface_wei
         CLUSTESS_UNROLL
         for (uint32_t i = 0u; i < 16u; i++) {
             const float share = stencils != 0u
-                                    ? clustess_load_float(stencils, 16u * (4u * block + k) + i)
+                                    ? clustess_load_float(stencils, 32u * (4u * block + k) + i)
                                 : i == 4u * block + k ? 1.0f
                                                       : 0.0f;
             CLUSTESS_UNROLL
@@ -253,8 +253,11 @@ CLUSTESS_INLINE clustess_jet clustess_evaluate_quadrant(uint64_t tables, uint64_
                    blocks = clustess_load(quadrant, 3u) >> 16;
     const uint32_t stage_blocks = clustess_load(plan, 33u),
                    leaf_in_quadrant = ~node - clustess_load(quadrant, 1u);
-    const uint64_t stencils = clustess_element(
-        all_weights, clustess_load(quadrant, 2u) + 16u * leaf_in_quadrant * blocks, 16u);
+    const uint64_t stencils =
+        clustess_element(all_weights,
+                         clustess_load(quadrant, 2u) + leaf_in_quadrant / 2u * 32u * blocks +
+                             leaf_in_quadrant % 2u * 4u,
+                         16u);
     clustess_jet sum = clustess_zero_jet();
     for (uint32_t block = 0u; block < (blocks != 0u ? blocks : 4u); block++) {
         const clustess_block_weights weights =
@@ -285,7 +288,7 @@ CLUSTESS_INLINE clustess_jet clustess_evaluate_quadrant(uint64_t tables, uint64_
 CLUSTESS_INLINE clustess_jet clustess_evaluate_plan(uint64_t tables, clustess_values source,
                                                     bool is_triangle, float u, float v) {
     const uint64_t plan = clustess_element(clustess_table(tables, CLUSTESS_TABLE_PLANS),
-                                           clustess_load(source.indices, 0u), 144u);
+                                           clustess_load(source.indices, 0u), 160u);
     const uint32_t controls = 4u * clustess_load(source.indices, 1u);
     source.indices += 16u;
     clustess_place place = clustess_descend(clustess_place_in_patch(u, v), is_triangle);

@@ -1,7 +1,9 @@
 /* Evaluates one job's vertices on the CPU. */
 #include "stages.h"
 
+#include "shared/coarse.h"
 #include "shared/fill_evaluated.h"
+#include "shared/leaf_areas.h"
 #include "shared/spline_tiles.h"
 
 /* The shared code is written to be inlined whole, which folds its constant arguments. */
@@ -33,10 +35,9 @@ FLATTENED void VARIANT(ct_fill_plain)(const frame *work, const job *task) {
         form.inverse_rates[side] = fraction_of(1, grid.rates[side]);
         form.inverse_sizes[side % 2] = fraction_of(1, steps_of_side(&grid, side));
     }
-    for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++) {
-        const tile_area tile = tile_at(&grid, index);
-        fill_plain_tile(&form, &grid, &tile, work->vertices + tile.first_vertex, alone);
-    }
+    for (tile_cursor at = first_tile_of_job(&grid, task->first_tile); at.left;
+         next_tile(&grid, &at))
+        fill_plain_tile(&form, &grid, &at.tile, work->vertices + at.tile.first_vertex, alone);
 }
 
 FLATTENED void VARIANT(ct_fill_creased)(const frame *work, const job *task) {
@@ -44,20 +45,67 @@ FLATTENED void VARIANT(ct_fill_creased)(const frame *work, const job *task) {
     gather_spline(work, task, points);
     const placement grid = quad_grid(work->placements[task->slot]);
     creased_patch form;
-    for (uint32_t i = 0; i < 16; i++)
-        store_in_blocks(form.rows, i, points[i]);
+    for (size_t row = 0; row < 4; row++)
+        form.rows[row] = terms_of_row(points + 4 * row);
+    for (uint32_t axis = 0; axis < 3; axis++)
+        take_terms_along_v(form.rows, axis, &form.origin);
     form.sides = side_sharpnesses(
         work->tessellations[task->tessellation].tables.surfaces + task->surface, true);
-    float_quad columns[MAX_TILE_SIDE + 1];
-    for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++) {
-        const tile_area tile = tile_at(&grid, index);
-        fill_creased_tile(&form, &grid, &tile, columns, work->vertices + tile.first_vertex, alone);
+    float_quad lines[MAX_TILE_LINES];
+    for (tile_cursor at = first_tile_of_job(&grid, task->first_tile); at.left;
+         next_tile(&grid, &at))
+        fill_creased_tile(&form, &grid, &at.tile, lines, work->vertices + at.tile.first_vertex,
+                          alone);
+}
+
+static void fill_area(const irregular_workspace *space, const leaf_area *area,
+                      const placement *grid, const tile_area *tile, vec3 *vertices) {
+    const line_range columns = lines_in_tile(area->columns, tile->x, tile->width),
+                     rows = lines_in_tile(area->rows, tile->y, tile->height);
+    if (!count_lines(columns) || !count_lines(rows))
+        return;
+    float_quad along_u[MAX_TILE_SIDE + 1];
+    for (uint32_t i = 0; i < count_lines(columns); i++)
+        along_u[i] = term_weights(
+            parameter_of_line(side_along_u(area->name), columns.first + i, grid->width),
+            area->creases.sharpness_u, 0);
+    const held_point origin = hold_point(space->cache.origin);
+    for (uint32_t y = rows.first; y < rows.end; y++) {
+        const held_curve curve = curve_of_row(space, area->name, area->creases, y, grid->height);
+        vec3 *run = vertices + ((y - tile->y) * (tile->width + 1) + columns.first - tile->x);
+        for (uint32_t i = 0; i < count_lines(columns); i++)
+            store_held(&run[i], point_on_curve(&curve, along_u[i], origin));
     }
 }
 
 FLATTENED void VARIANT(ct_fill_irregular)(const frame *work, const job *task) {
-    position_workspace space;
-    fill_irregular_job(work, task, &space, alone);
+    const placement grid = quad_grid(work->placements[task->slot]);
+    const patch_setting setting =
+        make_setting(REACH_IRREGULAR, &work->tessellations[task->tessellation].tables, &grid);
+    irregular_workspace space;
+    point_block controls[MAX_CONTROL_BLOCKS];
+    cache_irregular_job(work, task, &setting, controls, &space, alone);
+    const leaf_slots slots = slots_with_areas(&space.cache);
+    leaf_area areas[MAX_LEAF_AREAS];
+    for (uint32_t i = 0; i < slots.end; i++)
+        areas[i] = find_leaf_area(&setting, &space.cache, &grid, find_slot(slots, i));
+    uint32_t parts = 0;
+    for (uint32_t part = 0; part <= SNAPPED_SIDES; part++)
+        parts |= (uint32_t)is_left_over(&space.cache, &grid, part) << part;
+    for (tile_cursor at = first_tile_of_job(&grid, task->first_tile); at.left;
+         next_tile(&grid, &at)) {
+        vec3 *vertices = work->vertices + at.tile.first_vertex;
+        for (uint32_t i = 0; i < slots.end; i++)
+            fill_area(&space, &areas[i], &grid, &at.tile, vertices);
+        finish_irregular_tile(&setting, &space, &grid, &at.tile, parts, vertices, alone);
+    }
+}
+
+FLATTENED void VARIANT(ct_fill_coarse)(const frame *work, const job *task) {
+    coarse_patch form;
+    load_coarse_patch(work, task, &form, alone);
+    for (uint32_t i = 0; i < clustess_tile_vertices(form.grid.width, form.grid.height); i++)
+        work->vertices[form.grid.first.vertices + i] = coarse_vertex(&form, i);
 }
 
 FLATTENED void VARIANT(ct_fill_shaded)(const frame *work, const job *task) {

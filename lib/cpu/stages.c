@@ -50,8 +50,9 @@ static void measure_group(const stage *self, uint32_t group) {
     for (uint32_t i = first; i < min_u32(first + GROUP_PATCHES, tessellation->tables.patch_count);
          i++) {
         const patch *piece = &tessellation->tables.patches[i];
-        const patch_demand demand =
-            measure_patch(work, tessellation, instance, piece, needs_probes(work->settings));
+        patch_probes probes;
+        const patch_demand demand = measure_patch(work, tessellation, instance, piece,
+                                                  needs_probes(work->settings), &probes);
         for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
             if (!has_demand(piece, which))
                 continue;
@@ -144,7 +145,7 @@ static void emit_group(const stage *self, uint32_t number) {
     placement *grids = group.diced.grids;
     uint32_t job_positions[QUEUE_COUNT] = {0}, collapsed = 0, max_rate_edges = 0;
     for (uint32_t i = 0; i < group.diced.count; i++) {
-        job_positions[queue_of_patch(work, &group.patches[i])] += job_count(&grids[i]);
+        job_positions[queue_of_patch(work, &group.patches[i], &grids[i])] += job_count(&grids[i]);
         collapsed += collapsed_triangles(&grids[i]);
         max_rate_edges += count_max_rate_edges(&group.rule, &group.patches[i], &group.demands[i]);
     }
@@ -158,7 +159,7 @@ static void emit_group(const stage *self, uint32_t number) {
     allocation next = work->group_offsets[number];
     for (uint32_t i = 0; i < group.diced.count; i++) {
         const patch *piece = &group.patches[i];
-        const uint32_t queue = queue_of_patch(work, piece);
+        const uint32_t queue = queue_of_patch(work, piece, &grids[i]);
         place_patch(&grids[i], grids[i].position ? grids[group.diced.leaders[i]].first : next);
         next = allocation_sum(next, patch_allocation(&grids[i]));
         work->placements[first_slot + i] = grids[i];
@@ -177,7 +178,7 @@ static void fill_job(const stage *self, uint32_t index) {
 }
 
 static void record_job(const stage *self, uint32_t index) {
-    write_job_records(self->work, job_at(self, index));
+    write_job_records(self->work, job_at(self, index), (team){0, 1});
 }
 
 static void copy_borders(const frame *work, const job *task, bool is_moved) {
@@ -248,9 +249,9 @@ static void fill_and_stitch(const frame *work, stage_clock *clock, task_runner r
     mark(clock, CLUSTESS_STAGE_FILL_IRREGULAR);
     if (!writes_attributes(work))
         run_stage(runner, on_queue(work, QUEUE_IRREGULAR, fill_job, VARIANT(ct_fill_irregular)));
+    run_stage(runner, on_queue(work, QUEUE_COARSE, fill_job, VARIANT(ct_fill_coarse)));
     mark(clock, CLUSTESS_STAGE_FILL_SHADED);
-    for (job_queue queue = QUEUE_PLAIN; writes_attributes(work) && queue <= QUEUE_IRREGULAR;
-         queue++)
+    for (job_queue queue = QUEUE_PLAIN; writes_attributes(work) && queue <= QUEUE_COARSE; queue++)
         run_stage(runner, on_queue(work, queue, fill_job, VARIANT(ct_fill_shaded)));
     run_stage(runner, on_queue(work, QUEUE_DISPLACED, fill_job, VARIANT(ct_fill_shaded)));
     run_stage(runner, on_queue(work, QUEUE_GENERAL, fill_job, VARIANT(ct_fill_general)));

@@ -10,6 +10,16 @@
 
 #define SHARED CLUSTESS_INLINE
 
+/* A short loop of loads is unrolled twice: a GPU then has twice as many in flight, in few more
+ * registers. A long body stays a loop, to fit the instruction cache. */
+#if defined(__CUDA_ARCH__)
+#define UNROLL_TWICE _Pragma("unroll 2")
+#define KEEP_ROLLED _Pragma("unroll 1")
+#else
+#define UNROLL_TWICE
+#define KEEP_ROLLED
+#endif
+
 typedef struct vec3 {
     float x, y, z;
 } vec3;
@@ -49,10 +59,44 @@ SHARED uint32_t divide_up(uint32_t value, uint32_t divisor) {
     return (value + divisor - 1) / divisor;
 }
 
+/* These two may differ between the back ends in their last bits, so no rate may depend on them. */
+SHARED float rough_inverse(float value) {
+#if defined(__CUDA_ARCH__)
+    asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+#else
+    return 1 / value;
+#endif
+}
+
+SHARED float rough_root(float value) {
+#if defined(__CUDA_ARCH__)
+    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+#else
+    return sqrtf(value);
+#endif
+}
+
+/* One step of refinement makes a rough inverse as good as a division. */
+SHARED float quotient_by(float value, float divisor, float inverse) {
+    const float rough = value * inverse;
+    return fmaf(fmaf(-rough, divisor, value), inverse, rough);
+}
+
+/* Correctly rounded on both back ends, for up to 2^16 steps. */
+SHARED float fraction_of(uint32_t step, uint32_t steps) {
+#if defined(__CUDA_ARCH__)
+    return quotient_by((float)step, (float)steps, rough_inverse((float)steps));
+#else
+    return (float)step / (float)steps;
+#endif
+}
+
 /* For values below 2^20, where floats are exact enough. A GPU has no integer divider. */
 SHARED uint32_t small_quotient(uint32_t value, uint32_t divisor) {
 #if defined(__CUDA_ARCH__)
-    return (uint32_t)__fdividef((float)value + 0.5f, (float)divisor);
+    return (uint32_t)(((float)value + 0.5f) * rough_inverse((float)divisor));
 #else
     return value / divisor;
 #endif

@@ -37,7 +37,7 @@ SHARED jet evaluate_uv(const patch_shader *self, patch_point at) {
 
 SHARED float length_in_texels(const map_tile *tile, vec3 step) {
     const float across = step.x * (float)tile->width, down = step.y * (float)tile->height;
-    return sqrtf(fmaf(across, across, down * down));
+    return rough_root(fmaf(across, across, down * down));
 }
 
 /* The texels between samples. On a side it is the spacing along that side, which the neighbour
@@ -74,7 +74,8 @@ SHARED float sample_spacing(const patch_shader *self, const map_tile *tile, cons
         sum = fmaf(third, spacings.z, sum);
         closeness = larger(near.z, closeness);
     }
-    return closeness > 0 ? fmaf(closeness, sum / weights - inner, inner) : inner;
+    return closeness > 0 ? fmaf(closeness, fmaf(sum, rough_inverse(weights), -inner), inner)
+                         : inner;
 }
 
 /* The displacement in its own axes, and how it changes with the patch's u and v. */
@@ -91,7 +92,8 @@ SHARED jet read_displacement(const patch_shader *self, const jet *uv, patch_poin
     }
     texel_jet texel = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
     if (tile)
-        texel = sample_map(displacement, header, tile, in_tile, sample_spacing(self, tile, uv, at));
+        texel = sample_map(displacement, header, tile, in_tile, sample_spacing(self, tile, uv, at),
+                           self->setting.reach == REACH_GENERAL && header->channels == 3);
     const float scale = displacement->scale, bias = displacement->bias;
     const jet amount = {add_scaled(make_vec3(bias, bias, bias), scale, texel.value),
                         times(scale, add_scaled(times(uv->du.x, texel.by_s), uv->du.y, texel.by_t)),

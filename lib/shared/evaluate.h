@@ -68,8 +68,8 @@ typedef struct quad_basis {
 } quad_basis;
 
 SHARED quad_basis make_quad_basis(const clustess_place *place, float_quad sides) {
-    const clustess_curve_weights u = clustess_spline_weights(place->u, sides.at[3], sides.at[1]);
-    const clustess_curve_weights v = clustess_spline_weights(place->v, sides.at[0], sides.at[2]);
+    const clustess_curve_weights u = clustess_term_weights(place->u, sides.at[3], sides.at[1]);
+    const clustess_curve_weights v = clustess_term_weights(place->v, sides.at[0], sides.at[2]);
     const quad_basis basis = {quad_of(u.value), quad_of(v.value), quad_of(u.slope),
                               quad_of(v.slope)};
     return basis;
@@ -79,8 +79,13 @@ SHARED quad_basis make_quad_basis(const clustess_place *place, float_quad sides)
 SHARED vec3 weigh_rows(const quad_basis *basis, float_quad a, float_quad b, float_quad c,
                        float_quad d) {
     const float_quad curve = blend_quads(basis->v, a, b, c, d);
-    return make_vec3(quad_dot(basis->u, curve), quad_dot(basis->u_slope, curve),
-                     quad_dot(basis->u, blend_quads(basis->v_slope, a, b, c, d)));
+    float_quad rise;
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 4; i++)
+        rise.at[i] = slope_of_curve(basis->v_slope, b.at[i], c.at[i], d.at[i]);
+    return make_vec3(value_of_curve(basis->u, curve),
+                     slope_of_curve(basis->u_slope, curve.at[1], curve.at[2], curve.at[3]),
+                     value_of_curve(basis->u, rise));
 }
 
 SHARED void add_to_jet(jet *sum, vec3 weights, vec3 point) {
@@ -116,7 +121,7 @@ SHARED jet evaluate_quad_leaf(const patch_setting *setting, const evaluator *sel
     jet sum = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER};
     const quadrant *part = &self->cache->recipe->quadrants[leaf->quadrant];
     const float_quad *rows = leaf_weights(setting->tables, part, leaf->index, part->source_blocks);
-    for (uint32_t i = 0; i < 4u * part->source_blocks; i++, rows += 4)
+    for (uint32_t i = 0; i < 4u * part->source_blocks; i++, rows += LEAF_SOURCE_STRIDE)
         add_to_jet(&sum,
                    weigh_rows(basis, table_quad(rows), table_quad(rows + 1), table_quad(rows + 2),
                               table_quad(rows + 3)),
@@ -138,7 +143,7 @@ SHARED jet evaluate_triangle_leaf(const patch_setting *setting, const evaluator 
     const quadrant *part = &self->cache->recipe->quadrants[leaf->quadrant];
     const float_quad *weights =
         leaf_weights(setting->tables, part, leaf->index, part->source_blocks);
-    for (uint32_t i = 0; i < 4u * part->source_blocks; i++, weights += 4) {
+    for (uint32_t i = 0; i < 4u * part->source_blocks; i++, weights += LEAF_SOURCE_STRIDE) {
         const float_quad rows[4] = {weights[0], weights[1], weights[2], weights[3]};
         add_to_jet(&sum,
                    make_vec3(source_weight(rows, basis.of[0]), source_weight(rows, basis.of[1]),
@@ -188,7 +193,8 @@ SHARED leaf_sample find_sample(const patch_setting *setting, const evaluator *se
     return on_plan;
 }
 
-/* The derivatives are along the leaf's own axes, which are the patch's turned and scaled. */
+/* The derivatives are along the leaf's own axes, which are the patch's scaled, and mirrored or
+ * turned. */
 SHARED jet evaluate_sample(const patch_setting *setting, const evaluator *self,
                            const leaf_sample *sample) {
     jet found;
@@ -205,7 +211,12 @@ SHARED jet evaluate_sample(const patch_setting *setting, const evaluator *self,
     return found;
 }
 
-SHARED jet along_patch_axes(jet in_leaf, const clustess_place *place) {
+SHARED jet along_patch_axes(jet in_leaf, const clustess_place *place, bool is_triangle) {
+    if (!is_triangle) {
+        const jet mirrored = {in_leaf.value, times(place->u_by[0], in_leaf.du),
+                              times(place->v_by[1], in_leaf.dv), in_leaf.corner};
+        return mirrored;
+    }
     const jet in_patch = {
         in_leaf.value, add_scaled(times(place->u_by[0], in_leaf.du), place->v_by[0], in_leaf.dv),
         add_scaled(times(place->u_by[1], in_leaf.du), place->v_by[1], in_leaf.dv), in_leaf.corner};
@@ -214,14 +225,8 @@ SHARED jet along_patch_axes(jet in_leaf, const clustess_place *place) {
 
 SHARED jet evaluate(const patch_setting *setting, const evaluator *self, patch_point at) {
     const leaf_sample sample = find_sample(setting, self, at);
-    return along_patch_axes(evaluate_sample(setting, self, &sample), &sample.place);
-}
-
-/* One step of refinement makes it as good as a division, so that an axis comes out exact. Adding 0
- * leaves no negative zero. */
-SHARED float quotient_by(float value, float divisor, float inverse) {
-    const float rough = value * inverse;
-    return fmaf(fmaf(-rough, divisor, value), inverse, rough) + 0;
+    return along_patch_axes(evaluate_sample(setting, self, &sample), &sample.place,
+                            setting->is_triangle);
 }
 
 /* False where the tangents are so nearly parallel, or one so short, that rounding would decide. */
@@ -234,10 +239,12 @@ SHARED bool find_normal(vec3 du, vec3 dv, float least_sine, vec3 *normal) {
     const float square = dot(across, across), least = least_sine * (scale * size) * (scale * size);
     if (!(square > least * least && square > 1e-30f && square < 1e30f))
         return false;
-    const float length = sqrtf(square), inverse = 1 / length;
-    *normal =
-        make_vec3(quotient_by(across.x, length, inverse), quotient_by(across.y, length, inverse),
-                  quotient_by(across.z, length, inverse));
+    /* Refined, so that an axis comes out exact. Adding 0 leaves no negative zero. */
+    const float rough = rough_root(square), inverse = rough_inverse(rough);
+    const float length = fmaf(fmaf(-rough, rough, square), 0.5f * inverse, rough);
+    *normal = make_vec3(quotient_by(across.x, length, inverse) + 0,
+                        quotient_by(across.y, length, inverse) + 0,
+                        quotient_by(across.z, length, inverse) + 0);
     return true;
 }
 
@@ -254,12 +261,12 @@ SHARED surface_point evaluate_with_normal(const patch_setting *setting, const ev
     patch_point where = at;
     for (uint32_t parts = 64;; parts /= 8) {
         const leaf_sample sample = find_sample(setting, self, where);
-        const jet near = evaluate_sample(setting, self, &sample),
-                  in_patch = along_patch_axes(near, &sample.place);
-        found.position.du = in_patch.du;
-        found.position.dv = in_patch.dv;
+        const jet near = along_patch_axes(evaluate_sample(setting, self, &sample), &sample.place,
+                                          setting->is_triangle);
+        found.position.du = near.du;
+        found.position.dv = near.dv;
         if (parts == 64)
-            found.position = in_patch;
+            found.position = near;
         vec3 first = near.du, second = near.dv;
         if (near.corner != NO_CORNER) {
             first = point_of_blocks(&self->cache->corner_tangents[0], near.corner);

@@ -1,4 +1,4 @@
-/* The fills that evaluate every vertex on its own: irregular patches, Loop triangles, displacement
+/* The fills that evaluate every vertex on its own: wide patches, Loop triangles, displacement
  * and attributes. They differ only in their fill_reach. */
 #ifndef CLUSTESS_FILL_EVALUATED_H
 #define CLUSTESS_FILL_EVALUATED_H
@@ -7,26 +7,19 @@
 #include "stores.h"
 #include "tile_points.h"
 
-typedef struct position_workspace {
-    surface_cache cache;
-    point_block arena[POSITION_ARENA_BLOCKS];
+typedef struct shading_workspace {
+    surface_cache cache, uv_cache;
+    point_block arena[POSITION_ARENA_BLOCKS], uv_arena[UV_ARENA_BLOCKS];
     union {
         point_block controls[MAX_CONTROL_BLOCKS];
         tile_points points;
     };
-} position_workspace;
-
-typedef struct shading_workspace {
-    position_workspace positions;
-    surface_cache uv_cache;
-    point_block uv_arena[UV_ARENA_BLOCKS];
     shading_constants constants;
 } shading_workspace;
 
 SHARED evaluator prepare_positions(const patch_setting *setting, const surface_source *source,
-                                   position_workspace *space, team crew) {
-    const cache_request request = {setting->steps, POSITION_ARENA_BLOCKS,
-                                   setting->reach != REACH_IRREGULAR};
+                                   shading_workspace *space, team crew) {
+    const cache_request request = {setting->steps, POSITION_ARENA_BLOCKS, true};
     /* Tells the compiler. */
     if (setting->reach != REACH_GENERAL && source->kind >= KIND_WIDE)
         __builtin_unreachable();
@@ -67,30 +60,6 @@ SHARED patch_point point_of_walk(const patch_setting *setting, const placement *
     return point_in_tile(grid, &walk->tile, points, index - y * (walk->tile.width + 1), y);
 }
 
-SHARED void fill_irregular_job(const frame *work, const job *task, position_workspace *space,
-                               team crew) {
-    const tessellation_record *tessellation = &work->tessellations[task->tessellation];
-    const placement grid = quad_grid(work->placements[task->slot]);
-    const patch_setting setting = make_setting(REACH_IRREGULAR, &tessellation->tables, &grid);
-    const surface_source source = positions_of_job(tessellation, task, KIND_IRREGULAR);
-    const evaluator positions = prepare_positions(&setting, &source, space, crew);
-    bool is_suspect = false;
-    for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++) {
-        tile_walk walk = start_walk(&setting, &grid, index, &space->points, crew);
-        for (; walk.first < (int32_t)walk.count; walk.first += (int32_t)crew.lanes) {
-            const vec3 position =
-                evaluate(&setting, &positions,
-                         point_of_walk(&setting, &grid, &walk, &space->points, crew))
-                    .value;
-            store_vectors(work->vertices + walk.tile.first_vertex, walk.first, walk.count, position,
-                          crew);
-            is_suspect |= may_be_infinite(position);
-        }
-    }
-    if (is_suspect)
-        suspect_inactive(work);
-}
-
 SHARED float_quad bilinear_terms(float low_left, float low_right, float high_left,
                                  float high_right) {
     const float_quad terms = {{low_left, low_right - low_left, high_left - low_left,
@@ -118,9 +87,8 @@ SHARED void prepare_uvs(patch_shader *self, const patch *piece, uint32_t patch_i
         if (smaller(smaller(sides.at[0], sides.at[1]), smaller(sides.at[2], sides.at[3])) <
             CLUSTESS_INFINITELY_SHARP) {
             const cache_request request = {self->setting.steps, UV_ARENA_BLOCKS, false};
-            self->uvs =
-                prepare_evaluator(&self->setting, &source, request, space->positions.controls,
-                                  &space->uv_cache, space->uv_arena, crew);
+            self->uvs = prepare_evaluator(&self->setting, &source, request, space->controls,
+                                          &space->uv_cache, space->uv_arena, crew);
             self->has_bilinear_uvs = false;
             return;
         }
@@ -187,8 +155,8 @@ SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const
     return !is_suspect;
 }
 
-/* Undisplaced splines get their positions from their own fills, so that their bits are the same
- * with attributes and without. */
+/* Undisplaced splines and coarse grids get their positions from their own fills, so that their bits
+ * are the same with attributes and without. */
 SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
                       shading_workspace *space, team crew) {
     const tessellation_record *tessellation = &work->tessellations[task->tessellation];
@@ -201,7 +169,7 @@ SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
     const surface_source source = positions_of_job(tessellation, task, piece.kind);
     const evaluator no_uvs = {KIND_PLAIN, &space->uv_cache, space->uv_arena};
     patch_shader self = {setting,
-                         prepare_positions(&setting, &source, &space->positions, crew),
+                         prepare_positions(&setting, &source, space, crew),
                          no_uvs,
                          &space->constants,
                          true,
@@ -216,14 +184,15 @@ SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
         const uint32_t set = bit_width(sets >> 1);
         sets -= 1u << set;
         const bool is_main = set == main_set,
-                   writes_positions = displacement || piece.kind > KIND_CREASED;
+                   writes_positions = displacement || reach == REACH_GENERAL ||
+                                      (piece.kind == KIND_IRREGULAR && !is_coarse(&grid));
         const shading_pass pass = {work->uv_sets >> set & 1 ? work->uvs[set] : NULL,
                                    is_main && writes_positions ? work->vertices : NULL,
                                    is_main ? work->normals : NULL, is_main ? work->faces : NULL,
                                    piece.face};
         prepare_uvs(&self, &piece, patch_index, set, pass.uvs || displacement, space, crew);
         for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++)
-            if (!shade_tile(&self, &pass, &grid, index, &space->positions.points, crew))
+            if (!shade_tile(&self, &pass, &grid, index, &space->points, crew))
                 suspect_inactive(work);
     }
 }

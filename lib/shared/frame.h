@@ -10,11 +10,12 @@ enum {
     GROUP_PATCHES = 64, /* only patches of one group can share a cluster */
     MAX_TILE_SIDE = 32,
     MAX_TILE_QUADS = CLUSTESS_MAX_CLUSTER_TRIANGLES / 2,
+    MAX_TILE_LINES = MAX_TILE_SIDE + MAX_TILE_QUADS / MAX_TILE_SIDE + 2, /* columns and rows */
     JOB_TILES = 8, /* a job sets up its patch once, for this many tiles */
     MAX_TOPOLOGIES = 4096,
     MAX_PYRAMID_LEVELS = 16,
     RUNGS_PER_ROUND = 8,
-    MAX_FILLS = 12 /* of one frame, for both poses */
+    MAX_FILLS = 16 /* of one frame, for both poses */
 };
 
 /* Each has its own fill. */
@@ -22,7 +23,8 @@ typedef enum job_queue {
     QUEUE_PLAIN = KIND_PLAIN,
     QUEUE_CREASED = KIND_CREASED,
     QUEUE_IRREGULAR = KIND_IRREGULAR,
-    QUEUE_GENERAL = KIND_WIDE,
+    QUEUE_COARSE, /* irregular, with a grid on the coarse lattice */
+    QUEUE_GENERAL,
     QUEUE_DISPLACED, /* quads, along their normals, in a frame that writes no normals */
     QUEUE_COUNT
 } job_queue;
@@ -165,6 +167,7 @@ typedef struct frame {
     uint32_t group_count, instance_group_count;
     uint32_t demand_count;
     uint32_t min_rate;
+
     const dicing_settings *settings;
     const topology_table *topologies;
     clustess_amounts minimum, limits;
@@ -207,12 +210,17 @@ SHARED const displacement_record *find_displacement(const frame *work, uint32_t 
     return work->displacement_count && found->material == material ? found : NULL;
 }
 
-SHARED uint32_t queue_of_patch(const frame *work, const patch *piece) {
+SHARED bool is_coarse(const placement *grid) {
+    return max_u32(grid->width, grid->height) <= COARSE_RATE;
+}
+
+SHARED uint32_t queue_of_patch(const frame *work, const patch *piece, const placement *grid) {
     if (piece->kind == KIND_WIDE || (piece->flags & CLUSTESS_TILE_LOOP))
         return QUEUE_GENERAL;
     const displacement_record *displacement = find_displacement(work, piece->material);
     if (!displacement)
-        return piece->kind;
+        return piece->kind == KIND_IRREGULAR && is_coarse(grid) ? (uint32_t)QUEUE_COARSE
+                                                                : piece->kind;
     return displacement->kind == CLUSTESS_DISPLACE_ALONG_NORMAL && !work->has_normals
                ? QUEUE_DISPLACED
                : QUEUE_GENERAL;

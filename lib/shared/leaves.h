@@ -61,11 +61,8 @@ SHARED found_leaf leaf_of_chain(uint32_t levels, bool ends, clustess_place place
     const float growth = clustess_float_of_bits((127 + level) << 23);
     const float u = growth * place.u, v = growth * place.v;
     const bool is_right = levels && u >= 1, is_top = levels && v >= 1;
-    CLUSTESS_UNROLL
-    for (int i = 0; i < 2; i++) {
-        place.u_by[i] *= 0.5f * growth;
-        place.v_by[i] *= 0.5f * growth;
-    }
+    place.u_by[0] *= 0.5f * growth;
+    place.v_by[1] *= 0.5f * growth;
     place =
         clustess_enter_quarter(place, is_right, is_top, is_right ? 2 - u : u, is_top ? 2 - v : v);
     const found_leaf leaf = {max_u32(3 * level + place.child + (ends && level == levels), 4) - 4,
@@ -73,9 +70,14 @@ SHARED found_leaf leaf_of_chain(uint32_t levels, bool ends, clustess_place place
     return leaf;
 }
 
+enum {
+    LEAF_SOURCE_STRIDE = 8 /* in float_quads */
+};
+
 SHARED const float_quad *leaf_weights(const mesh_tables *tables, const quadrant *part,
                                       uint32_t leaf, uint32_t source_blocks) {
-    return tables->weights + part->weights + (size_t)leaf * source_blocks * 16;
+    return tables->weights + part->weights +
+           (leaf / 2 * source_blocks * 4 * LEAF_SOURCE_STRIDE + leaf % 2 * 4);
 }
 
 /* One source point's share of a sample, from its weights in the leaf's sixteen points. */

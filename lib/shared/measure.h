@@ -60,7 +60,7 @@ SHARED float side_demand(const view_settings *view, vec3 a, vec3 b, vec3 c, vec3
 SHARED void measure_interior(const view_settings *view, const patch_probes *probes,
                              patch_demand *demand) {
     float longest_u = 0, longest_v = 0;
-    CLUSTESS_UNROLL
+    KEEP_ROLLED
     for (int cell = 0; cell < 9; cell++) {
         const int i = cell % 3, j = cell / 3;
         const vec3 rising = minus(probes->at[j + 1][i + 1], probes->at[j][i]);
@@ -96,7 +96,7 @@ SHARED void limit_by_flatness(const dicing_settings *settings, const view_settin
                               const patch_probes *probes, bool is_plain, patch_demand *demand) {
     float bend_u = 0, bend_v = 0, twist = 0;
     box bound = box_of_point(probes->at[0][0]);
-    CLUSTESS_UNROLL
+    KEEP_ROLLED
     for (int k = 0; k < 4; k++) {
         const vec3(*at)[4] = probes->at;
         bend_u = larger(bend_of(at[k][0], at[k][1], at[k][2], at[k][3]), bend_u);
@@ -105,7 +105,7 @@ SHARED void limit_by_flatness(const dicing_settings *settings, const view_settin
         for (int i = 0; i < 4; i++)
             bound = box_with(bound, at[k][i]);
     }
-    CLUSTESS_UNROLL
+    KEEP_ROLLED
     for (int cell = 0; cell < 9; cell++) {
         const int i = cell % 3, j = cell / 3;
         const vec3 du = minus(probes->at[j][i + 1], probes->at[j][i]);
@@ -131,11 +131,17 @@ SHARED void limit_by_flatness(const dicing_settings *settings, const view_settin
 }
 
 SHARED patch_demand demand_from_lengths(const view_settings *view, const patch_probes *probes) {
-    const vec3(*at)[4] = probes->at;
-    patch_demand demand = {{side_demand(view, at[0][0], at[0][1], at[0][2], at[0][3]),
-                            side_demand(view, at[0][3], at[1][3], at[2][3], at[3][3]),
-                            side_demand(view, at[3][0], at[3][1], at[3][2], at[3][3]),
-                            side_demand(view, at[0][0], at[1][0], at[2][0], at[3][0]), 0, 0}};
+    patch_demand demand = {{0, 0, 0, 0, 0, 0}};
+    KEEP_ROLLED
+    for (int side = 0; side < 4; side++) {
+        const int i = side == 1 ? 3 : 0, j = side == 2 ? 3 : 0, di = 1 - side % 2, dj = side % 2;
+        const float found =
+            side_demand(view, probes->at[j][i], probes->at[j + dj][i + di],
+                        probes->at[j + 2 * dj][i + 2 * di], probes->at[j + 3 * dj][i + 3 * di]);
+        CLUSTESS_UNROLL
+        for (int which = 0; which < 4; which++)
+            demand.at[which] = which == side ? found : demand.at[which];
+    }
     measure_interior(view, probes, &demand);
     return demand;
 }
@@ -144,7 +150,8 @@ SHARED patch_demand demand_from_lengths(const view_settings *view, const patch_p
 SHARED float probe_in_view(const tessellation_record *tessellation, const patch *piece,
                            float displacement_bound, const float to_world[12],
                            const view_settings *view, patch_probes *probes) {
-    const vec3 origin = probe_patch(tessellation, piece, probes);
+    patch_probes in_object;
+    const vec3 origin = probe_patch(tessellation, piece, &in_object);
     const matrix3 linear = {{to_world[0], to_world[1], to_world[2]},
                             {to_world[4], to_world[5], to_world[6]},
                             {to_world[8], to_world[9], to_world[10]}};
@@ -156,9 +163,10 @@ SHARED float probe_in_view(const tessellation_record *tessellation, const patch 
                                transformed_by_transpose(&linear, view->world_to_camera.z)};
     CLUSTESS_UNROLL
     for (int i = 0; i < 16; i++)
-        probes->at[i / 4][i % 4] = plus(transformed(&to_camera, probes->at[i / 4][i % 4]), offset);
+        probes->at[i / 4][i % 4] =
+            plus(transformed(&to_camera, in_object.at[i / 4][i % 4]), offset);
     const matrix3 spread = {absolute(to_camera.x), absolute(to_camera.y), absolute(to_camera.z)};
-    probes->slack = add_scaled(transformed(&spread, probes->slack), displacement_bound,
+    probes->slack = add_scaled(transformed(&spread, in_object.slack), displacement_bound,
                                make_vec3(norm(to_camera.x), norm(to_camera.y), norm(to_camera.z)));
     if (displacement_bound > 0)
         return 0;
@@ -172,7 +180,7 @@ SHARED patch_demand even_demand(float rate) {
 
 SHARED patch_demand demand_of_views(const frame *work, const tessellation_record *tessellation,
                                     const instance_record *instance, const float to_world[12],
-                                    const patch *piece, float uniform) {
+                                    const patch *piece, float uniform, patch_probes *probes) {
     const dicing_settings *settings = work->settings;
     const bool is_plain = piece->kind == KIND_PLAIN;
     const displacement_record *displacement = find_displacement(work, piece->material);
@@ -182,22 +190,21 @@ SHARED patch_demand demand_of_views(const frame *work, const tessellation_record
     patch_demand highest = {{0, 0, 0, 0, 0, 0}};
     for (uint32_t number = 0; number < settings->view_count; number++) {
         const view_settings *view = &settings->views[number];
-        patch_probes probes;
-        const float handedness = probe_in_view(tessellation, piece, reach, to_world, view, &probes);
+        const float handedness = probe_in_view(tessellation, piece, reach, to_world, view, probes);
         /* What is not finite must not ask for the maximum rate, and so starve all others. */
-        if (may_be_infinite(probes.at[1][1]))
+        if (may_be_infinite(probes->at[1][1]))
             continue;
         patch_demand demand = even_demand(uniform);
         if (settings->uniform_rate == 0) {
-            demand = demand_from_lengths(view, &probes);
+            demand = demand_from_lengths(view, probes);
             if (settings->flatness > 0 && reach == 0)
-                limit_by_flatness(settings, view, &probes, is_plain, &demand);
+                limit_by_flatness(settings, view, probes, is_plain, &demand);
             CLUSTESS_UNROLL
             for (int i = 0; i < DEMANDS_PER_PATCH; i++)
                 demand.at[i] *= length_scale;
         }
         const float weight =
-            settings->visibility ? visible_weight(settings, view, &probes, piece, handedness) : 1;
+            settings->visibility ? visible_weight(settings, view, probes, piece, handedness) : 1;
         CLUSTESS_UNROLL
         for (int i = 0; i < DEMANDS_PER_PATCH; i++) {
             const float seen = clamped(demand.at[i], 0, settings->max_rate);
@@ -215,10 +222,11 @@ SHARED bool needs_probes(const dicing_settings *settings) {
 }
 
 /* All 0 if the instance's transform is not finite. Otherwise the interior's demand is above 0,
- * which is how deactivate.h knows that some instance places the patch. */
+ * which is how deactivate.h knows that some instance places the patch. `probes` is scratch memory.
+ */
 SHARED patch_demand measure_patch(const frame *work, const tessellation_record *tessellation,
                                   const instance_record *instance, const patch *piece,
-                                  bool is_probed) {
+                                  bool is_probed, patch_probes *probes) {
     const dicing_settings *settings = work->settings;
     const float *live = instance->live_object_to_world;
     float zero_if_finite = 0;
@@ -231,10 +239,10 @@ SHARED patch_demand measure_patch(const frame *work, const tessellation_record *
     }
     const float uniform =
         clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
-    patch_demand demand =
-        !is_probed ? even_demand(uniform)
-                   : demand_of_views(work, tessellation, instance,
-                                     live ? live : instance->object_to_world, piece, uniform);
+    patch_demand demand = !is_probed ? even_demand(uniform)
+                                     : demand_of_views(work, tessellation, instance,
+                                                       live ? live : instance->object_to_world,
+                                                       piece, uniform, probes);
     demand.at[DEMAND_INTERIOR_U] = larger(demand.at[DEMAND_INTERIOR_U], 1e-30f);
     return demand;
 }

@@ -87,10 +87,10 @@ SHARED float_quad cubic_of_row(const plain_axis *axis, float v) {
     return cubic;
 }
 
-SHARED point_block plain_curve(const plain_patch *form, float v) {
+SHARED held_curve plain_curve(const plain_patch *form, float v) {
     const point_block curve = {cubic_of_row(&form->axes[0], v), cubic_of_row(&form->axes[1], v),
                                cubic_of_row(&form->axes[2], v)};
-    return curve;
+    return hold_curve(curve);
 }
 
 /* Here and on the sides, adding 0 leaves no negative zero for neighbours to disagree on. */

@@ -22,8 +22,12 @@ SHARED box probe_spline(const tessellation_record *tessellation, const uint32_t 
     float_quad along_u[4], along_v[4];
     CLUSTESS_UNROLL
     for (uint32_t i = 0; i < 4; i++) {
-        along_u[i] = basis_along_u(sides, i, 3);
-        along_v[i] = basis_along_v(sides, i, 3);
+        const clustess_curve_weights u = clustess_spline_weights((float)i / 3, sides.at[3],
+                                                                 sides.at[1]),
+                                     v = clustess_spline_weights((float)i / 3, sides.at[0],
+                                                                 sides.at[2]);
+        along_u[i] = quad_of(u.value);
+        along_v[i] = quad_of(v.value);
     }
     box bound = box_of_point(make_vec3(0, 0, 0));
     CLUSTESS_UNROLL

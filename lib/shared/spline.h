@@ -2,18 +2,12 @@
 #ifndef CLUSTESS_SPLINE_H
 #define CLUSTESS_SPLINE_H
 
+#include "curve.h"
 #include "frame.h"
 
 SHARED float_quad quad_of(const float values[4]) {
     const float_quad quad = {{values[0], values[1], values[2], values[3]}};
     return quad;
-}
-
-/* The sharpnesses are those of the creases at t = 0 and t = 1. */
-SHARED float_quad spline_basis(float t, float sharpness_low, float sharpness_high) {
-    const clustess_curve_weights weights =
-        clustess_spline_weights(t, sharpness_low, sharpness_high);
-    return quad_of(weights.value);
 }
 
 SHARED float_quad side_sharpnesses(const uint32_t *surface, bool is_creased) {
@@ -26,25 +20,58 @@ SHARED float_quad side_sharpnesses(const uint32_t *surface, bool is_creased) {
     return sharpness;
 }
 
-SHARED float fraction_of(uint32_t step, uint32_t steps) {
-    return (float)step / (float)steps;
+/* See clustess_term_weights. */
+SHARED float_quad terms_of_spline(float a, float b, float c, float d) {
+    const float step = c - b;
+    const float_quad terms = {
+        {b, step, ((a - b) + step) * (1.0f / 6), ((d - c) - step) * (1.0f / 6)}};
+    return terms;
 }
 
-SHARED float_quad basis_along_u(float_quad sides, uint32_t step, uint32_t steps) {
-    return spline_basis(fraction_of(step, steps), sides.at[3], sides.at[1]);
+SHARED point_block terms_of_row(const vec3 points[4]) {
+    const point_block terms = {terms_of_spline(points[0].x, points[1].x, points[2].x, points[3].x),
+                               terms_of_spline(points[0].y, points[1].y, points[2].y, points[3].y),
+                               terms_of_spline(points[0].z, points[1].z, points[2].z, points[3].z)};
+    return terms;
 }
 
-SHARED float_quad basis_along_v(float_quad sides, uint32_t step, uint32_t steps) {
-    return spline_basis(fraction_of(step, steps), sides.at[0], sides.at[2]);
+/* Turns one coordinate of four rows of terms into the terms of the patch. The constant term moves
+ * to `origin`, to be added last, so that rounding does not grow with it. */
+SHARED void take_terms_along_v(point_block rows[4], uint32_t axis, vec3 *origin) {
+    float_quad *quads = (float_quad *)rows + axis;
+    const float_quad before[4] = {quads[0], quads[3], quads[6], quads[9]};
+    float_quad after[4];
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const float_quad terms =
+            terms_of_spline(before[0].at[i], before[1].at[i], before[2].at[i], before[3].at[i]);
+        CLUSTESS_UNROLL
+        for (int j = 0; j < 4; j++)
+            after[j].at[i] = terms.at[j];
+    }
+    ((float *)origin)[axis] = after[0].at[0];
+    after[0].at[0] = 0;
+    CLUSTESS_UNROLL
+    for (size_t j = 0; j < 4; j++)
+        quads[3 * j] = after[j];
 }
 
-SHARED float weighted_sum(float_quad weights, float a, float b, float c, float d) {
-    return fmaf(weights.at[3], d,
-                fmaf(weights.at[2], c, fmaf(weights.at[1], b, weights.at[0] * a)));
+SHARED float_quad term_weights(float t, float sharpness_low, float sharpness_high) {
+    const clustess_curve_weights weights = clustess_term_weights(t, sharpness_low, sharpness_high);
+    return quad_of(weights.value);
 }
 
-SHARED float quad_dot(float_quad weights, float_quad values) {
-    return weighted_sum(weights, values.at[0], values.at[1], values.at[2], values.at[3]);
+/* The first weight of a value is always 1. Those of a slope start with 0 and 1. */
+SHARED float weigh_terms(float_quad weights, float a, float b, float c, float d) {
+    return fmaf(weights.at[3], d, fmaf(weights.at[2], c, fmaf(weights.at[1], b, a)));
+}
+
+SHARED float value_of_curve(float_quad weights, float_quad terms) {
+    return weigh_terms(weights, terms.at[0], terms.at[1], terms.at[2], terms.at[3]);
+}
+
+SHARED float slope_of_curve(float_quad weights, float b, float c, float d) {
+    return fmaf(weights.at[3], d, fmaf(weights.at[2], c, b));
 }
 
 SHARED float_quad blend_quads(float_quad weights, float_quad a, float_quad b, float_quad c,
@@ -52,27 +79,17 @@ SHARED float_quad blend_quads(float_quad weights, float_quad a, float_quad b, fl
     float_quad blend;
     CLUSTESS_UNROLL
     for (int i = 0; i < 4; i++)
-        blend.at[i] = weighted_sum(weights, a.at[i], b.at[i], c.at[i], d.at[i]);
+        blend.at[i] = weigh_terms(weights, a.at[i], b.at[i], c.at[i], d.at[i]);
     return blend;
 }
 
-/* The four control points of the curve along u, at one v. */
-SHARED point_block curve_at(const point_block rows[4], float_quad basis_v) {
-    const point_block curve = {blend_quads(basis_v, rows[0].x, rows[1].x, rows[2].x, rows[3].x),
-                               blend_quads(basis_v, rows[0].y, rows[1].y, rows[2].y, rows[3].y),
-                               blend_quads(basis_v, rows[0].z, rows[1].z, rows[2].z, rows[3].z)};
-    return curve;
-}
-
-SHARED vec3 point_on_curve(const point_block *curve, float_quad basis_u) {
-    return make_vec3(quad_dot(basis_u, curve->x), quad_dot(basis_u, curve->y),
-                     quad_dot(basis_u, curve->z));
-}
-
-/* Every fill evaluates in this order, so equal parameters give equal bits within a patch. */
-SHARED vec3 point_on_spline(const point_block rows[4], float_quad basis_u, float_quad basis_v) {
-    const point_block curve = curve_at(rows, basis_v);
-    return point_on_curve(&curve, basis_u);
+/* The terms of the curve along u, at one v. Every fill goes by way of it, so equal parameters give
+ * equal bits within a patch. */
+SHARED held_curve curve_at(const point_block rows[4], float_quad along_v) {
+    const point_block curve = {blend_quads(along_v, rows[0].x, rows[1].x, rows[2].x, rows[3].x),
+                               blend_quads(along_v, rows[0].y, rows[1].y, rows[2].y, rows[3].y),
+                               blend_quads(along_v, rows[0].z, rows[1].z, rows[2].z, rows[3].z)};
+    return hold_curve(curve);
 }
 
 SHARED vec3 point_of_blocks(const point_block *blocks, uint32_t index) {

@@ -115,7 +115,7 @@ SHARED vertex_copy find_copy(const frame *work, const job_side *border, const ti
                              step_run run, uint32_t number) {
     const uint32_t step = run.first + number + (run.first + number >= run.gap_at ? run.gap : 0);
     const uint32_t rate = rate_of_side(&border->grid, border->side);
-    const uint32_t sample = clustess_snap(step, steps_of_side(&border->grid, border->side), rate);
+    const uint32_t sample = snap_step(step, steps_of_side(&border->grid, border->side), rate);
     const bool is_corner = sample == 0 || sample == rate;
     const uint32_t link =
         is_corner ? (sample ? border->end_link : border->start_link) : border->own_link;

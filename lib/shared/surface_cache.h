@@ -11,7 +11,8 @@ enum {
     /* Sizes in shared memory. UVs get less, so that more warps fit beside each other. */
     POSITION_ARENA_BLOCKS = 144,
     UV_ARENA_BLOCKS = 80,
-    LEAF_STRIDE = 13 /* in float_quads: one to spare puts nearby leaves in different banks */
+    MAX_CACHED_LEAVES = 28, /* so that a warp has a lane for each leaf area */
+    LEAF_STRIDE = 13        /* in float_quads: one to spare puts nearby leaves in different banks */
 };
 
 /* One patch of a mesh's positions or UVs. */
@@ -40,7 +41,7 @@ typedef struct cached_quadrant {
     uint16_t first_quad; /* of its leaves, in the arena */
 } cached_quadrant;
 
-/* An arena goes with it. That starts with a spline's points, or with a plan's limit corners. */
+/* An arena goes with it. That starts with a spline's terms, or with a plan's limit corners. */
 typedef struct surface_cache {
     point_block corner_tangents[2];
     float_quad sides; /* a spline's sharpnesses */
@@ -49,6 +50,7 @@ typedef struct surface_cache {
     alignas(16) vec3 origin;
     surface_source source;
     const plan *recipe;
+    bool has_huge_values; /* among a plan's control points */
 } surface_cache;
 
 SHARED void add_weighted(point_block *sum, float_quad weights, vec3 point) {
@@ -64,6 +66,7 @@ SHARED void add_weighted(point_block *sum, float_quad weights, vec3 point) {
 SHARED point_block weigh_blocks(const float_quad *weights, size_t stride,
                                 const point_block *sources, uint32_t block_count) {
     point_block sum = {{{0, 0, 0, 0}}, {{0, 0, 0, 0}}, {{0, 0, 0, 0}}};
+    UNROLL_TWICE
     for (uint32_t block = 0; block < block_count; block++) {
         const point_block source = sources[block];
         CLUSTESS_UNROLL
@@ -74,13 +77,30 @@ SHARED point_block weigh_blocks(const float_quad *weights, size_t stride,
     return sum;
 }
 
-/* As many as a grid of `steps` a side can sample, and as fit in an even share of `free_blocks`. It
- * depends on nothing else, so a sample's bits do not depend on the job that evaluates it. */
+/* One of those four. */
+SHARED vec3 weigh_points(const float *weights, size_t stride, const point_block *sources,
+                         uint32_t block_count) {
+    vec3 sum = {0, 0, 0};
+    UNROLL_TWICE
+    for (uint32_t block = 0; block < block_count; block++) {
+        const point_block source = sources[block];
+        CLUSTESS_UNROLL
+        for (int i = 0; i < 4; i++, weights += 4 * stride)
+            sum = add_scaled(sum, table_float(weights),
+                             make_vec3(source.x.at[i], source.y.at[i], source.z.at[i]));
+    }
+    return sum;
+}
+
+/* As many as a grid of `steps` a side can sample, or the whole levels that fit in an even share of
+ * `free_blocks`. It depends on nothing else, so a sample's bits do not depend on its job. */
 SHARED uint32_t leaves_to_cache(const quadrant *part, uint32_t steps, uint32_t free_blocks) {
     const uint32_t in_chain = 3 * (max_u32(bit_width(steps - 1), 2) - 1);
     const uint32_t sampled =
         part->is_chain && in_chain + 1 < part->leaf_count ? in_chain : part->leaf_count;
-    return min_u32(sampled, small_quotient(3 * free_blocks, LEAF_STRIDE * part->plan_trees));
+    const uint32_t room = small_quotient(min_u32(3 * free_blocks, LEAF_STRIDE * MAX_CACHED_LEAVES),
+                                         LEAF_STRIDE * part->plan_trees);
+    return sampled <= room ? sampled : min_u32(room, sampled - 2) / 3 * 3;
 }
 
 SHARED cached_quadrant describe_quadrant(const quadrant *part, uint32_t cached_leaves,
@@ -92,31 +112,64 @@ SHARED cached_quadrant describe_quadrant(const quadrant *part, uint32_t cached_l
     return described;
 }
 
-/* The four quadrants' rows share the lanes. One that is a single leaf has it from the first stage.
- */
+/* The cached leaves of all four quadrants, in one sequence. */
+typedef struct leaf_slots {
+    uint32_t second, third, fourth, end; /* where each quadrant starts */
+} leaf_slots;
+
+typedef struct leaf_slot {
+    uint32_t quadrant, leaf;
+} leaf_slot;
+
+SHARED leaf_slots slots_of_counts(uint32_t first, uint32_t second, uint32_t third,
+                                  uint32_t fourth) {
+    const leaf_slots slots = {first, first + second, first + second + third,
+                              first + second + third + fourth};
+    return slots;
+}
+
+SHARED leaf_slot find_slot(leaf_slots slots, uint32_t index) {
+    const bool is_late = index >= slots.third;
+    const uint32_t middle = is_late ? slots.fourth : slots.second;
+    const leaf_slot found = {2u * is_late + (index >= middle), index - (index >= middle ? middle
+                                                                        : is_late ? slots.third
+                                                                                  : 0)};
+    return found;
+}
+
+/* A lane computes a row of a leaf. If that would leave few rows for a last round, those are shared
+ * out by points. A quadrant that is a single leaf has it from the first stage. */
 SHARED void cache_leaves(const mesh_tables *tables, const plan *recipe, surface_cache *cache,
                          point_block *arena, team crew) {
     const uint32_t *counts = cache->leaves_to_compute, first_quad = 3 * recipe->first_stage_blocks;
-    const uint32_t second = counts[0], third = second + counts[1], fourth = third + counts[2],
-                   end = fourth + counts[3];
+    const leaf_slots slots = slots_of_counts(counts[0], counts[1], counts[2], counts[3]);
     for (uint32_t i = crew.lane; i < 4; i += crew.lanes) {
         const quadrant *part = &recipe->quadrants[i];
-        const uint32_t before = i < 2 ? (i ? second : 0) : (i == 2 ? third : fourth);
+        const uint32_t before =
+            i < 2 ? (i ? slots.second : 0) : (i == 2 ? slots.third : slots.fourth);
         cache->quadrants[i] = describe_quadrant(
             part, part->source_blocks ? counts[i] : 1,
             part->source_blocks ? first_quad + LEAF_STRIDE * before : 3u * part->source_block);
     }
-    for (uint32_t row = crew.lane; row < 4 * end; row += crew.lanes) {
-        const uint32_t slot = row / 4;
-        const quadrant *part =
-            &recipe->quadrants[slot < third ? (slot < second ? 0 : 1) : (slot < fourth ? 2 : 3)];
-        const uint32_t leaf =
-            slot - (slot < third ? (slot < second ? 0 : second) : (slot < fourth ? third : fourth));
-        point_block *rows =
-            (point_block *)((float_quad *)arena + first_quad + (size_t)LEAF_STRIDE * slot);
-        rows[row % 4] =
-            weigh_blocks(leaf_weights(tables, part, leaf, part->source_blocks) + row % 4, 4,
-                         arena + part->source_block, part->source_blocks);
+    const uint32_t all_rows = 4 * slots.end, odd_rows = all_rows % crew.lanes;
+    const uint32_t whole_rows = all_rows - (odd_rows <= crew.lanes / 4 ? odd_rows : 0);
+    float_quad *leaves = (float_quad *)arena + first_quad;
+    for (uint32_t row = crew.lane; row < whole_rows; row += crew.lanes) {
+        const leaf_slot slot = find_slot(slots, row / 4);
+        const quadrant *part = &recipe->quadrants[slot.quadrant];
+        ((point_block *)(leaves + (size_t)LEAF_STRIDE * (row / 4)))[row % 4] =
+            weigh_blocks(leaf_weights(tables, part, slot.leaf, part->source_blocks) + row % 4,
+                         LEAF_SOURCE_STRIDE, arena + part->source_block, part->source_blocks);
+    }
+    const uint32_t point = 4 * whole_rows + crew.lane;
+    if (point < 4 * all_rows) {
+        const leaf_slot slot = find_slot(slots, point / 16);
+        const quadrant *part = &recipe->quadrants[slot.quadrant];
+        store_in_blocks(
+            (point_block *)(leaves + (size_t)LEAF_STRIDE * (point / 16)), point % 16,
+            weigh_points((const float *)leaf_weights(tables, part, slot.leaf, part->source_blocks) +
+                             point % 16,
+                         LEAF_SOURCE_STRIDE, arena + part->source_block, part->source_blocks));
     }
 }
 
@@ -128,7 +181,7 @@ typedef struct cache_request {
 
 SHARED vec3 start_cache(const surface_source *source, const plan *recipe, surface_cache *cache,
                         team crew) {
-    const vec3 origin = value_of_source(source, recipe ? SURFACE_POINTS : 0);
+    const vec3 origin = value_of_source(source, SURFACE_POINTS);
     if (crew.lane == 0) {
         cache->origin = origin;
         cache->source = *source;
@@ -145,8 +198,15 @@ SHARED void cache_plan(const mesh_tables *tables, const surface_source *source,
     const uint32_t blocks = source->surface[SURFACE_BLOCK_COUNT],
                    stage_blocks = recipe->first_stage_blocks;
     const vec3 origin = start_cache(source, recipe, cache, crew);
-    for (uint32_t i = crew.lane; i < 4 * blocks; i += crew.lanes)
-        store_in_blocks(controls, i, minus(value_of_source(source, SURFACE_POINTS + i), origin));
+    bool is_huge = false;
+    for (uint32_t i = crew.lane; i < 4 * blocks; i += crew.lanes) {
+        const vec3 value = value_of_source(source, SURFACE_POINTS + i);
+        store_in_blocks(controls, i, minus(value, origin));
+        is_huge |= may_be_infinite(value);
+    }
+    is_huge = in_any_lane(is_huge);
+    if (crew.lane == 0)
+        cache->has_huge_values = is_huge;
     for (uint32_t i = crew.lane; i < 4; i += crew.lanes) {
         const quadrant *part = &recipe->quadrants[i];
         cache->leaves_to_compute[i] =
@@ -187,11 +247,17 @@ SHARED void cache_wide_plan(const mesh_tables *tables, const surface_source *sou
 
 SHARED void cache_spline(const surface_source *source, surface_cache *cache, point_block *arena,
                          team crew) {
-    const vec3 origin = start_cache(source, NULL, cache, crew);
     if (crew.lane == 0)
         cache->sides = side_sharpnesses(source->surface, source->kind == KIND_CREASED);
-    for (uint32_t i = crew.lane; i < 16; i += crew.lanes)
-        store_in_blocks(arena, i, minus(value_of_source(source, i), origin));
+    for (uint32_t row = crew.lane; row < 4; row += crew.lanes) {
+        const vec3 points[4] = {
+            value_of_source(source, 4 * row), value_of_source(source, 4 * row + 1),
+            value_of_source(source, 4 * row + 2), value_of_source(source, 4 * row + 3)};
+        arena[row] = terms_of_row(points);
+    }
+    sync_team();
+    for (uint32_t axis = crew.lane; axis < 3; axis += crew.lanes)
+        take_terms_along_v(arena, axis, &cache->origin);
 }
 
 #endif

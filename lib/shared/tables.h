@@ -86,12 +86,19 @@ enum {
     TREE_DEPTH = 11              /* below a quadrant: enough for CLUSTESS_MAX_RATE */
 };
 
-/* Each child is turned so that its corner 0 is a corner of its parent. */
+/* Grids of up to COARSE_RATE a side sample only 0, 1/4, 1/2, 3/4, 1, 1/3 and 2/3. */
+enum {
+    COARSE_RATE = 4,
+    COARSE_LINES = 7,
+    COARSE_SAMPLES = COARSE_LINES * COARSE_LINES
+};
+
+/* Corner 0 of each child is a corner of its parent; see basis.h. */
 typedef struct tree_node {
     int32_t children[4]; /* a node's index, or ~ a leaf's */
 } tree_node;
 
-/* A Bézier triangle, or a B-spline whose only creases lie along u = 0 and v = 0. */
+/* A Bézier triangle, or the terms of a B-spline whose only creases lie along u = 0 and v = 0. */
 typedef struct tree_leaf {
     alignas(8) float sharpness_u;
     float sharpness_v;
@@ -101,7 +108,7 @@ typedef struct tree_leaf {
 typedef struct quadrant {
     alignas(16) int32_t root; /* as tree_node.children */
     uint32_t first_leaf;
-    uint32_t weights;       /* [leaf][source point][row of the leaf] */
+    uint32_t weights;       /* [pair of leaves][source point][leaf][row]: 128 bytes a source */
     uint16_t source_block;  /* in the arena */
     uint16_t source_blocks; /* 0 if the quadrant is one leaf, which the first stage computes */
     uint32_t leaf_count;
@@ -118,9 +125,10 @@ typedef struct plan {
     uint32_t first_stage_blocks;
     uint32_t probe_weights;  /* [control point][row]: the limit at (i/3, j/3) */
     uint32_t corner_weights; /* [control point][limit, tangent or other tangent]: at each corner */
+    uint32_t coarse_weights; /* [control block][row][column]: the limit on the coarse lattice */
 } plan;
 
-static_assert(sizeof(patch) == 32 && sizeof(quadrant) == 32 && sizeof(plan) == 144 &&
+static_assert(sizeof(patch) == 32 && sizeof(quadrant) == 32 && sizeof(plan) == 160 &&
                   sizeof(tree_leaf) == 8,
               "decode.h knows these");
 
@@ -130,6 +138,14 @@ SHARED float_quad table_quad(const float_quad *address) {
     const float4 read = __ldg((const float4 *)address);
     const float_quad quad = {{read.x, read.y, read.z, read.w}};
     return quad;
+#else
+    return *address;
+#endif
+}
+
+SHARED float table_float(const float *address) {
+#if defined(__CUDA_ARCH__)
+    return __ldg(address);
 #else
     return *address;
 #endif

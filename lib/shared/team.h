@@ -8,6 +8,14 @@ typedef struct team {
     uint32_t lane, lanes;
 } team;
 
+SHARED bool in_any_lane(bool holds) {
+#ifdef __CUDA_ARCH__
+    return __any_sync(~0u, holds);
+#else
+    return holds;
+#endif
+}
+
 SHARED void sync_team(void) {
 #ifdef __CUDA_ARCH__
     __syncwarp();

@@ -8,10 +8,6 @@
 #include "team.h"
 #include "tiles.h"
 
-enum {
-    MAX_TILE_LINES = MAX_TILE_SIDE + MAX_TILE_QUADS / MAX_TILE_SIDE + 2
-};
-
 typedef struct tile_points {
     /* t and 1 - t, for the columns and then the rows: inside, on the low side, on the high side */
     float_pair at[3][MAX_TILE_LINES];

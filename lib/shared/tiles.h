@@ -88,6 +88,33 @@ SHARED uint32_t job_end(const job *task, const placement *grid) {
     return min_u32(task->first_tile + JOB_TILES, tile_count(grid));
 }
 
+/* Steps through the tiles of a job on a quad patch without dividing. */
+typedef struct tile_cursor {
+    tile_area tile; /* its first_triangle is not kept up */
+    uint32_t left;  /* 0 after the last */
+} tile_cursor;
+
+SHARED tile_cursor first_tile_of_job(const placement *grid, uint32_t first_tile) {
+    tile_cursor cursor = {{0, 0, grid->tile_width, grid->tile_height, grid->first.vertices, 0},
+                          JOB_TILES};
+    if (first_tile)
+        cursor.tile = tile_at(grid, first_tile);
+    return cursor;
+}
+
+SHARED void next_tile(const placement *grid, tile_cursor *cursor) {
+    tile_area *tile = &cursor->tile;
+    tile->first_vertex += (tile->width + 1) * (tile->height + 1);
+    tile->x += tile->width;
+    if (tile->x == grid->width) {
+        tile->x = 0;
+        tile->y += tile->height;
+    }
+    tile->width = min_u32(grid->tile_width, grid->width - tile->x);
+    tile->height = min_u32(grid->tile_height, grid->height - tile->y);
+    cursor->left = tile->height ? cursor->left - 1 : 0;
+}
+
 SHARED clustess_sample sample_of(const placement *grid, uint32_t x, uint32_t y) {
     return clustess_grid_sample(grid->width, grid->height, grid->rates, x, y);
 }
@@ -101,9 +128,16 @@ SHARED uint32_t steps_of_side(const placement *grid, uint32_t side) {
     return side % 2 ? grid->height : grid->width;
 }
 
+/* clustess_snap, with a cheaper division where that is exact. */
+SHARED uint32_t snap_step(uint32_t step, uint32_t steps, uint32_t rate) {
+    return rate == steps  ? step
+           : steps <= 512 ? small_quotient(2 * step * rate + steps - 1, 2 * steps)
+                          : clustess_snap(step, steps, rate);
+}
+
 /* The sample that a quad's border vertex takes. Both count along the grid's x or y. */
 SHARED uint32_t snapped_along(uint32_t side, uint32_t position, uint32_t steps, uint32_t rate) {
-    const uint32_t sample = clustess_snap(side < 2 ? position : steps - position, steps, rate);
+    const uint32_t sample = snap_step(side < 2 ? position : steps - position, steps, rate);
     return side < 2 ? sample : rate - sample;
 }
 

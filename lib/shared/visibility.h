@@ -90,8 +90,8 @@ SHARED bool is_occluded(const view_settings *view, box bound) {
 SHARED bool is_back_facing(const view_settings *view, const patch_probes *net, float handedness,
                            float min_sine, bool is_triangle) {
     bool faces_away = true;
-    CLUSTESS_UNROLL
-    for (int cell = 0; cell < 9; cell++) {
+    KEEP_ROLLED
+    for (int cell = 0; cell < 9 && faces_away; cell++) {
         const int i = cell % 3, j = cell / 3;
         CLUSTESS_UNROLL
         for (int corner = 0; corner < 4; corner++) {

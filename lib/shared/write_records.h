@@ -29,7 +29,7 @@ SHARED void write_counts(const frame *work) {
     *work->counts = counts;
 }
 
-SHARED void write_job_records(const frame *work, const job *task) {
+SHARED void write_job_records(const frame *work, const job *task, team crew) {
     const tessellation_record *tessellation = &work->tessellations[task->tessellation];
     const uint32_t patch_index = task->slot - tessellation->first_slot;
     const patch piece = tessellation->tables.patches[patch_index];
@@ -37,7 +37,8 @@ SHARED void write_job_records(const frame *work, const job *task) {
     const uint32_t type = is_triangle_grid(&grid)
                               ? tessellation->tables.surfaces[piece.surface + SURFACE_TYPE]
                               : min_u32(piece.kind, CLUSTESS_PATCH_IRREGULAR);
-    for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++) {
+    for (uint32_t index = task->first_tile + crew.lane, end = job_end(task, &grid); index < end;
+         index += crew.lanes) {
         const tile_area area = tile_at(&grid, index);
         const clustess_tile tile = {piece.face,
                                     piece.subface,

@@ -56,8 +56,10 @@ bool ct_add_corner_limit(const clustess_allocator *allocator, const stencil_patc
     spline_form form;
     if (ct_find_leaf_form(piece, &form)) {
         const clustess_surface_weights weights =
-            clustess_leaf_weights(clustess_place_in_patch(0, 0), piece->shape.flags & RULES_LOOP,
-                                  form.sharpnesses[3], form.sharpnesses[0]);
+            piece->shape.flags & RULES_LOOP
+                ? clustess_triangle_weights(0, 0)
+                : clustess_quad_weights(clustess_spline_weights(0, form.sharpnesses[3], 0),
+                                        clustess_spline_weights(0, form.sharpnesses[0], 0));
         for (size_t which = 0; which < 3; which++)
             for (int i = 0; i < 16; i++)
                 add_row(rows + which * stride, weights.of[which][i], row_of(piece, form.points[i]),

@@ -13,14 +13,15 @@ typedef struct plan_draft {
     const double *first_stage[4 * MAX_FIRST_STAGE_BLOCKS]; /* NULL for padding */
     bool is_triangle;
     double *corner_rows; /* twelve, as in plan.corner_weights */
-    double *probe_rows;  /* sixteen */
+    double *leaf_rows;   /* sixteen for each quadrant that is one leaf */
+    double *sample_rows; /* sixteen */
 } plan_draft;
 
 static bool find_shared_tree(plan_library *library, const neighbourhood *shape, uint32_t level,
-                             shared_tree *found) {
+                             bool is_turned, shared_tree *found) {
     const clustess_allocator *allocator = library->trees.allocator;
     uint32_t index = (uint32_t)library->shared_trees.count;
-    if (!ct_neighbourhood_key(allocator, shape, level, &library->key))
+    if (!ct_neighbourhood_key(allocator, shape, 2 * level + is_turned, &library->key))
         return false;
     if (ct_key_map_find(&library->tree_indices, library->key.items, ARRAY_BYTES(library->key),
                         &index)) {
@@ -31,7 +32,7 @@ static bool find_shared_tree(plan_library *library, const neighbourhood *shape, 
     found->limit_row = library->limit_rows.count;
     const bool ok =
         ct_set_identity_rows(allocator, &root) &&
-        ct_grow_quadtree(&library->trees, &root, &found->tree) &&
+        ct_grow_quadtree(&library->trees, &root, is_turned, &found->tree) &&
         ARRAY_EXTEND(allocator, library->limit_rows, 3 * root.row_length) &&
         ct_add_corner_limit(allocator, &root, level, library->limit_rows.items + found->limit_row,
                             root.row_length) &&
@@ -54,22 +55,24 @@ static bool add_to_first_stage(plan_draft *draft, uint32_t number) {
 
     spline_form form;
     if (ct_find_leaf_form(piece, &form)) {
-        const tree_leaf leaf = {form.sharpnesses[3], form.sharpnesses[0]};
+        double *rows = draft->leaf_rows + (size_t)16 * number * draft->row_length;
+        const tree_leaf leaf = ct_write_leaf_rows(piece, &form, turns_child(piece, number), rows);
         const uint32_t index = (uint32_t)library->trees.leaves.count;
         *part = (quadrant){.root = ~(int32_t)index,
                            .first_leaf = index,
                            .source_block = block,
                            .leaf_count = 1,
                            .is_chain = true};
-        for (int i = 0; i < 16; i++)
-            sources[i] = row_of(piece, form.points[i]);
+        for (size_t i = 0; i < 16; i++)
+            sources[i] = rows + i * draft->row_length;
         draft->recipe.first_stage_blocks += 4;
         return ARRAY_PUSH(library->trees.allocator, library->trees.leaves, leaf) &&
                ct_add_corner_limit(library->trees.allocator, piece, draft->level, corner_row,
                                    4 * draft->row_length);
     }
     shared_tree shared;
-    if (!find_shared_tree(library, &piece->shape, draft->level, &shared))
+    if (!find_shared_tree(library, &piece->shape, draft->level, turns_child(piece, number),
+                          &shared))
         return false;
     *part = shared.tree;
     part->source_block = block;
@@ -108,7 +111,9 @@ static bool draft_two_stages(plan_draft *draft) {
 static bool draft_wide(plan_draft *draft) {
     forest *trees = &draft->library->trees;
     for (uint32_t number = 0; number < 4; number++)
-        if (!ct_grow_quadtree(trees, &draft->quadrants[number], &draft->recipe.quadrants[number]) ||
+        if (!ct_grow_quadtree(trees, &draft->quadrants[number],
+                              turns_child(&draft->quadrants[number], number),
+                              &draft->recipe.quadrants[number]) ||
             !ct_add_corner_limit(trees->allocator, &draft->quadrants[number], draft->level,
                                  draft->corner_rows + number * draft->row_length,
                                  4 * draft->row_length))
@@ -124,7 +129,8 @@ static bool needs_wide_plan(const plan_draft *draft) {
 }
 
 /* Evaluates the finished trees on weights, as a frame does on points. */
-static void find_probe_row(const plan_draft *draft, clustess_sample at, double *row) {
+static void find_sample_row(const plan_draft *draft, clustess_sample at, double *row) {
+    memset(row, 0, draft->row_length * sizeof *row);
     const forest *trees = &draft->library->trees;
     const mesh_tables tables = {.nodes = trees->nodes.items,
                                 .leaves = trees->leaves.items,
@@ -145,7 +151,7 @@ static void find_probe_row(const plan_draft *draft, clustess_sample at, double *
         const double weight =
             part->source_blocks
                 ? source_weight(leaf_weights(&tables, part, leaf.index, part->source_blocks) +
-                                    4 * i,
+                                    LEAF_SOURCE_STRIDE * i,
                                 basis.of[0])
                 : basis.of[0][i];
         if (is_wide_plan(&draft->recipe))
@@ -168,13 +174,33 @@ static bool append_rows(const plan_draft *draft, const double *first, size_t cou
 static bool add_probes(plan_draft *draft) {
     for (uint32_t i = 0; i < 16; i++) {
         const uint32_t x = i % 4, y = i / 4;
-        find_probe_row(draft,
-                       draft->is_triangle ? (clustess_sample){x * (3 - y), 9, x * y, 9}
-                                          : (clustess_sample){x, 3, y, 3},
-                       draft->probe_rows + i * draft->row_length);
+        find_sample_row(draft,
+                        draft->is_triangle ? (clustess_sample){x * (3 - y), 9, x * y, 9}
+                                           : (clustess_sample){x, 3, y, 3},
+                        draft->sample_rows + i * draft->row_length);
     }
-    return append_rows(draft, draft->probe_rows, 16, &draft->recipe.probe_weights) &&
+    return append_rows(draft, draft->sample_rows, 16, &draft->recipe.probe_weights) &&
            append_rows(draft, draft->corner_rows, 12, &draft->recipe.corner_weights);
+}
+
+static bool add_coarse_lattice(plan_draft *draft) {
+    static const uint32_t twelfths[COARSE_LINES] = {0, 3, 6, 9, 12, 4, 8};
+    forest *trees = &draft->library->trees;
+    if (draft->is_triangle || is_wide_plan(&draft->recipe))
+        return true;
+    draft->recipe.coarse_weights = (uint32_t)trees->weights.count;
+    if (!ct_extend_weights(trees, draft->row_length / 4 * COARSE_SAMPLES))
+        return false;
+    float_quad *weights = trees->weights.items + draft->recipe.coarse_weights;
+    for (size_t sample = 0; sample < COARSE_SAMPLES; sample++) {
+        find_sample_row(draft,
+                        (clustess_sample){twelfths[sample % COARSE_LINES], 12,
+                                          twelfths[sample / COARSE_LINES], 12},
+                        draft->sample_rows);
+        for (size_t i = 0; i < draft->row_length; i++)
+            weights[i / 4 * COARSE_SAMPLES + sample].at[i % 4] = (float)draft->sample_rows[i];
+    }
+    return true;
 }
 
 static bool add_plan(plan_library *library, const neighbourhood *face) {
@@ -189,13 +215,16 @@ static bool add_plan(plan_library *library, const neighbourhood *face) {
         ok = ct_subdivide(allocator, is_whole ? &whole : &sub_quad, i, &draft.quadrants[i]);
     draft.row_length = whole.row_length;
     draft.corner_rows = ct_allocate(allocator, 12 * draft.row_length, sizeof(double));
-    draft.probe_rows = ct_allocate(allocator, 16 * draft.row_length, sizeof(double));
-    ok = ok && draft.corner_rows && draft.probe_rows &&
+    draft.leaf_rows = ct_allocate(allocator, 64 * draft.row_length, sizeof(double));
+    draft.sample_rows = ct_allocate(allocator, 16 * draft.row_length, sizeof(double));
+    ok = ok && draft.corner_rows && draft.leaf_rows && draft.sample_rows &&
          (needs_wide_plan(&draft) ? draft_wide(&draft) : draft_two_stages(&draft)) &&
-         add_probes(&draft) && ARRAY_PUSH(allocator, library->plans, draft.recipe);
+         add_probes(&draft) && add_coarse_lattice(&draft) &&
+         ARRAY_PUSH(allocator, library->plans, draft.recipe);
 
     ct_release(allocator, draft.corner_rows);
-    ct_release(allocator, draft.probe_rows);
+    ct_release(allocator, draft.leaf_rows);
+    ct_release(allocator, draft.sample_rows);
     for (uint32_t i = 0; i < 4; i++)
         ct_release_stencil_patch(allocator, &draft.quadrants[i]);
     ct_release_stencil_patch(allocator, &sub_quad);

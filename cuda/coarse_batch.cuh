@@ -1,0 +1,37 @@
+// Fills a batch of coarse jobs. Four lanes fetch each job's control points, and the warp then
+// shares the vertices of all of them.
+#ifndef CLUSTESS_COARSE_BATCH_CUH
+#define CLUSTESS_COARSE_BATCH_CUH
+
+#include "fill.cuh"
+#include "shared/coarse.h"
+#include "shared/stores.h"
+#include "warp_items.cuh"
+
+namespace clustess {
+
+static __device__ __forceinline__ void fill_coarse_batch(const frame &work, const job *jobs,
+                                                         uint32_t count,
+                                                         coarse_patch (&forms)[MAX_BATCH]) {
+    const uint32_t lane = lane_in_warp(), own = lane / LANES_PER_BATCHED_JOB;
+    __syncwarp();
+    if (own < count) {
+        const job task = jobs[own];
+        load_coarse_patch(&work, &task, &forms[own],
+                          {lane % LANES_PER_BATCHED_JOB, LANES_PER_BATCHED_JOB});
+    }
+    __syncwarp();
+    const uint32_t size =
+        lane < count ? clustess_tile_vertices(forms[lane].grid.width, forms[lane].grid.height) : 0;
+    const uint32_t sum = running_sum(size), total = from_lane(sum, WARP - 1);
+    for (uint32_t first = 0; first < total; first += WARP) {
+        const uint32_t item = min_u32(first + lane, total - 1), owner = lane_of_item(sum, item);
+        const uint32_t index = item - from_lane(sum - size, owner);
+        scatter_vectors(work.vertices, forms[owner].grid.first.vertices + index, total - first,
+                        coarse_vertex(&forms[owner], index), lane);
+    }
+}
+
+} // namespace clustess
+
+#endif

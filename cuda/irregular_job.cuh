@@ -1,0 +1,130 @@
+// Fills one irregular job. Each lane knows one leaf's area. In every tile the areas are cut into
+// short runs along their rows, and a lane makes one run at a time.
+#ifndef CLUSTESS_IRREGULAR_JOB_CUH
+#define CLUSTESS_IRREGULAR_JOB_CUH
+
+#include "fill.cuh"
+#include "shared/leaf_areas.h"
+#include "staged_tile.cuh"
+#include "warp_items.cuh"
+
+namespace clustess {
+
+static_assert(MAX_LEAF_AREAS <= WARP);
+
+// The short length is for tiles whose runs then still fit in one round.
+constexpr uint32_t SHORT_RUN = 6, LONG_RUN = 9;
+
+struct IrregularWorkspace {
+    irregular_workspace surface;
+    union {
+        StagedTile staged;
+        point_block controls[MAX_CONTROL_BLOCKS];
+    };
+};
+
+// Within the tile.
+struct AreaInTile {
+    alignas(4) uint8_t x;
+    uint8_t y, columns, runs_per_row;
+};
+
+struct Run {
+    held_curve curve;
+    leaf_axis axis;
+    float distance, step; // from the patch's nearest side, in columns
+    uint32_t length;
+    vec3 *vertices;
+};
+
+// Both forms give the bits of term_weights. Most tiles have no crease, and skip its arithmetic.
+template <bool may_be_creased>
+static __device__ __forceinline__ void fill_run(Run run, uint32_t longest, float sharpness,
+                                                float width, vec3 origin) {
+    const float inverse = rough_inverse(width);
+    const clustess_crease crease = clustess_make_crease(sharpness);
+#pragma unroll
+    for (uint32_t i = 0; i < LONG_RUN; i++, run.distance += run.step) {
+        if (i % 3 == 0 && i >= longest)
+            break;
+        const float u =
+            fmaf(quotient_by(run.distance, width, inverse), run.axis.scale, run.axis.offset);
+        float_quad weights = term_weights(u, 0, 0);
+        if (may_be_creased)
+            weights.at[2] = sharpness > 0 ? clustess_creased_bend(u, crease).value : weights.at[2];
+        if (i < run.length)
+            run.vertices[i] = point_on_curve(&run.curve, weights, origin);
+    }
+}
+
+static __device__ __forceinline__ void fill_areas(const irregular_workspace &space,
+                                                  const leaf_area &own, const placement &grid,
+                                                  const tile_area &tile, vec3 *vertices) {
+    const line_range own_columns = lines_in_tile(own.columns, tile.x, tile.width),
+                     own_rows = lines_in_tile(own.rows, tile.y, tile.height);
+    const uint32_t columns = count_lines(own_columns), rows = count_lines(own_rows);
+    const uint32_t short_runs = divide_up(columns, SHORT_RUN),
+                   long_runs = divide_up(columns, LONG_RUN);
+    const uint32_t sums = running_sum(rows * (short_runs | long_runs << 16)),
+                   totals = from_lane(sums, WARP - 1);
+    const bool is_short = (totals & 0xffff) <= WARP;
+    const uint32_t sum = is_short ? sums & 0xffff : sums >> 16,
+                   total = is_short ? totals & 0xffff : totals >> 16;
+    const uint32_t longest = is_short ? SHORT_RUN : LONG_RUN,
+                   runs_per_row = is_short ? short_runs : long_runs;
+    const AreaInTile own_area = {static_cast<uint8_t>(own_columns.first - tile.x),
+                                 static_cast<uint8_t>(own_rows.first - tile.y),
+                                 static_cast<uint8_t>(columns), static_cast<uint8_t>(runs_per_row)};
+    for (uint32_t first = 0; first < total; first += WARP) {
+        const uint32_t item = min_u32(first + lane_in_warp(), total - 1),
+                       owner = lane_of_item(sum, item);
+        const uint32_t number = item - from_lane(sum - rows * runs_per_row, owner);
+        const AreaInTile area = from_lane(own_area, owner);
+        const leaf_name name = from_lane(own.name, owner);
+        const tree_leaf creases = from_lane(own.creases, owner);
+        const uint32_t row = small_quotient(number, area.runs_per_row),
+                       skipped = (number - row * area.runs_per_row) * longest;
+        const uint32_t x = area.x + skipped, y = area.y + row;
+        const leaf_side along_u = side_along_u(name);
+        const Run run = {curve_of_row(&space, name, creases, tile.y + y, grid.height),
+                         axis_of_leaf(along_u),
+                         static_cast<float>(along_u.is_high ? grid.width - tile.x - x : tile.x + x),
+                         along_u.is_high ? -1.0f : 1.0f,
+                         first + lane_in_warp() < total ? min_u32(area.columns - skipped, longest)
+                                                        : 0,
+                         vertices + (y * (tile.width + 1) + x)};
+        if (in_any_lane(creases.sharpness_u > 0))
+            fill_run<true>(run, longest, creases.sharpness_u, grid.width, space.cache.origin);
+        else
+            fill_run<false>(run, longest, 0, grid.width, space.cache.origin);
+    }
+}
+
+static __device__ __forceinline__ void fill_irregular_job(const frame &work, const job &task,
+                                                          IrregularWorkspace &space) {
+    const placement grid = quad_grid(work.placements[task.slot]);
+    const patch_setting setting =
+        make_setting(REACH_IRREGULAR, &work.tessellations[task.tessellation].tables, &grid);
+    StagedTile::wait_for_stores();
+    cache_irregular_job(&work, &task, &setting, space.controls, &space.surface, whole_warp());
+    const surface_cache *cache = &space.surface.cache;
+    const leaf_slots slots = slots_with_areas(cache);
+    const uint32_t lane = lane_in_warp();
+    const leaf_area own = lane < slots.end
+                              ? find_leaf_area(&setting, cache, &grid, find_slot(slots, lane))
+                              : leaf_area{};
+    const uint32_t parts =
+        __ballot_sync(ALL_LANES, is_left_over(cache, &grid, lane) && lane <= SNAPPED_SIDES);
+    for (tile_cursor at = first_tile_of_job(&grid, task.first_tile); at.left;
+         next_tile(&grid, &at)) {
+        vec3 *vertices = space.staged.vertices(at.tile, work.vertices);
+        fill_areas(space.surface, own, grid, at.tile, vertices);
+        finish_irregular_tile(&setting, &space.surface, &grid, &at.tile, parts, vertices,
+                              whole_warp());
+        space.staged.store(at.tile, work.vertices);
+    }
+}
+
+} // namespace clustess
+
+#endif
