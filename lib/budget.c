@@ -52,8 +52,8 @@ static clustess_amounts mesh_minimum(const clustess_scene *scene, const clustess
     clustess_amounts minimum = {0};
     for (uint32_t first = 0; first < mesh->tables.patch_count; first += GROUP_PATCHES) {
         const diced_group group =
-            ct_dice_group(rule, mesh->host_patches + first, no_demands,
-                          min_u32(GROUP_PATCHES, mesh->tables.patch_count - first));
+            dice_group(rule, mesh->host_patches + first, no_demands,
+                       min_u32(GROUP_PATCHES, mesh->tables.patch_count - first));
         for (uint32_t i = 0; i < group.count; i++)
             tally_patch(&scene->topologies, &group.grids[i], &minimum);
     }

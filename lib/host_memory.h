@@ -23,18 +23,20 @@ void ct_release(const clustess_allocator *allocator, void *memory);
     }
 
 bool ct_array_reserve(const clustess_allocator *allocator, void *items_address, size_t *capacity,
-                      size_t needed, size_t size);
+                      size_t count, size_t extra, size_t size);
+void ct_array_add_zeros(void *items, size_t *count, size_t extra, size_t size);
 
 /* These yield false when memory runs out, and leave the array as it was. */
 #define ARRAY_RESERVE(allocator, array, extra)                                                     \
     ((array).count + (extra) <= (array).capacity ||                                                \
-     ct_array_reserve(allocator, &(array).items, &(array).capacity, (array).count + (extra),       \
+     ct_array_reserve(allocator, &(array).items, &(array).capacity, (array).count, extra,          \
                       sizeof *(array).items))
 #define ARRAY_PUSH(allocator, array, item)                                                         \
     (ARRAY_RESERVE(allocator, array, 1) && ((array).items[(array).count++] = (item), true))
-/* Items that the array has never held are zero. */
+/* The new items are zero. */
 #define ARRAY_EXTEND(allocator, array, extra)                                                      \
-    (ARRAY_RESERVE(allocator, array, extra) && ((array).count += (extra), true))
+    (ARRAY_RESERVE(allocator, array, extra) &&                                                     \
+     (ct_array_add_zeros((array).items, &(array).count, extra, sizeof *(array).items), true))
 #define ARRAY_BYTES(array) ((array).count * sizeof *(array).items)
 
 static inline size_t round_up(size_t value, size_t multiple) {

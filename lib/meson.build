@@ -3,7 +3,7 @@ if nvcc.found()
   library_arguments += '-DCLUSTESS_HAS_CUDA'
 endif
 
-cpu_stages = files('cpu/fill.c', 'cpu/stages.c')
+cpu_stages = files('cpu/copy_borders.c', 'cpu/fill.c', 'cpu/stages.c')
 avx2_objects = []
 if host_machine.cpu_family() == 'x86_64'
   library_arguments += '-DCLUSTESS_HAS_AVX2'
@@ -21,7 +21,7 @@ library_parts = static_library(
   'budget.c', 'commit.c', 'context.c', 'depth_pyramid.c', 'dicing.c', 'displacements.c',
   'failure.c', 'host_memory.c', 'key_map.c', 'map.c', 'mesh.c', 'output.c', 'scene.c',
   'sharing.c', 'tessellate.c', 'timing.c', 'topologies.c', 'view.c',
-  'cpu/backend.c', 'cpu/group.c', 'cpu/thread_pool.c', cpu_stages,
+  'cpu/backend.c',  'cpu/thread_pool.c', cpu_stages,
   'tables/borders.c', 'tables/build_tables.c', 'tables/cage_check.c', 'tables/corner_limit.c',
   'tables/gather.c', 'tables/loop_leaf.c', 'tables/neighbourhood.c', 'tables/osd_adapter.cpp',
   'tables/patch_order.c', 'tables/plans.c', 'tables/quadtree.c', 'tables/seams.c',

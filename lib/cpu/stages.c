@@ -90,7 +90,7 @@ static void load_group(const frame *work, uint32_t number, loaded_group *group) 
 
 static void dice_at_rung(const frame *work, uint32_t rung, loaded_group *group) {
     group->rule = rule_at_scale(work, scale_of_rung(rung));
-    group->diced = ct_dice_group(group->rule, group->patches, group->demands, group->count);
+    group->diced = dice_group(group->rule, group->patches, group->demands, group->count);
 }
 
 static void count_group(const stage *self, uint32_t number) {
@@ -181,28 +181,12 @@ static void record_job(const stage *self, uint32_t index) {
     write_job_records(self->work, job_at(self, index), (team){0, 1});
 }
 
-static void copy_borders(const frame *work, const job *task, bool is_moved) {
-    for (uint32_t side = 0; side < 4; side++) {
-        const job_side border = load_job_side(work, task, side, is_moved);
-        const uint32_t end = has_copies(&border) ? job_end(task, &border.grid) : 0;
-        for (uint32_t index = task->first_tile; index < end; index++) {
-            const tile_area tile = tile_at(&border.grid, index);
-            const step_run run = copies_in_tile(&border, &tile);
-            for (uint32_t i = 0; i < run.count; i++) {
-                const vertex_copy copy = find_copy(work, &border, &tile, run, i);
-                if (copy.from != copy.to)
-                    work->vertices[copy.to] = work->vertices[copy.from];
-            }
-        }
-    }
-}
-
-__attribute__((flatten)) static void stitch_job(const stage *self, uint32_t index) {
-    copy_borders(self->work, job_at(self, index), false);
+static void stitch_job(const stage *self, uint32_t index) {
+    VARIANT(ct_copy_borders)(self->work, job_at(self, index), false);
 }
 
 static void close_job(const stage *self, uint32_t index) {
-    copy_borders(self->work, job_at(self, index), true);
+    VARIANT(ct_copy_borders)(self->work, job_at(self, index), true);
     join_job_tiles(self->work, job_at(self, index), 0, 1);
 }
 

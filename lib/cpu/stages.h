@@ -32,4 +32,6 @@ typedef void job_fill(const frame *work, const job *task);
 job_fill VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_irregular),
     VARIANT(ct_fill_coarse), VARIANT(ct_fill_shaded), VARIANT(ct_fill_general);
 
+void VARIANT(ct_copy_borders)(const frame *work, const job *task, bool is_moved);
+
 #endif

@@ -28,10 +28,18 @@ SHARED void store_held(vec3 *destination, held_point point) {
     destination->z = point[2];
 }
 
-SHARED void hold_block(const point_block *block, held_point points[4]) {
-    points[0] = _mm_load_ps(block->x.at);
-    points[1] = _mm_load_ps(block->y.at);
-    points[2] = points[3] = _mm_load_ps(block->z.at);
+typedef __m128 held_quad;
+
+SHARED held_quad hold_quad(const float_quad *quad) {
+    return _mm_load_ps(quad->at);
+}
+
+#define add_scaled_quad add_scaled_held
+
+SHARED void transpose_quads(held_quad x, held_quad y, held_quad z, held_point points[4]) {
+    points[0] = x;
+    points[1] = y;
+    points[2] = points[3] = z;
     _MM_TRANSPOSE4_PS(points[0], points[1], points[2], points[3]);
 }
 
@@ -47,10 +55,21 @@ SHARED void store_held(vec3 *destination, held_point point) {
     *destination = point;
 }
 
-SHARED void hold_block(const point_block *block, held_point points[4]) {
+typedef float_quad held_quad;
+
+#define hold_quad(quad) (*(quad))
+
+SHARED held_quad add_scaled_quad(held_quad base, float scale, held_quad quad) {
     CLUSTESS_UNROLL
     for (int i = 0; i < 4; i++)
-        points[i] = make_vec3(block->x.at[i], block->y.at[i], block->z.at[i]);
+        base.at[i] = fmaf(scale, quad.at[i], base.at[i]);
+    return base;
+}
+
+SHARED void transpose_quads(held_quad x, held_quad y, held_quad z, held_point points[4]) {
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 4; i++)
+        points[i] = make_vec3(x.at[i], y.at[i], z.at[i]);
 }
 
 #endif
@@ -60,9 +79,9 @@ typedef struct held_curve {
     held_point parts[4];
 } held_curve;
 
-SHARED held_curve hold_curve(point_block parts) {
+SHARED held_curve hold_curve(held_quad x, held_quad y, held_quad z) {
     held_curve curve;
-    hold_block(&parts, curve.parts);
+    transpose_quads(x, y, z, curve.parts);
     return curve;
 }
 

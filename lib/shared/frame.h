@@ -167,7 +167,6 @@ typedef struct frame {
     uint32_t group_count, instance_group_count;
     uint32_t demand_count;
     uint32_t min_rate;
-
     const dicing_settings *settings;
     const topology_table *topologies;
     clustess_amounts minimum, limits;

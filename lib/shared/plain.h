@@ -77,20 +77,17 @@ SHARED plain_axis make_plain_axis(const float points[16]) {
     return made;
 }
 
-SHARED float_quad cubic_of_row(const plain_axis *axis, float v) {
-    const float_quad rows[4] = {axis->rows[0], axis->rows[1], axis->rows[2], axis->rows[3]};
-    float_quad cubic;
+SHARED held_quad cubic_of_row(const plain_axis *axis, float v) {
+    held_quad cubic = hold_quad(&axis->rows[3]);
     CLUSTESS_UNROLL
-    for (int i = 0; i < 4; i++)
-        cubic.at[i] =
-            fmaf(fmaf(fmaf(rows[3].at[i], v, rows[2].at[i]), v, rows[1].at[i]), v, rows[0].at[i]);
+    for (int power = 2; power >= 0; power--)
+        cubic = add_scaled_quad(hold_quad(&axis->rows[power]), v, cubic);
     return cubic;
 }
 
 SHARED held_curve plain_curve(const plain_patch *form, float v) {
-    const point_block curve = {cubic_of_row(&form->axes[0], v), cubic_of_row(&form->axes[1], v),
-                               cubic_of_row(&form->axes[2], v)};
-    return hold_curve(curve);
+    return hold_curve(cubic_of_row(&form->axes[0], v), cubic_of_row(&form->axes[1], v),
+                      cubic_of_row(&form->axes[2], v));
 }
 
 /* Here and on the sides, adding 0 leaves no negative zero for neighbours to disagree on. */

@@ -83,13 +83,21 @@ SHARED float_quad blend_quads(float_quad weights, float_quad a, float_quad b, fl
     return blend;
 }
 
+/* blend_quads, of one coordinate of four rows. */
+SHARED held_quad blend_rows(float_quad weights, const float_quad *first) {
+    held_quad blend = hold_quad(first);
+    CLUSTESS_UNROLL
+    for (size_t row = 1; row < 4; row++)
+        blend = add_scaled_quad(blend, weights.at[row], hold_quad(first + 3 * row));
+    return blend;
+}
+
 /* The terms of the curve along u, at one v. Every fill goes by way of it, so equal parameters give
  * equal bits within a patch. */
 SHARED held_curve curve_at(const point_block rows[4], float_quad along_v) {
-    const point_block curve = {blend_quads(along_v, rows[0].x, rows[1].x, rows[2].x, rows[3].x),
-                               blend_quads(along_v, rows[0].y, rows[1].y, rows[2].y, rows[3].y),
-                               blend_quads(along_v, rows[0].z, rows[1].z, rows[2].z, rows[3].z)};
-    return hold_curve(curve);
+    const float_quad *quads = (const float_quad *)rows;
+    return hold_curve(blend_rows(along_v, quads), blend_rows(along_v, quads + 1),
+                      blend_rows(along_v, quads + 2));
 }
 
 SHARED vec3 point_of_blocks(const point_block *blocks, uint32_t index) {

@@ -6,6 +6,7 @@
 
 #include "leaves.h"
 #include "team.h"
+#include "weighted_sums.h"
 
 enum {
     /* Sizes in shared memory. UVs get less, so that more warps fit beside each other. */
@@ -52,45 +53,6 @@ typedef struct surface_cache {
     const plan *recipe;
     bool has_huge_values; /* among a plan's control points */
 } surface_cache;
-
-SHARED void add_weighted(point_block *sum, float_quad weights, vec3 point) {
-    CLUSTESS_UNROLL
-    for (int i = 0; i < 4; i++) {
-        sum->x.at[i] = fmaf(weights.at[i], point.x, sum->x.at[i]);
-        sum->y.at[i] = fmaf(weights.at[i], point.y, sum->y.at[i]);
-        sum->z.at[i] = fmaf(weights.at[i], point.z, sum->z.at[i]);
-    }
-}
-
-/* Four weighted sums of the points in `sources`. Successive points' weights are `stride` apart. */
-SHARED point_block weigh_blocks(const float_quad *weights, size_t stride,
-                                const point_block *sources, uint32_t block_count) {
-    point_block sum = {{{0, 0, 0, 0}}, {{0, 0, 0, 0}}, {{0, 0, 0, 0}}};
-    UNROLL_TWICE
-    for (uint32_t block = 0; block < block_count; block++) {
-        const point_block source = sources[block];
-        CLUSTESS_UNROLL
-        for (int i = 0; i < 4; i++, weights += stride)
-            add_weighted(&sum, table_quad(weights),
-                         make_vec3(source.x.at[i], source.y.at[i], source.z.at[i]));
-    }
-    return sum;
-}
-
-/* One of those four. */
-SHARED vec3 weigh_points(const float *weights, size_t stride, const point_block *sources,
-                         uint32_t block_count) {
-    vec3 sum = {0, 0, 0};
-    UNROLL_TWICE
-    for (uint32_t block = 0; block < block_count; block++) {
-        const point_block source = sources[block];
-        CLUSTESS_UNROLL
-        for (int i = 0; i < 4; i++, weights += 4 * stride)
-            sum = add_scaled(sum, table_float(weights),
-                             make_vec3(source.x.at[i], source.y.at[i], source.z.at[i]));
-    }
-    return sum;
-}
 
 /* As many as a grid of `steps` a side can sample, or the whole levels that fit in an even share of
  * `free_blocks`. It depends on nothing else, so a sample's bits do not depend on its job. */
@@ -154,12 +116,14 @@ SHARED void cache_leaves(const mesh_tables *tables, const plan *recipe, surface_
     const uint32_t all_rows = 4 * slots.end, odd_rows = all_rows % crew.lanes;
     const uint32_t whole_rows = all_rows - (odd_rows <= crew.lanes / 4 ? odd_rows : 0);
     float_quad *leaves = (float_quad *)arena + first_quad;
-    for (uint32_t row = crew.lane; row < whole_rows; row += crew.lanes) {
+    for (uint32_t row = BLOCKS_AT_ONCE * crew.lane; row < whole_rows;
+         row += BLOCKS_AT_ONCE * crew.lanes) {
         const leaf_slot slot = find_slot(slots, row / 4);
         const quadrant *part = &recipe->quadrants[slot.quadrant];
-        ((point_block *)(leaves + (size_t)LEAF_STRIDE * (row / 4)))[row % 4] =
-            weigh_blocks(leaf_weights(tables, part, slot.leaf, part->source_blocks) + row % 4,
-                         LEAF_SOURCE_STRIDE, arena + part->source_block, part->source_blocks);
+        weigh_blocks(leaf_weights(tables, part, slot.leaf, part->source_blocks) + row % 4,
+                     LEAF_SOURCE_STRIDE, arena + part->source_block, part->source_blocks,
+                     (point_block *)(leaves + (size_t)LEAF_STRIDE * (row / 4)) + row % 4,
+                     BLOCKS_AT_ONCE);
     }
     const uint32_t point = 4 * whole_rows + crew.lane;
     if (point < 4 * all_rows) {
@@ -215,14 +179,17 @@ SHARED void cache_plan(const mesh_tables *tables, const surface_source *source,
                 : 0;
     }
     sync_team();
-    for (uint32_t block = crew.lane; block < stage_blocks + (request.wants_tangents ? 2 : 0);
-         block += crew.lanes) {
-        const bool is_tangent = request.wants_tangents && block >= stage_blocks;
+    const uint32_t tangents = divide_up(stage_blocks, BLOCKS_AT_ONCE) * BLOCKS_AT_ONCE;
+    for (uint32_t block = BLOCKS_AT_ONCE * crew.lane;
+         block < tangents + (request.wants_tangents ? 2 : 0);
+         block += BLOCKS_AT_ONCE * crew.lanes) {
+        const bool is_tangent = request.wants_tangents && block >= tangents;
         const uint32_t weights =
-            is_tangent ? recipe->corner_weights + 1 - stage_blocks : recipe->first_stage_weights;
-        *(is_tangent ? &cache->corner_tangents[block - stage_blocks] : &arena[block]) =
-            weigh_blocks(tables->weights + (uint32_t)(weights + block),
-                         is_tangent ? 3 : stage_blocks, controls, blocks);
+            is_tangent ? recipe->corner_weights + 1 - tangents : recipe->first_stage_weights;
+        weigh_blocks(tables->weights + (uint32_t)(weights + block), is_tangent ? 3 : stage_blocks,
+                     controls, blocks,
+                     is_tangent ? &cache->corner_tangents[block - tangents] : &arena[block],
+                     is_tangent ? 2 : BLOCKS_AT_ONCE);
     }
     sync_team();
     cache_leaves(tables, recipe, cache, arena, crew);

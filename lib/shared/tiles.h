@@ -69,11 +69,13 @@ SHARED uint32_t index_in_tile(const tile_area *tile, grid_vertex vertex) {
            clustess_tile_vertex(tile->width, tile->height, vertex.x - tile->x, vertex.y - tile->y);
 }
 
-/* Of the first tile that has the vertex. */
+SHARED tile_area first_tile_with(const placement *grid, grid_vertex vertex) {
+    return tile_in_cell(grid, small_quotient(max_u32(vertex.x, 1) - 1, grid->tile_width),
+                        small_quotient(max_u32(vertex.y, 1) - 1, grid->tile_height));
+}
+
 SHARED uint32_t index_in_patch(const placement *grid, grid_vertex vertex) {
-    const tile_area tile =
-        tile_in_cell(grid, small_quotient(max_u32(vertex.x, 1) - 1, grid->tile_width),
-                     small_quotient(max_u32(vertex.y, 1) - 1, grid->tile_height));
+    const tile_area tile = first_tile_with(grid, vertex);
     return index_in_tile(&tile, vertex);
 }
 

@@ -48,18 +48,22 @@ static bool is_cut(const gatherer *gather, uint32_t corner) {
            (gather->uvs && ct_is_seam(gather->topology, gather->uvs, corner));
 }
 
-/* The edge that leaves `corner`, seen from the end that is not `far_corner`. */
-static spoke make_spoke(gatherer *gather, uint32_t corner, uint32_t far_corner) {
+/* The edge that leaves `corner`, seen from the end that is not `far_corner`. NULL when memory runs
+ * out. */
+static spoke *add_spoke(gatherer *gather, uint32_t corner, uint32_t far_corner) {
+    if (!ARRAY_RESERVE(gather->allocator, gather->shape.spokes, 1))
+        return NULL;
     const cage_topology *topology = gather->topology;
     const uint32_t edge = topology->corners[corner].edge;
     const float sharpness =
         is_cut(gather, corner) ? CLUSTESS_INFINITELY_SHARP : topology->edges[edge].sharpness;
-    spoke made = {point_for(gather, far_corner), sharpness, sharpness, 0, 0};
+    spoke *made = &gather->shape.spokes.items[gather->shape.spokes.count++];
+    *made = (spoke){point_for(gather, far_corner), sharpness, sharpness, 0, 0};
     if (sharpness > 0 && !is_infinite(sharpness)) {
         float around[MAX_VERTEX_EDGES];
         const uint32_t count =
             sharpnesses_at(topology, topology->corners[far_corner].vertex, around);
-        made.far_child_sharpness = ct_child_sharpness(topology->flags, sharpness, around, count);
+        made->far_child_sharpness = ct_child_sharpness(topology->flags, sharpness, around, count);
     }
     gather->edge_is_in_fan[edge] = true;
     return made;
@@ -70,15 +74,17 @@ static bool add_face(gatherer *gather, uint32_t corner) {
     const cage_topology *topology = gather->topology;
     neighbourhood *shape = &gather->shape;
     uint32_t at = next_corner(topology, corner);
-    spoke leading = make_spoke(gather, corner, at);
-    leading.first_inner = (uint32_t)shape->inner_points.count;
-    leading.inner_count = face_size(topology, topology->corners[corner].face) - 3;
-    for (uint32_t i = 0; i < leading.inner_count; i++) {
+    spoke *leading = add_spoke(gather, corner, at);
+    if (!leading)
+        return false;
+    leading->first_inner = (uint32_t)shape->inner_points.count;
+    leading->inner_count = face_size(topology, topology->corners[corner].face) - 3;
+    for (uint32_t i = 0; i < leading->inner_count; i++) {
         at = next_corner(topology, at);
         if (!ARRAY_PUSH(gather->allocator, shape->inner_points, point_for(gather, at)))
             return false;
     }
-    return ARRAY_PUSH(gather->allocator, shape->spokes, leading);
+    return true;
 }
 
 /* Adds the semi-sharp edges that the fan left out, and clears the marks of the others. */
@@ -140,8 +146,7 @@ static bool add_fan(gatherer *gather, uint32_t own_corner) {
         corner = across(gather, trailing, stops_at_creases);
     } while (corner != NO_INDEX && corner != first);
 
-    if ((!around.is_closed &&
-         !ARRAY_PUSH(gather->allocator, shape->spokes, make_spoke(gather, trailing, trailing))) ||
+    if ((!around.is_closed && !add_spoke(gather, trailing, trailing)) ||
         !add_outside_spokes(gather, vertex, is_cut_off))
         return false;
     around.spoke_count = (uint32_t)shape->spokes.count - around.first_spoke;
