@@ -28,3 +28,6 @@ subdir('tests')
 if is_variable('checks')
   subdir('bench')
 endif
+if is_variable('checks') or get_option('fuzzers')
+  subdir('tests/fuzz')
+endif

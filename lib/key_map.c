@@ -3,7 +3,7 @@
 #include <string.h>
 
 /* Keys are arrays of 32-bit fields, so whole words are enough to hash. */
-static uint32_t hash_of(const void *key, size_t bytes) {
+uint32_t ct_hash_key(const void *key, size_t bytes) {
     uint64_t hash = bytes;
     for (size_t at = 0; at + sizeof(uint32_t) <= bytes; at += sizeof(uint32_t)) {
         uint32_t word = 0;
@@ -16,7 +16,7 @@ static uint32_t hash_of(const void *key, size_t bytes) {
 bool ct_key_map_find(const key_map *map, const void *key, size_t bytes, uint32_t *value) {
     if (!map->count)
         return false;
-    const uint32_t hash = hash_of(key, bytes);
+    const uint32_t hash = ct_hash_key(key, bytes);
     const size_t mask = map->capacity - 1;
     for (size_t at = hash & mask; map->entries[at].key_bytes; at = (at + 1) & mask) {
         const key_map_entry *entry = &map->entries[at];
@@ -52,7 +52,7 @@ static bool grow(const clustess_allocator *allocator, key_map *map) {
 
 bool ct_key_map_add(const clustess_allocator *allocator, key_map *map, const void *key,
                     size_t bytes, uint32_t value) {
-    const key_map_entry entry = {map->keys.count, bytes, hash_of(key, bytes), value};
+    const key_map_entry entry = {map->keys.count, bytes, ct_hash_key(key, bytes), value};
     if ((2 * map->count >= map->capacity && !grow(allocator, map)) ||
         !ARRAY_EXTEND(allocator, map->keys, bytes))
         return false;

@@ -16,6 +16,7 @@ typedef struct key_map {
     ARRAY(char) keys;
 } key_map;
 
+uint32_t ct_hash_key(const void *key, size_t bytes);
 bool ct_key_map_find(const key_map *map, const void *key, size_t bytes, uint32_t *value);
 /* The key must be new and not empty. False when memory runs out. */
 bool ct_key_map_add(const clustess_allocator *allocator, key_map *map, const void *key,

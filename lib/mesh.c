@@ -97,6 +97,7 @@ clustess_status clustess_mesh_create(clustess_context *context, const clustess_c
         memcpy(made->patches_by_type, built.patches_by_type, sizeof made->patches_by_type);
         made->uv_set_count = (uint32_t)source.uv_set_count;
         made->needs_stitch = built.needs_stitch;
+        made->warnings = built.warnings;
         made->host_patches = built.patches.items;
         built.patches.items = NULL;
         *mesh = made;
@@ -124,6 +125,10 @@ clustess_status clustess_mesh_get_info(const clustess_mesh *mesh, clustess_mesh_
                                       mesh->tables.patch_count,
                                       {counts[0], counts[1], counts[2]}};
     return ct_write_struct(info, &known, "info", error);
+}
+
+const clustess_warning *clustess_mesh_warning(const clustess_mesh *mesh, uint32_t index) {
+    return mesh && index < mesh->warnings.count ? &mesh->warnings.items[index] : NULL;
 }
 
 clustess_status clustess_mesh_get_tables(const clustess_mesh *mesh, uint32_t format,

@@ -3,6 +3,7 @@
 #define CLUSTESS_MESH_H
 
 #include "context.h"
+#include "tables/cage_warnings.h"
 
 struct clustess_mesh {
     clustess_context *context;
@@ -15,6 +16,7 @@ struct clustess_mesh {
     uint32_t uv_set_count;
     bool needs_stitch; /* if it is not displaced */
     size_t table_bytes;
+    cage_warnings warnings;
 };
 
 bool ct_mesh_has_material(const clustess_mesh *mesh, uint32_t material);

@@ -20,7 +20,8 @@ if nvcc.found()
     input: 'support/kernels.cu', output: 'kernels.o', depfile: 'kernels.d', command: compile_cuda)
 endif
 test_support = static_library(
-  'test_support', 'support/limit_frame.c', 'support/rig.c', 'support/testing.c', test_kernels,
+  'test_support', 'support/limit_frame.c', 'support/rig.c', 'support/testing.c',
+  'support/whole_run.c', test_kernels,
   dependencies: [checks, cmocka])
 
 both = ['cpu', 'cuda']
@@ -30,6 +31,10 @@ programs = {
   'uniform_rates': both,
   'cameras': both,
   'visibility': both,
+  'properties': both,
+  'allocation': both,
+  'untidy': both,
+  'limits': both,
   'rates': both,
   'normals': both,
   'uvs': both,
@@ -42,6 +47,9 @@ programs = {
   'scene': both,
   'command': both,
   'refusals': both,
+  'inactive': both,
+  'threads': both,
+  'timing': both,
   'patch_bounds': ['cpu'],
   'obj': ['cpu'],
 }
@@ -50,7 +58,8 @@ if nvcc.found()
 endif
 priority = programs.keys().length()
 foreach name, backends : programs
-  program = executable('test_' + name, 'test_@0@.c'.format(name), link_with: test_support,
+  program = executable('test_' + name, 'test_@0@.c'.format(name),
+                       name == 'allocation' ? 'support/failing_new.cpp' : [], link_with: test_support,
                        include_directories: internal_headers,
                        c_args: nvcc.found() ? '-DCLUSTESS_HAS_CUDA' : [],
                        dependencies: [checks, cmocka, stb, tinyexr, threads, cuda_runtime])

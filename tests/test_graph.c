@@ -44,7 +44,7 @@ TEST(ten_thousand_instances_take_the_launches_of_one) {
     release_cage(&cage);
 }
 
-TEST(a_replay_follows_a_new_camera_new_points_and_a_moved_instance) {
+static void replay_with_changes(bool is_timed) {
     host_cage cage = load_real_cage("spot.obj");
     rig rigs[] = {open_rig(), open_rig_on(CLUSTESS_BACKEND_CPU)};
     clustess_budget budget = clustess_budget_defaults();
@@ -55,6 +55,7 @@ TEST(a_replay_follows_a_new_camera_new_points_and_a_moved_instance) {
     }
     cudaStream_t stream = NULL;
     ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    ASSERT_OK(clustess_scene_set_timing(rigs[0].scene, is_timed, &last_error));
     cudaGraph_t graph = capture_frame(&rigs[0], stream);
     cudaGraphExec_t replay = NULL;
     ASSERT_CUDA(cudaGraphInstantiate(&replay, graph, 0));
@@ -78,12 +79,21 @@ TEST(a_replay_follows_a_new_camera_new_points_and_a_moved_instance) {
         assert_on_limit_surface(&rigs[0]);
     }
     ASSERT_AT_MOST(rigs[0].frame.counts.rate_scale, 0.99);
+    clustess_timings timings = clustess_timings_defaults();
+    assert_int_equal(clustess_scene_get_timings(rigs[0].scene, &timings, NULL) == CLUSTESS_OK,
+                     is_timed);
+    assert_int_equal(timings.frame_ms > 0, is_timed);
     ASSERT_CUDA(cudaGraphExecDestroy(replay));
     ASSERT_CUDA(cudaGraphDestroy(graph));
     ASSERT_CUDA(cudaStreamDestroy(stream));
     close_rig(&rigs[0]);
     close_rig(&rigs[1]);
     release_cage(&cage);
+}
+
+TEST(a_replay_follows_a_new_camera_new_points_and_a_moved_instance) {
+    replay_with_changes(false);
+    replay_with_changes(true);
 }
 
 int run_suite(void) {

@@ -66,7 +66,8 @@ TEST(faults_are_named_with_their_line) {
                   {POINTS "f 1 2 -5\n", 5, "before the first"},
                   {POINTS "f 1 2 5\nf 1 2 3\n", 5, "vertex 5, but the file has 4"},
                   {POINTS "vt 0 0\nf 1/1 2/2 3/1\n", 6, "UV 2, but the file has 1"},
-                  {POINTS, 0, "no faces"},
+                  {POINTS, 4, "no faces"},
+                  {POINTS "f 1 2 3\nvn 0 0.", 6, "three coordinates"},
                   {POINTS "t crease 2/1/0 0 1\n", 5, "announces 3"},
                   {POINTS "t crease 3/1/0 0 1 2 1\n", 5, "pairs"},
                   {POINTS "t crease 2 0 1 1\n", 5, "2/1/0"},
@@ -90,11 +91,11 @@ TEST(a_zero_byte_may_only_end_the_file) {
 
 TEST(tags_and_materials_reach_the_cage) {
     host_cage cage = cage_from_text(
-        POINTS
-        "f 1 2 3\nusemtl red paint\nf 1 3 4\nusemtl red\nf 4 3 2\nusemtl red paint\nf 1 4 2\n"
-        "t crease 4/2/0 0 1 1 2 1.5 10\nt corner 2/1/0 3 0 2\nt hole 1/0/0 1\n"
-        "t interpolateboundary 1/0/0 1\nt creasemethod 0/0/1 chaikin\n"
-        "t smoothtriangles 0/0/1 smooth\nt faceedit 1/0/1 0 hole\n");
+        POINTS "f 1 2 3\nusemtl red paint\nf 1 3 4\nusemtl red paint#2 # new\nf 4 3 2\nusemtl red "
+               "paint\nf 1 4 2\n"
+               "t crease 4/2/0 0 1 1 2 1.5 10\nt corner 2/1/0 3 0 2\nt hole 1/0/0 1\n"
+               "t interpolateboundary 1/0/0 1\nt creasemethod 0/0/1 chaikin\n"
+               "t smoothtriangles 0/0/1 smooth\nt faceedit 1/0/1 0 hole\n");
     assert_memory_equal(cage.materials.items, ((uint32_t[]){0, 1, 2, 1}), 4 * sizeof(uint32_t));
     assert_memory_equal(cage.crease_vertices.items, ((int32_t[]){0, 1, 1, 2}), 4 * sizeof(int32_t));
     assert_memory_equal(cage.crease_sharpnesses.items, ((float[]){1.5f, 10}), 2 * sizeof(float));

@@ -1,9 +1,11 @@
 /* The clustess command. */
 #include "obj_reader.h"
 #include "output_file.h"
+#include "progress.h"
 #include "stage.h"
 #include "triangle_mesh.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -12,6 +14,7 @@ enum {
 };
 
 static bool report(const char *path, const char *message) {
+    clear_progress();
     (void)fprintf(stderr, "clustess: %s: %s\n", path, message);
     return false;
 }
@@ -25,6 +28,7 @@ static bool is_same_file(const char *first_path, const char *second_path) {
 static bool load_cage(const request *wanted, host_cage *cage) {
     obj_error error;
     if (!read_obj_file(wanted->cage_path, cage, &error)) {
+        clear_progress();
         if (!error.line)
             return report(wanted->cage_path, error.cause.message);
         (void)fprintf(stderr, "clustess: %s:%zu: %s\n", wanted->cage_path, error.line,
@@ -44,6 +48,7 @@ static bool load_map(const request *wanted, const host_cage *cage, image_list *i
     if (!cage->uv_sets.count)
         report(wanted->cage_path, "warning: it has no UVs, so each patch shows the whole map");
     clustess_error error;
+    show_progress("Reading the map", 0, 0);
     return read_map(wanted->displacement_path,
                     wanted->displacement.kind != CLUSTESS_DISPLACE_ALONG_NORMAL, images, &error) ||
            report(wanted->displacement_path, error.message);
@@ -58,6 +63,7 @@ static bool write_picture(const request *wanted, const stage *set, FILE *file,
         if (clustess_view_look_at(&picture.view, &picture.camera, error) != CLUSTESS_OK)
             return false;
     }
+    show_progress("Preparing to trace", 0, 0);
     tracer *scene = create_tracer(&set->frame, set->instances.items, set->instances.count, error);
     if (!scene)
         return false;
@@ -104,6 +110,7 @@ static void print_json(const host_cage *cage, const stage *set) {
                   {"tiles", counts->used.tiles},
                   {"triangles", counts->used.triangles},
                   {"collapsed_triangles", counts->collapsed_triangles},
+                  {"inactive_triangles", counts->inactive_triangles},
                   {"vertices", counts->used.vertices},
                   {"bytes", counts->used.bytes},
                   {"max_cluster_triangles", most_triangles},
@@ -120,6 +127,14 @@ static void print_json(const host_cage *cage, const stage *set) {
 
 static void print_summary(const request *wanted, const host_cage *cage, const stage *set) {
     const clustess_counts *counts = &set->frame.counts;
+    clear_progress();
+    const clustess_warning *warning = NULL;
+    for (uint32_t i = 0; (warning = clustess_mesh_warning(set->mesh, i)); i++)
+        (void)fprintf(stderr, "clustess: %s: warning: %s\n", wanted->cage_path, warning->message);
+    if (counts->inactive_triangles)
+        (void)fprintf(stderr,
+                      "clustess: %s: warning: %u triangles are not finite, and are left out\n",
+                      wanted->cage_path, counts->inactive_triangles);
     if (counts->rate_scale < 1 && !wanted->has_triangle_limit &&
         counts->demand.triangles > wanted->budget.limits.triangles)
         report(wanted->cage_path, "warning: rates are scaled down to the default --max-triangles");
@@ -137,7 +152,6 @@ static void print_summary(const request *wanted, const host_cage *cage, const st
 }
 
 static bool carry_out(const request *wanted) {
-
     if (wanted->output_path && is_same_file(wanted->cage_path, wanted->output_path))
         return report(wanted->output_path, "the output would replace the cage");
     if (wanted->output_path && wanted->displacement_path &&
@@ -168,6 +182,9 @@ int main(int count, char **arguments) {
         (void)fprintf(stderr, "clustess: %s\nSee clustess --help.\n", error.message);
         return EXIT_BAD_USAGE;
     }
+    start_progress();
+    (void)signal(SIGXFSZ,
+                 SIG_IGN); /* so that a write past a quota fails, and its draft is removed */
     if (wanted.action == COMMAND_HELP)
         (void)fputs(usage, stdout);
     else if (wanted.action == COMMAND_VERSION)

@@ -1,9 +1,11 @@
 #include "obj_reader.h"
 
 #include "obj_tags.h"
+#include "progress.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 /* Faces may come before what they use, so the highest index is checked last. */
 typedef struct highest_index {
@@ -19,6 +21,7 @@ typedef struct obj_reader {
     bool has_unnamed_material;
     host_uv_set uvs; /* an index is -1 where a face has none */
     highest_index highest_vertex, highest_uv;
+    size_t last_line; /* that has a statement */
 } obj_reader;
 
 /* Numbers after the third, such as a weight or colours, are only checked. */
@@ -44,6 +47,12 @@ static bool read_uv(obj_reader *reader, clustess_error *error) {
     APPEND(reader->uvs.values, values[0]);
     APPEND(reader->uvs.values, values[1]);
     return reader->statement.words.count > 1 || COMPLAIN(error, "a UV needs coordinates");
+}
+
+/* Normals are not used, but a file that is cut off in one must not pass. Exporters do write NaN
+ * here. */
+static bool read_normal(const obj_reader *reader, clustess_error *error) {
+    return reader->statement.words.count > 3 || COMPLAIN(error, "a normal needs three coordinates");
 }
 
 /* Appends the index, counted from 0. `count` is how many there are so far. */
@@ -122,14 +131,21 @@ static void use_material(obj_reader *reader) {
 }
 
 static bool read_statements(FILE *file, obj_reader *reader, clustess_error *error) {
-    while (read_statement(file, &reader->statement, error)) {
+    struct stat status;
+    const size_t size =
+        fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode) ? (size_t)status.st_size : 0;
+    for (size_t count = 0; read_statement(file, &reader->statement, error); count++) {
+        if (count % 4096 == 0)
+            show_progress("Reading the cage", size ? (size_t)ftell(file) : 0, size);
         if (!reader->statement.words.count)
             return true;
+        reader->last_line = reader->statement.line;
         const char *keyword = reader->statement.words.items[0];
         if (strcmp(keyword, "usemtl") == 0)
             use_material(reader);
         if ((strcmp(keyword, "v") == 0 && !read_vertex(reader, error)) ||
             (strcmp(keyword, "vt") == 0 && !read_uv(reader, error)) ||
+            (strcmp(keyword, "vn") == 0 && !read_normal(reader, error)) ||
             (strcmp(keyword, "f") == 0 && !read_face(reader, error)) ||
             (strcmp(keyword, "t") == 0 && !read_tag(&reader->statement, reader->cage, error)))
             break;
@@ -146,9 +162,11 @@ static bool check_highest(highest_index highest, size_t count, const char *name,
 
 static bool check_whole(const obj_reader *reader, obj_error *error) {
     const size_t uv_count = reader->uvs.values.count / 2;
+    error->line = reader->last_line;
+    if (!reader->cage->face_sizes.count)
+        return COMPLAIN(&error->cause, "the file ends with no faces");
     /* Some programs strip the UVs and leave their indices. */
     return check_highest(reader->highest_vertex, reader->cage->points.count, "vertex", error) &&
-           (reader->cage->face_sizes.count || COMPLAIN(&error->cause, "the file has no faces")) &&
            (!uv_count || check_highest(reader->highest_uv, uv_count, "UV", error));
 }
 

@@ -22,11 +22,18 @@ static bool append_line(FILE *file, obj_statement *statement, clustess_error *er
     return !ferror(file) || COMPLAIN(error, "%s", strerror(errno));
 }
 
+/* Within a material's name, as in Material_#25, the sign is a letter. */
+static bool starts_comment(const char *text, size_t at) {
+    static const char naming[] = "usemtl";
+    return text[at] == '#' && (at < sizeof naming || strchr(blanks, text[at - 1]) ||
+                               memcmp(text, naming, strlen(naming)) != 0);
+}
+
 /* Drops the comment from the line that starts at `first`. True if a backslash continues it. */
 static bool trim_line(obj_statement *statement, size_t first) {
     char *text = statement->text.items;
     size_t end = first;
-    while (end < statement->text.count && text[end] != '#')
+    while (end < statement->text.count && !starts_comment(text, end))
         end++;
     while (end > first && strchr(blanks, text[end - 1]))
         end--;

@@ -1,5 +1,7 @@
 #include "preview.h"
 
+#include "progress.h"
+
 #include "list.h"
 
 #include <stb_image_write.h>
@@ -85,9 +87,13 @@ static void write_bytes(void *file, void *bytes, int count) {
 bool write_preview_png(FILE *file, const preview *picture, clustess_error *error) {
     const size_t width = picture->view.width, height = picture->view.height;
     uint8_t *pixels = allocate_zeroed(width * height, 3);
+    size_t done = 0;
 #pragma omp parallel for schedule(dynamic)
-    for (size_t y = 0; y < height; y++)
+    for (size_t y = 0; y < height; y++) {
         render_row(picture, y, pixels + 3 * width * y);
+#pragma omp critical
+        show_progress("Tracing", ++done, height);
+    }
     const bool ok =
         stbi_write_png_to_func(write_bytes, file, (int)width, (int)height, 3, pixels, 0);
     free(pixels);

@@ -1,5 +1,7 @@
 #include "stage.h"
 
+#include "progress.h"
+
 #include <stdlib.h>
 #include <time.h>
 
@@ -37,6 +39,7 @@ static bool build_scene(const request *wanted, const host_cage *cage, stage *set
     if (!wanted->displacement_path)
         topology.uv_set_count = 0;
     const size_t bytes = cage->points.count * sizeof(point);
+    show_progress("Building the tables", 0, 0);
     return SUCCEEDS(clustess_context_create(&wanted->context, &set->context, error)) &&
            SUCCEEDS(clustess_mesh_create(set->context, &topology, &set->mesh, error)) &&
            SUCCEEDS(clustess_buffer_create(set->context, bytes, &set->points, error)) &&
@@ -144,6 +147,7 @@ static double milliseconds_now(void) {
 
 static bool run_frame(const request *wanted, stage *set, clustess_error *error) {
     clustess_dicing dicing = wanted->dicing;
+    show_progress("Tessellating", 0, 0);
     dicing.views = &set->view;
     dicing.view_count = dicing.mode == CLUSTESS_RATE_SCREEN || dicing.visibility;
     if ((dicing.view_count && !aim_camera(wanted, set, error)) ||

@@ -1,6 +1,7 @@
 #include "triangle_mesh.h"
 
 #include "key_ids.h"
+#include "progress.h"
 
 #include <stdlib.h>
 
@@ -9,9 +10,12 @@ static uint32_t *add_vertices(const host_frame *frame, bool welds, triangle_mesh
     uint32_t *renumbered = allocate_zeroed(frame->counts.used.vertices, sizeof *renumbered);
     key_ids ids = {0};
     for (uint32_t i = 0; i < frame->counts.used.vertices; i++) {
+        show_progress("Collecting vertices", i, frame->counts.used.vertices);
         id_key bits = {{0}};
         memcpy(bits.words, &frame->vertices[i], sizeof(point));
-        renumbered[i] = welds ? id_of_key(&ids, bits) : i;
+        if (isnan(frame->vertices[i].x))
+            continue;
+        renumbered[i] = welds ? id_of_key(&ids, bits) : (uint32_t)mesh->vertices.count;
         if (renumbered[i] == mesh->vertices.count)
             APPEND(mesh->vertices, frame->vertices[i]);
     }
@@ -30,7 +34,8 @@ triangle_mesh mesh_of_frame(const host_frame *frame, bool welds) {
             uint32_t at[3];
             clustess_triangle_corners(cluster->tile_width, cluster->tile_height, i, at);
             const point a = points[at[0]], b = points[at[1]], c = points[at[2]];
-            if (!same_bits(a, b) && !same_bits(b, c) && !same_bits(c, a))
+            if (!same_bits(a, b) && !same_bits(b, c) && !same_bits(c, a) && !isnan(a.x) &&
+                !isnan(b.x) && !isnan(c.x))
                 APPEND(mesh.triangles,
                        (triangle){{numbers[at[0]], numbers[at[1]], numbers[at[2]]}});
         }
@@ -46,11 +51,13 @@ void release_triangle_mesh(triangle_mesh *mesh) {
 
 void write_obj(FILE *file, const triangle_mesh *mesh) {
     for (size_t i = 0; i < mesh->vertices.count && !ferror(file); i++) {
+        show_progress("Writing vertices", i, mesh->vertices.count);
         const point at = mesh->vertices.items[i];
         /* Nine digits round-trip any float. */
         (void)fprintf(file, "v %.9g %.9g %.9g\n", (double)at.x, (double)at.y, (double)at.z);
     }
     for (size_t i = 0; i < mesh->triangles.count && !ferror(file); i++) {
+        show_progress("Writing triangles", i, mesh->triangles.count);
         const uint32_t *corners = mesh->triangles.items[i].corners;
         (void)fprintf(file, "f %u %u %u\n", corners[0] + 1, corners[1] + 1, corners[2] + 1);
     }
@@ -66,6 +73,7 @@ void write_ply(FILE *file, const triangle_mesh *mesh) {
     if (mesh->vertices.count)
         (void)fwrite(mesh->vertices.items, sizeof(point), mesh->vertices.count, file);
     for (size_t i = 0; i < mesh->triangles.count && !ferror(file); i++) {
+        show_progress("Writing triangles", i, mesh->triangles.count);
         (void)putc_unlocked(3, file);
         (void)fwrite(&mesh->triangles.items[i], sizeof(triangle), 1, file);
     }

@@ -243,8 +243,8 @@ typedef struct clustess_cage {
     size_t hole_count;
 
     const uint32_t *face_materials; /* one per face, or NULL for all 0 */
-    /* Any typical pose, three floats a point. It only decides which patches count as neighbours
-     * when they are packed into clusters. With NULL, the order of the faces decides. */
+    /* Any typical pose, three floats a point. It decides which patches count as neighbours when
+     * they are packed into clusters. With NULL, the order of the faces decides. */
     const float *rest_points;
 
     /* Up to CLUSTESS_MAX_UV_SETS. A set that a mesh lacks reads as each patch's own (u, v). */
@@ -282,6 +282,28 @@ static inline clustess_mesh_info clustess_mesh_info_defaults(void) {
 CLUSTESS_API clustess_status clustess_mesh_get_info(const clustess_mesh *mesh,
                                                     clustess_mesh_info *info,
                                                     clustess_error *error);
+
+/* A cage works with any of these, but its artist may want to know. Later releases may add kinds. */
+typedef enum clustess_warning_kind {
+    CLUSTESS_WARNING_REPEATED_VERTEX = 0,
+    CLUSTESS_WARNING_ZERO_AREA = 1, /* only found with rest_points */
+    CLUSTESS_WARNING_UNUSED_VERTEX = 2,
+    CLUSTESS_WARNING_OPPOSED_WINDING = 3,
+    CLUSTESS_WARNING_NON_MANIFOLD_EDGE = 4,
+    CLUSTESS_WARNING_VALENCE_TWO = 5,
+    CLUSTESS_WARNING_HIGH_VALENCE = 6
+} clustess_warning_kind;
+
+typedef struct clustess_warning {
+    clustess_warning_kind kind;
+    uint32_t count;
+    uint32_t first; /* a vertex for an unused one or valence two, and else a face */
+    char message[244];
+} clustess_warning;
+
+/* There is at most one of each kind, and NULL past the last. It lives as long as the mesh. */
+CLUSTESS_API const clustess_warning *clustess_mesh_warning(const clustess_mesh *mesh,
+                                                           uint32_t index);
 
 /* Back-end memory, 16-byte aligned. */
 typedef struct clustess_span {

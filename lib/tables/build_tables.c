@@ -4,7 +4,9 @@
 #include "cage_check.h"
 #include "failure.h"
 #include "gather.h"
+
 #include "loop_leaf.h"
+#include "plan_cost.h"
 
 typedef struct surface_entry {
     patch_kind kind;
@@ -102,20 +104,40 @@ static bool describe_patch(gatherer *gather, const patch_origin *origin, host_ta
     return true;
 }
 
-static bool describe_patches(const clustess_allocator *allocator, const cage_topology *topology,
-                             const patch_list *origins, host_tables *tables) {
-    gatherer gather;
-    bool ok = ct_start_gatherer(&gather, allocator, topology, NULL) &&
-              ARRAY_EXTEND(allocator, tables->patches, origins->count);
-    for (size_t i = 0; ok && i < origins->count; i++)
-        ok = describe_patch(&gather, &origins->items[i], tables, &tables->patches.items[i]);
-    ct_release_gatherer(&gather);
-    return ok;
+static clustess_status room_status(bool has_room, clustess_error *error) {
+    return has_room ? CLUSTESS_OK : NO_MEMORY(error, "the mesh's tables");
 }
 
-static bool describe_uv_set(const clustess_allocator *allocator, const cage_topology *topology,
-                            const patch_list *origins, const clustess_uv_set *given,
-                            host_tables *tables, host_uv_set *set) {
+/* Of the positions, or of one UV set. */
+static clustess_status describe_surfaces(gatherer *gather, const patch_list *origins,
+                                         host_tables *tables, host_uv_set *set,
+                                         clustess_error *error) {
+    TRY(ct_check_plan_cost(gather, origins, error));
+    bool ok = set || ARRAY_EXTEND(gather->allocator, tables->patches, origins->count);
+    for (size_t i = 0; ok && i < origins->count; i++) {
+        surface_entry entry;
+        ok = set ? add_surface(gather, origins->items[i].corner, tables, &entry) &&
+                       ARRAY_PUSH(gather->allocator, set->surfaces, entry.position + entry.kind)
+                 : describe_patch(gather, &origins->items[i], tables, &tables->patches.items[i]);
+    }
+    return room_status(ok, error);
+}
+
+static clustess_status describe_patches(const clustess_allocator *allocator,
+                                        const cage_topology *topology, const patch_list *origins,
+                                        host_tables *tables, clustess_error *error) {
+    gatherer gather;
+    const clustess_status status = ct_start_gatherer(&gather, allocator, topology, NULL)
+                                       ? describe_surfaces(&gather, origins, tables, NULL, error)
+                                       : room_status(false, error);
+    ct_release_gatherer(&gather);
+    return status;
+}
+
+static clustess_status describe_uv_set(const clustess_allocator *allocator,
+                                       const cage_topology *topology, const patch_list *origins,
+                                       const clustess_uv_set *given, host_tables *tables,
+                                       host_uv_set *set, clustess_error *error) {
     const uint32_t corners = topology->face_starts[topology->face_count];
     uint32_t *values = ct_allocate(allocator, corners, sizeof *values);
     for (uint32_t corner = 0; values && corner < corners; corner++)
@@ -124,18 +146,15 @@ static bool describe_uv_set(const clustess_allocator *allocator, const cage_topo
                                      given_corner(topology, corner)];
     const uv_channel channel = {values, given->value_count, given->interpolation};
     gatherer gather;
-    bool ok = ct_start_gatherer(&gather, allocator, topology, &channel) && values &&
-              ARRAY_EXTEND(allocator, set->values, given->value_count);
+    const bool ok = ct_start_gatherer(&gather, allocator, topology, &channel) && values &&
+                    ARRAY_EXTEND(allocator, set->values, given->value_count);
     for (size_t i = 0; ok && i < given->value_count; i++)
         set->values.items[i] = make_vec3(given->values[2 * i], given->values[2 * i + 1], 0);
-    for (size_t i = 0; ok && i < origins->count; i++) {
-        surface_entry entry;
-        ok = add_surface(&gather, origins->items[i].corner, tables, &entry) &&
-             ARRAY_PUSH(allocator, set->surfaces, entry.position + entry.kind);
-    }
+    const clustess_status status =
+        ok ? describe_surfaces(&gather, origins, tables, set, error) : room_status(false, error);
     ct_release_gatherer(&gather);
     ct_release(allocator, values);
-    return ok;
+    return status;
 }
 
 static bool join_surfaces(host_tables *tables) {
@@ -151,23 +170,26 @@ static bool join_surfaces(host_tables *tables) {
     return starts[SURFACE_ARRAYS] <= UINT32_MAX;
 }
 
-static bool build_patches(const clustess_allocator *allocator, const clustess_cage *cage,
-                          const clustess_uv_set *uv_sets, const cage_topology *topology,
-                          host_tables *tables) {
-    patch_list origins = {0};
-    bool ok = ct_list_patches(allocator, cage, topology, &origins) &&
-              describe_patches(allocator, topology, &origins, tables);
-    for (size_t i = 0; ok && i < cage->uv_set_count; i++)
-        ok = describe_uv_set(allocator, topology, &origins, &uv_sets[i], tables,
-                             &tables->uv_sets[i]);
-    ok = ok && join_surfaces(tables) && ARRAY_EXTEND(allocator, tables->links, origins.count) &&
-         ct_link_borders(allocator, topology, &origins, tables->patches.items, tables->links.items,
-                         &tables->edge_count);
+static clustess_status build_patches(const clustess_allocator *allocator, const clustess_cage *cage,
+                                     const clustess_uv_set *uv_sets, const cage_topology *topology,
+                                     patch_list *origins, host_tables *tables,
+                                     clustess_error *error) {
+    TRY(room_status(ct_list_patches(allocator, cage, topology, origins), error));
+    TRY(describe_patches(allocator, topology, origins, tables, error));
+    for (size_t i = 0; i < cage->uv_set_count; i++)
+        TRY(describe_uv_set(allocator, topology, origins, &uv_sets[i], tables, &tables->uv_sets[i],
+                            error));
+    TRY(room_status(join_surfaces(tables) &&
+                        ARRAY_EXTEND(allocator, tables->links, origins->count) &&
+                        ct_link_borders(allocator, topology, origins, tables->patches.items,
+                                        tables->links.items, &tables->edge_count),
+                    error));
     tables->needs_stitch =
-        ok && ct_mark_equal_borders(tables->patches.items, (uint32_t)origins.count,
-                                    tables->surfaces[KIND_PLAIN].items, tables->links.items);
-    ct_release(allocator, origins.items);
-    return ok;
+        ct_mark_equal_borders(tables->patches.items, (uint32_t)origins->count,
+                              tables->surfaces[KIND_PLAIN].items, tables->links.items);
+    return room_status(ct_find_warnings(allocator, cage, topology, tables->patches.items,
+                                        origins->count, &tables->warnings),
+                       error);
 }
 
 clustess_status ct_build_tables(const clustess_allocator *allocator, const clustess_cage *cage,
@@ -178,8 +200,10 @@ clustess_status ct_build_tables(const clustess_allocator *allocator, const clust
     TRY(ct_read_uv_sets(cage, uv_sets, error));
     cage_topology topology = {0};
     clustess_status status = ct_build_topology(allocator, cage, &topology, error);
-    if (status == CLUSTESS_OK && !build_patches(allocator, cage, uv_sets, &topology, tables))
-        status = NO_MEMORY(error, "the mesh's tables");
+    patch_list origins = {0};
+    if (status == CLUSTESS_OK)
+        status = build_patches(allocator, cage, uv_sets, &topology, &origins, tables, error);
+    ct_release(allocator, origins.items);
     ct_release_topology(allocator, &topology);
     return status;
 }

@@ -2,6 +2,7 @@
 #ifndef CLUSTESS_BUILD_TABLES_H
 #define CLUSTESS_BUILD_TABLES_H
 
+#include "cage_warnings.h"
 #include "plans.h"
 
 enum {
@@ -23,6 +24,7 @@ typedef struct host_tables {
     uint32_t edge_count;
     bool needs_stitch;
     uint32_t patches_by_type[3];
+    cage_warnings warnings;
 } host_tables;
 
 /* Release the tables after a failure too. */

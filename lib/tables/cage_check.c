@@ -98,6 +98,22 @@ static clustess_status check_creases(const clustess_cage *cage, clustess_error *
                              "crease_sharpnesses", error);
 }
 
+static clustess_status check_counts(const clustess_cage *cage, clustess_error *error) {
+#define COUNT(field)                                                                               \
+    { #field, cage->field }
+    const struct {
+        const char *field;
+        size_t value;
+    } counts[] = {COUNT(point_count),  COUNT(face_count),         COUNT(face_vertex_index_count),
+                  COUNT(crease_count), COUNT(crease_index_count), COUNT(corner_count),
+                  COUNT(hole_count)};
+    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
+        if (counts[i].value > MAX_CAGE_ELEMENTS)
+            return FAIL(error, CLUSTESS_UNSUPPORTED, "cage.%s is %zu; the limit is %d",
+                        counts[i].field, counts[i].value, MAX_CAGE_ELEMENTS);
+    return CLUSTESS_OK;
+}
+
 clustess_status ct_check_cage(const clustess_allocator *allocator, const clustess_cage *cage,
                               clustess_error *error) {
     if ((uint32_t)cage->scheme > CLUSTESS_SCHEME_BILINEAR)
@@ -107,10 +123,7 @@ clustess_status ct_check_cage(const clustess_allocator *allocator, const clustes
                        (int)cage->interpolate_boundary);
     if (cage->flags >= 2 * CLUSTESS_CAGE_SMOOTH_TRIANGLES)
         return INVALID(error, "cage.flags has unknown bits: %#x", cage->flags);
-    if (cage->point_count > MAX_CAGE_ELEMENTS || cage->face_count > MAX_CAGE_ELEMENTS ||
-        cage->face_vertex_index_count > MAX_CAGE_ELEMENTS)
-        return FAIL(error, CLUSTESS_UNSUPPORTED,
-                    "the cage has more than %d points, faces or face vertices", MAX_CAGE_ELEMENTS);
+    TRY(check_counts(cage, error));
     TRY(check_faces(cage, error));
     TRY(check_creases(cage, error));
     TRY(check_indices(cage->corner_indices, cage->corner_count, cage->point_count, "corner_indices",

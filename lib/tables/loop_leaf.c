@@ -24,7 +24,7 @@ bool ct_is_regular_triangle(const neighbourhood *shape) {
  * with the centre and the two before it, which makes the smooth rules act as the crease's. */
 static void add_neighbour(const stencil_patch *piece, const fan *around, uint32_t index,
                           double weight, double *row) {
-    if (index < around->spoke_count) {
+    if (index < around->face_count + !around->is_closed) {
         add_row(row, weight,
                 row_of(piece, piece->shape.spokes.items[around->first_spoke + index].point),
                 piece->row_length);

@@ -18,6 +18,7 @@ namespace {
 struct CageSource {
     const clustess_cage &cage;
     clustess_error *error;
+    Far::TopologyRefiner *&unfinished; // the factory drops it if an allocation throws
 };
 
 using Factory = Far::TopologyRefinerFactory<CageSource>;
@@ -39,6 +40,7 @@ float capped(float sharpness) {
 
 template <>
 bool Factory::resizeComponentTopology(Far::TopologyRefiner &refiner, const CageSource &source) {
+    source.unfinished = &refiner;
     const int face_count = static_cast<int>(source.cage.face_count);
     setNumBaseVertices(refiner, static_cast<int>(source.cage.point_count));
     setNumBaseFaces(refiner, face_count);
@@ -143,6 +145,17 @@ void copy_vertices(const Far::TopologyLevel &level, cage_topology &topology) {
     }
 }
 
+Far::TopologyRefiner *create_refiner(const clustess_cage &cage, Factory::Options options,
+                                     clustess_error *error) {
+    Far::TopologyRefiner *unfinished = nullptr;
+    try {
+        return Factory::Create(CageSource{cage, error, unfinished}, options);
+    } catch (const std::bad_alloc &) {
+        delete unfinished;
+        throw;
+    }
+}
+
 clustess_status build_topology(const clustess_allocator *allocator, const clustess_cage &cage,
                                cage_topology &topology, clustess_error *error) {
     const Sdc::Options::VtxBoundaryInterpolation boundaries[] = {
@@ -153,7 +166,7 @@ clustess_status build_topology(const clustess_allocator *allocator, const cluste
     Sdc::Options rules = rules_for(cage.flags);
     rules.SetVtxBoundaryInterpolation(boundaries[cage.interpolate_boundary]);
     const std::unique_ptr<Far::TopologyRefiner> refiner(
-        Factory::Create(CageSource{cage, error}, Factory::Options(schemes[cage.scheme], rules)));
+        create_refiner(cage, Factory::Options(schemes[cage.scheme], rules), error));
     if (!refiner)
         return CLUSTESS_INVALID_ARGUMENT; // only assignComponentTags refuses a checked cage
 

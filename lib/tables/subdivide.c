@@ -9,7 +9,8 @@ typedef struct subdivision {
     stencil_patch *child;
     /* The child's points so far, plus one: by fan, by spoke, and by the face after a spoke. */
     uint32_t *vertex_points, *edge_points, *face_points;
-    float *near_sharpnesses; /* of each spoke's half at the fan's centre */
+    float *near_sharpnesses;  /* of each spoke's half at the fan's centre */
+    const double *own_centre; /* a face of many sides would otherwise be summed for each of them */
 } subdivision;
 
 static const fan *fan_at(const subdivision *step, uint32_t corner) {
@@ -36,8 +37,18 @@ static void add_face_centre(const stencil_patch *piece, double *row, double weig
         add_point(piece, row, share, shape->inner_points.items[leading->first_inner + i]);
 }
 
+static void add_any_centre(const stencil_patch *piece, const double *own_centre, double *row,
+                           double weight, const fan *around, int offset) {
+    if (spoke_index(around, offset) == spoke_index(around, 0))
+        add_row(row, weight, own_centre, piece->row_length);
+    else
+        add_face_centre(piece, row, weight, around, offset);
+}
+
+/* With no `own_centre`, it is the mask of the limit. */
 static void add_vertex_mask(const stencil_patch *piece, double *row, const fan *around,
-                            bool at_limit) {
+                            const double *own_centre) {
+    const bool at_limit = !own_centre;
     const neighbourhood *shape = &piece->shape;
     const spoke *spokes = &shape->spokes.items[around->first_spoke];
     float sharpnesses[MAX_VERTEX_EDGES];
@@ -52,12 +63,13 @@ static void add_vertex_mask(const stencil_patch *piece, double *row, const fan *
         if (at_limit)
             add_point(piece, row, mask.faces[i], shape->inner_points.items[spokes[i].first_inner]);
         else
-            add_face_centre(piece, row, mask.faces[i], around, (int)i);
+            add_any_centre(piece, own_centre, row, mask.faces[i], around,
+                           (int)i - (int)around->own_face);
     }
 }
 
 void ct_add_limit_row(const stencil_patch *piece, double *row) {
-    add_vertex_mask(piece, row, &piece->shape.fans.items[0], true);
+    add_vertex_mask(piece, row, &piece->shape.fans.items[0], NULL);
 }
 
 /* The zeroed row of a new point, or NULL if the point exists. */
@@ -72,7 +84,7 @@ static uint32_t vertex_point(subdivision *step, uint32_t corner) {
     uint32_t *known = &step->vertex_points[corner % step->parent->shape.fans.count];
     double *row = claim_point(step, known);
     if (row)
-        add_vertex_mask(step->parent, row, fan_at(step, corner), false);
+        add_vertex_mask(step->parent, row, fan_at(step, corner), step->own_centre);
     return *known - 1;
 }
 
@@ -85,7 +97,7 @@ static uint32_t face_point(subdivision *step, uint32_t corner, int offset) {
     uint32_t *known = &step->face_points[spoke_index(around, offset)];
     double *row = claim_point(step, known);
     if (row)
-        add_face_centre(step->parent, row, 1, around, offset);
+        add_any_centre(step->parent, step->own_centre, row, 1, around, offset);
     return *known - 1;
 }
 
@@ -116,7 +128,8 @@ static uint32_t edge_point(subdivision *step, uint32_t corner, int offset) {
                 add_point(step->parent, row, mask.faces[side],
                           shape->spokes.items[spoke_index(around, offset + 2 * side - 1)].point);
             else
-                add_face_centre(step->parent, row, mask.faces[side], around, offset + side - 1);
+                add_any_centre(step->parent, step->own_centre, row, mask.faces[side], around,
+                               offset + side - 1);
         }
     }
     return step->edge_points[index] - 1;
@@ -292,20 +305,24 @@ static void find_near_sharpnesses(subdivision *step) {
 bool ct_subdivide(const clustess_allocator *allocator, const stencil_patch *parent, uint32_t corner,
                   stencil_patch *child) {
     const size_t corners = parent->shape.fans.count, spokes = parent->shape.spokes.count;
+    /* A vertex's fan or a face's, and up to three fans of six on edges. */
     const size_t most_spokes =
-        parent->shape.fans.items[corner % corners].spoke_count + corners + 12;
+        parent->shape.fans.items[corner % corners].spoke_count + corners + 18;
     uint32_t *known = ct_allocate(allocator, corners + 2 * spokes, sizeof *known);
     float *near_sharpnesses = ct_allocate(allocator, spokes, sizeof *near_sharpnesses);
+    double *own_centre = ct_allocate(allocator, parent->row_length, sizeof *own_centre);
     child->row_length = parent->row_length;
     child->shape.flags = parent->shape.flags;
-    const bool has_room = known && near_sharpnesses &&
+    const bool has_room = known && near_sharpnesses && own_centre &&
                           ARRAY_RESERVE(allocator, child->shape.fans, 4) &&
                           ARRAY_RESERVE(allocator, child->shape.spokes, most_spokes) &&
                           ARRAY_RESERVE(allocator, child->shape.inner_points, most_spokes) &&
                           ARRAY_EXTEND(allocator, child->rows, 2 * most_spokes * child->row_length);
     if (has_room) {
         subdivision step = {
-            parent, child, known, known + corners, known + corners + spokes, near_sharpnesses};
+            parent,           child,     known, known + corners, known + corners + spokes,
+            near_sharpnesses, own_centre};
+        add_face_centre(parent, own_centre, 1, fan_at(&step, 0), 0);
         find_near_sharpnesses(&step);
         if (parent->shape.flags & RULES_LOOP) {
             add_loop_fans(&step, corner);
@@ -319,6 +336,7 @@ bool ct_subdivide(const clustess_allocator *allocator, const stencil_patch *pare
         }
     }
     ct_release(allocator, known);
+    ct_release(allocator, own_centre);
     ct_release(allocator, near_sharpnesses);
     return has_room;
 }
@@ -337,7 +355,7 @@ bool ct_set_identity_rows(const clustess_allocator *allocator, stencil_patch *pi
     piece->rows.count = 0;
     if (!ARRAY_EXTEND(allocator, piece->rows, piece->shape.point_count * piece->row_length))
         return false;
-    memset(piece->rows.items, 0, ARRAY_BYTES(piece->rows));
+
     for (uint32_t point = 0; point < piece->shape.point_count; point++)
         row_of(piece, point)[point] = 1;
     return true;

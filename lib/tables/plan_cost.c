@@ -1,0 +1,77 @@
+#include "plan_cost.h"
+
+#include "failure.h"
+#include "key_map.h"
+#include "shared/tables.h"
+
+enum {
+    MAX_PLAN_GIB = 2,
+    /* Two corners of a patch usually need whole trees, of three leaves a level. */
+    BYTES_PER_CONTROL = 2 * 3 * TREE_DEPTH * 16 * sizeof(float),
+    /* Around smaller faces and valences, no patch has enough control points to matter. */
+    LEAST_COSTLY_VALENCE = 16
+};
+
+/* Marks the vertices of high valence, and those of large faces. */
+static void mark_crowded_vertices(const cage_topology *topology, bool *is_crowded) {
+    for (uint32_t corner = 0; corner < topology->face_starts[topology->face_count]; corner++) {
+        const face_corner *at = &topology->corners[corner];
+        const uint32_t valence =
+            topology->vertex_starts[at->vertex + 1] - topology->vertex_starts[at->vertex];
+        is_crowded[at->vertex] |=
+            max_u32(valence, face_size(topology, at->face)) >= LEAST_COSTLY_VALENCE;
+    }
+}
+
+static bool touches_crowd(const cage_topology *topology, const bool *is_crowded, uint32_t face) {
+    for (uint32_t corner = topology->face_starts[face]; corner < topology->face_starts[face + 1];
+         corner++)
+        if (is_crowded[topology->corners[corner].vertex])
+            return true;
+    return false;
+}
+
+typedef struct plan_tally {
+    key_map seen;
+    word_array key;
+    uint64_t bytes;
+} plan_tally;
+
+static bool tally_plan(gatherer *gather, uint32_t corner, plan_tally *tally) {
+    uint32_t unused = 0;
+    if (!ct_gather_face(gather, corner) ||
+        !ct_neighbourhood_key(gather->allocator, &gather->shape, 0, &tally->key))
+        return false;
+    /* The keys themselves are as large as the valence. An estimate can do with their hashes. */
+    const uint32_t hash = ct_hash_key(tally->key.items, ARRAY_BYTES(tally->key));
+    if (gather->shape.point_count <= 4 * MAX_CONTROL_BLOCKS ||
+        ct_key_map_find(&tally->seen, &hash, sizeof hash, &unused))
+        return true;
+    tally->bytes += (uint64_t)BYTES_PER_CONTROL * gather->shape.point_count;
+    return ct_key_map_add(gather->allocator, &tally->seen, &hash, sizeof hash, 0);
+}
+
+clustess_status ct_check_plan_cost(gatherer *gather, const patch_list *origins,
+                                   clustess_error *error) {
+    const cage_topology *topology = gather->topology;
+    bool *is_crowded = ct_allocate(gather->allocator, topology->vertex_count, sizeof *is_crowded);
+    if (!is_crowded)
+        return NO_MEMORY(error, "the mesh's tables");
+    mark_crowded_vertices(topology, is_crowded);
+    plan_tally tally = {0};
+    clustess_status status = CLUSTESS_OK;
+    for (size_t i = 0; status == CLUSTESS_OK && i < origins->count; i++) {
+        const uint32_t corner = origins->items[i].corner, face = topology->corners[corner].face;
+        if (touches_crowd(topology, is_crowded, face) && !tally_plan(gather, corner, &tally))
+            status = NO_MEMORY(error, "the mesh's tables");
+        else if (tally.bytes > (uint64_t)MAX_PLAN_GIB << 30)
+            status = FAIL(error, CLUSTESS_UNSUPPORTED,
+                          "faces like face %u, at a vertex or face of very high valence, would "
+                          "need over %d GiB of tables",
+                          face, MAX_PLAN_GIB);
+    }
+    ct_key_map_release(gather->allocator, &tally.seen);
+    ct_release(gather->allocator, tally.key.items);
+    ct_release(gather->allocator, is_crowded);
+    return status;
+}

@@ -1,0 +1,23 @@
+# Without the option they are only compiled, so that every build keeps them correct.
+fuzz_sources = files('dice_anything.c')
+foreach name : ['check_records.c', 'check_watertight.c', 'oracle.cpp']
+  fuzz_sources += files('../support' / name)
+endforeach
+foreach name : ['host_cage', 'host_frame', 'key_ids', 'list', 'obj_reader', 'obj_tags', 'obj_words',
+                'progress', 'request', 'triangle_mesh']
+  fuzz_sources += files('../../tools' / name + '.c')
+endforeach
+fuzz_headers = include_directories('../support', '../../tools')
+if not get_option('fuzzers')
+  static_library('fuzzers', 'dice_anything.c', 'fuzz_arguments.c', 'fuzz_cage.c', 'fuzz_obj.c',
+                 include_directories: [fuzz_headers, public_headers])
+  subdir_done()
+endif
+
+fuzz_support = static_library('fuzz_support', fuzz_sources, include_directories: fuzz_headers,
+                              dependencies: [clustess_dep, opensubdiv])
+foreach name : ['arguments', 'cage', 'obj']
+  executable('fuzz_' + name, 'fuzz_@0@.c'.format(name), include_directories: fuzz_headers,
+             link_with: fuzz_support, link_args: '-fsanitize=fuzzer', link_language: 'cpp',
+             dependencies: [clustess_dep, libm])
+endforeach
