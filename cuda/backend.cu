@@ -100,6 +100,8 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
     // These take no frame, and do not wait by themselves.
     cuda.store_settings.may_start_early = cuda.store_pyramid_header.may_start_early =
         cuda.reduce_depth.may_start_early = false;
+    // Started early, it keeps the fills' split of shared memory and cache, and takes far longer.
+    cuda.stitch.may_start_early = false;
     return result;
 }
 

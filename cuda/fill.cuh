@@ -9,30 +9,35 @@
 namespace clustess {
 
 constexpr uint32_t LANES_PER_BATCHED_JOB = 4, MAX_BATCH = WARP / LANES_PER_BATCHED_JOB;
-constexpr uint32_t LEAST_BATCHES_PER_WARP = 8; // so that warps end at about the same time
+constexpr uint32_t QUICK_BATCH_TILES = 6, SLOW_BATCH_TILES = 2;
 
 static __device__ __forceinline__ team whole_warp() {
     return {lane_in_warp(), WARP};
 }
 
-// Calls visit(jobs, count) for this warp's batches.
+// Calls visit(jobs, count) for this warp's batches. Batches of about `batch_tiles` spread the wait
+// for memory, and yet let the warps end at about the same time.
 //
 // Fills write different vertices, so they overlap: they all follow the records kernel, which has
 // waited for the tiling. One thread waits at the end, so that what follows the last follows all.
 template <class Visitor>
-static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fill, Visitor visit) {
+static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fill,
+                                                      uint32_t batch_tiles, Visitor visit) {
     let_next_kernel_start();
     __threadfence();
     const uint32_t count = work.state->job_counts[fill.queue], warps = threads_in_grid() / WARP;
-    const uint32_t size = min_u32(max_u32(count / (warps * LEAST_BATCHES_PER_WARP), 1), MAX_BATCH);
-    const uint32_t dealt = warps * size;
-    for (uint32_t first = (blockIdx.x * blockDim.x / WARP + warp_in_block()) * size;
-         first < count;) {
+    const auto tiles = static_cast<uint32_t>(work.state->search.used.tiles);
+    const uint32_t tiles_per_job = max_u32(tiles / max_u32(AllJobs(work).count(), 1), 1);
+    const uint32_t size =
+        max_u32(min_u32(min_u32(batch_tiles / tiles_per_job, count / (4 * warps)), MAX_BATCH), 1);
+    for (uint32_t batch = blockIdx.x * blockDim.x / WARP + warp_in_block(); batch * size < count;) {
+        // Never wraps. The compiler would wait for an atomicAdd at once, to share it among lanes.
         uint32_t taken = 0;
-        if (lane_in_warp() == 0 && dealt < count)
-            taken = atomicAdd(&work.state->taken_jobs[fill.number], size);
+        if (lane_in_warp() == 0 && warps * size < count)
+            taken = atomicInc(&work.state->taken_batches[fill.number], count);
+        const uint32_t first = batch * size;
         visit(work.queues[fill.queue] + first, min_u32(size, count - first));
-        first = dealt + __shfl_sync(ALL_LANES, taken, 0);
+        batch = warps + __shfl_sync(ALL_LANES, taken, 0);
     }
     if (thread_in_grid() == 0)
         wait_for_earlier_kernels();
@@ -46,7 +51,7 @@ static __device__ __forceinline__ void prefetch(const void *address) {
 template <class Visitor>
 static __device__ __forceinline__ void for_each_own_job(const frame &work, Fill fill,
                                                         Visitor visit) {
-    for_each_batch(work, fill, [&](const job *jobs, uint32_t count) {
+    for_each_batch(work, fill, SLOW_BATCH_TILES, [&](const job *jobs, uint32_t count) {
         if (count > 1 && lane_in_warp() / LANES_PER_BATCHED_JOB < count) {
             const job task = jobs[lane_in_warp() / LANES_PER_BATCHED_JOB];
             const uint32_t *surface =

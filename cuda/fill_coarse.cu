@@ -9,7 +9,7 @@ static __global__ void __launch_bounds__(COARSE_WARPS *WARP, 6)
     fill_coarse(const __grid_constant__ frame work, Fill fill) {
     __shared__ coarse_patch forms[COARSE_WARPS][MAX_BATCH];
     auto &own_forms = forms[warp_in_block()];
-    for_each_batch(work, fill, [&](const job *jobs, uint32_t count) {
+    for_each_batch(work, fill, QUICK_BATCH_TILES, [&](const job *jobs, uint32_t count) {
         fill_coarse_batch(work, jobs, count, own_forms);
     });
 }

@@ -5,12 +5,11 @@ namespace clustess {
 
 constexpr uint32_t IRREGULAR_WARPS = 4;
 
-static __global__ void __launch_bounds__(IRREGULAR_WARPS *WARP, 5)
+static __global__ void __launch_bounds__(IRREGULAR_WARPS *WARP, 4)
     fill_irregular(const __grid_constant__ frame work, Fill fill) {
     __shared__ IrregularWorkspace spaces[IRREGULAR_WARPS];
     IrregularWorkspace &space = spaces[warp_in_block()];
     for_each_own_job(work, fill, [&](const job &task) { fill_irregular_job(work, task, space); });
-    StagedTile::wait_for_stores();
 }
 
 ct_kernel fill_irregular_kernel() {

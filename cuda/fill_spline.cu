@@ -8,10 +8,9 @@ static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 8)
     fill_spline(const __grid_constant__ frame work, Fill fill) {
     __shared__ SplineWorkspace<Tiles> spaces[SPLINE_WARPS];
     SplineWorkspace<Tiles> &space = spaces[warp_in_block()];
-    for_each_batch(work, fill, [&](const job *jobs, uint32_t count) {
+    for_each_batch(work, fill, QUICK_BATCH_TILES, [&](const job *jobs, uint32_t count) {
         fill_spline_batch(work, jobs, count, space);
     });
-    StagedTile::wait_for_stores();
 }
 
 ct_kernel fill_plain_kernel() {

@@ -13,7 +13,7 @@ namespace clustess {
 static_assert(MAX_LEAF_AREAS <= WARP);
 
 // The short length is for tiles whose runs then still fit in one round.
-constexpr uint32_t SHORT_RUN = 6, LONG_RUN = 9;
+constexpr uint32_t RUN_STEP = 3, SHORT_RUN = 2 * RUN_STEP, LONG_RUN = 3 * RUN_STEP;
 
 struct IrregularWorkspace {
     irregular_workspace surface;
@@ -33,27 +33,32 @@ struct Run {
     held_curve curve;
     leaf_axis axis;
     float distance, step; // from the patch's nearest side, in columns
-    uint32_t length;
+    uint32_t last;
     vec3 *vertices;
 };
 
 // Both forms give the bits of term_weights. Most tiles have no crease, and skip its arithmetic.
+// A short run repeats its last vertex: without branches, three vertices' arithmetic overlaps.
 template <bool may_be_creased>
-static __device__ __forceinline__ void fill_run(Run run, uint32_t longest, float sharpness,
+static __device__ __forceinline__ void fill_run(const Run &run, uint32_t longest, float sharpness,
                                                 float width, vec3 origin) {
     const float inverse = rough_inverse(width);
     const clustess_crease crease = clustess_make_crease(sharpness);
+#pragma unroll 1
+    for (uint32_t first = 0; first < longest; first += RUN_STEP) {
 #pragma unroll
-    for (uint32_t i = 0; i < LONG_RUN; i++, run.distance += run.step) {
-        if (i % 3 == 0 && i >= longest)
-            break;
-        const float u =
-            fmaf(quotient_by(run.distance, width, inverse), run.axis.scale, run.axis.offset);
-        float_quad weights = term_weights(u, 0, 0);
-        if (may_be_creased)
-            weights.at[2] = sharpness > 0 ? clustess_creased_bend(u, crease).value : weights.at[2];
-        if (i < run.length)
-            run.vertices[i] = point_on_curve(&run.curve, weights, origin);
+        for (uint32_t i = 0; i < RUN_STEP; i++) {
+            const uint32_t index = min_u32(first + i, run.last);
+            const float distance = fmaf(static_cast<float>(index), run.step, run.distance);
+            const float u =
+                fmaf(quotient_by(distance, width, inverse), run.axis.scale, run.axis.offset);
+            float_quad weights = term_weights(u, 0, 0);
+            if (may_be_creased) {
+                const float bend = clustess_creased_bend(u, crease).value;
+                weights.at[2] = sharpness > 0 ? bend : weights.at[2];
+            }
+            run.vertices[index] = point_on_curve(&run.curve, weights, origin);
+        }
     }
 }
 
@@ -90,10 +95,12 @@ static __device__ __forceinline__ void fill_areas(const irregular_workspace &spa
                          axis_of_leaf(along_u),
                          static_cast<float>(along_u.is_high ? grid.width - tile.x - x : tile.x + x),
                          along_u.is_high ? -1.0f : 1.0f,
-                         first + lane_in_warp() < total ? min_u32(area.columns - skipped, longest)
-                                                        : 0,
+                         min_u32(area.columns - skipped, longest) - 1,
                          vertices + (y * (tile.width + 1) + x)};
-        if (in_any_lane(creases.sharpness_u > 0))
+        const bool may_be_creased = in_any_lane(creases.sharpness_u > 0);
+        if (first + lane_in_warp() >= total)
+            continue;
+        if (may_be_creased)
             fill_run<true>(run, longest, creases.sharpness_u, grid.width, space.cache.origin);
         else
             fill_run<false>(run, longest, 0, grid.width, space.cache.origin);
@@ -105,7 +112,6 @@ static __device__ __forceinline__ void fill_irregular_job(const frame &work, con
     const placement grid = quad_grid(work.placements[task.slot]);
     const patch_setting setting =
         make_setting(REACH_IRREGULAR, &work.tessellations[task.tessellation].tables, &grid);
-    StagedTile::wait_for_stores();
     cache_irregular_job(&work, &task, &setting, space.controls, &space.surface, whole_warp());
     const surface_cache *cache = &space.surface.cache;
     const leaf_slots slots = slots_with_areas(cache);

@@ -42,7 +42,7 @@ ct_kernel fill_general_kernel();
 
 struct Fill {
     job_queue queue;
-    uint32_t number; // in frame_state.taken_jobs
+    uint32_t number; // in frame_state.taken_batches
 };
 
 // These take a destination and a value. One block each.

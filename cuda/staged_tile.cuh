@@ -10,7 +10,7 @@ namespace clustess {
 class StagedTile {
   public:
     __device__ vec3 *vertices(const tile_area &tile, vec3 * /*all_vertices*/) {
-        wait_for_stores();
+        __syncwarp();
         return reinterpret_cast<vec3 *>(quads[0].at + lead_of(tile));
     }
 
@@ -26,14 +26,6 @@ class StagedTile {
             floats[odd] = quads[odd / 4].at[odd % 4];
     }
 
-    // Until the last tile has been read. A kernel must not end before that.
-    static __device__ void wait_for_stores() {
-#if __CUDA_ARCH__ >= 900
-        asm volatile("cp.async.bulk.wait_group.read 0;" ::: "memory");
-#endif
-        __syncwarp();
-    }
-
   private:
     static constexpr uint32_t MAX_VERTICES =
         (MAX_TILE_SIDE + 1) * (MAX_TILE_QUADS / MAX_TILE_SIDE + 1);
@@ -44,24 +36,12 @@ class StagedTile {
         return 3 * tile.first_vertex % 8;
     }
 
-    // From sm_90 on, the copy engine does this while the warp goes on.
     __device__ void store_quads(float_quad *destination, uint32_t first, uint32_t end) const {
-#if __CUDA_ARCH__ >= 900
-        asm volatile("fence.proxy.async.shared::cta;" ::: "memory");
-        __syncwarp();
-        if (lane_in_warp() == 0)
-            asm volatile("cp.async.bulk.global.shared::cta.bulk_group [%0], [%1], %2; "
-                         "cp.async.bulk.commit_group;" ::"l"(destination + first),
-                         "r"(static_cast<uint32_t>(__cvta_generic_to_shared(quads + first))),
-                         "r"(16 * (end - first))
-                         : "memory");
-#else
         __syncwarp();
 #pragma unroll
         for (uint32_t i = 0; i < QUADS; i += WARP)
             if (i + lane_in_warp() < end && (i || lane_in_warp() >= first))
                 destination[i + lane_in_warp()] = quads[i + lane_in_warp()];
-#endif
     }
 
     float_quad quads[QUADS];

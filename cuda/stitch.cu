@@ -79,7 +79,9 @@ static __global__ void __launch_bounds__(STITCH_THREADS, is_moved ? 8 : 10)
     for (uint32_t pass = passes; pass--;) {
         const uint32_t first = min_u32(pass * share, queued),
                        count = min_u32(share, queued - first);
-        const uint32_t sum = running_sum(count), item = thread_in_grid() / WARP * size + own;
+        // Queues differ in work, so the warps take turns at them.
+        const uint32_t turn = (thread_in_grid() / WARP + pass * (warps / passes)) % warps;
+        const uint32_t sum = running_sum(count), item = turn * size + own;
         const uint32_t queue = lane_of_item(sum, item),
                        index = item + from_lane(first + count - sum, queue);
         uint32_t first_tile = 0, tile_count = 0;

@@ -83,7 +83,6 @@ static __global__ void __launch_bounds__(GATHERING_WARPS *WARP)
             staged.store(tile, work.vertices);
         }
     });
-    StagedTile::wait_for_stores();
 }
 
 } // namespace clustess

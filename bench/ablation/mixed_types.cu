@@ -49,7 +49,7 @@ static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 5)
                 fill_irregular_job(work, task, space.irregular);
             else if (queue == QUEUE_COARSE)
                 fill_coarse_batch(work, &space.task, 1, space.coarse);
-            StagedTile::wait_for_stores();
+            __syncwarp();
         }
     }
 }

@@ -29,8 +29,6 @@ struct StagedTile {
     }
 
     __device__ void store(const tile_area & /*tile*/, vec3 * /*all_vertices*/) const {}
-
-    static __device__ void wait_for_stores() {}
 };
 
 // NOLINTBEGIN(bugprone-suspicious-include)

@@ -16,7 +16,7 @@ mat3 triangle_in(uint64_t span, clustess_corners corners) {
                 points(span).at[corners.vertices[2]]);
 }
 
-vec3 point_in(mat3 triangle) {
+precise vec3 point_in(mat3 triangle) {
     return gl_ObjectToWorldEXT * vec4(triangle * vec3(1.0 - weights.x - weights.y, weights), 1.0);
 }
 

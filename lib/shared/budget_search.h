@@ -59,7 +59,7 @@ SHARED void begin_frame(const frame *work) {
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
         state->job_counts[queue] = 0;
     for (int fill = 0; fill < MAX_FILLS; fill++)
-        state->taken_jobs[fill] = 0;
+        state->taken_batches[fill] = 0;
     state->collapsed_triangles = state->max_rate_edges = state->may_be_inactive = 0;
     state->entry_rung = last_rung;
 }

@@ -148,8 +148,8 @@ typedef struct frame_state {
     uint32_t collapsed_triangles, max_rate_edges;
     uint32_t entry_rung;      /* the last frame's, which the first round counts beside rung 0 */
     uint32_t may_be_inactive; /* some vertex may not be finite */
-    uint32_t taken_jobs[MAX_FILLS]; /* how far each of CUDA's fills has come in its queue */
-    uint32_t finished_blocks;       /* lets the last block of a CUDA count advance the search */
+    uint32_t taken_batches[MAX_FILLS]; /* how far each of CUDA's fills has come in its queue */
+    uint32_t finished_blocks;          /* lets the last block of a CUDA count advance the search */
 } frame_state;
 
 typedef struct frame {
