@@ -3,8 +3,10 @@
 
 namespace clustess {
 
+constexpr uint32_t SPLINE_BLOCKS = 6;
+
 template <class Tiles>
-static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 8)
+static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, SPLINE_BLOCKS)
     fill_spline(const __grid_constant__ frame work, Fill fill) {
     __shared__ SplineWorkspace<Tiles> spaces[SPLINE_WARPS];
     SplineWorkspace<Tiles> &space = spaces[warp_in_block()];
@@ -14,11 +16,11 @@ static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 8)
 }
 
 ct_kernel fill_plain_kernel() {
-    return kernel_of(fill_spline<PlainTiles>, SPLINE_WARPS * WARP);
+    return kernel_of(fill_spline<PlainTiles>, SPLINE_WARPS * WARP, SPLINE_BLOCKS);
 }
 
 ct_kernel fill_creased_kernel() {
-    return kernel_of(fill_spline<CreasedTiles>, SPLINE_WARPS * WARP);
+    return kernel_of(fill_spline<CreasedTiles>, SPLINE_WARPS * WARP, SPLINE_BLOCKS);
 }
 
 } // namespace clustess

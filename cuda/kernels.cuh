@@ -13,8 +13,8 @@ constexpr uint32_t WARP = 32;
 constexpr uint32_t ALL_LANES = 0xffffffff;
 
 template <class... Parameters>
-ct_kernel kernel_of(void (*function)(Parameters...), uint32_t threads) {
-    return {reinterpret_cast<const void *>(function), threads};
+ct_kernel kernel_of(void (*function)(Parameters...), uint32_t threads, uint32_t most_blocks = 0) {
+    return {reinterpret_cast<const void *>(function), threads, most_blocks};
 }
 
 // These take a `frame`. count_kernel also takes the round of the search.

@@ -4,9 +4,12 @@
 
 #include "shared/frame.h"
 
+#include <algorithm>
+
 struct ct_kernel {
     const void *function;
     uint32_t block_threads;
+    uint32_t most_blocks; // on a multiprocessor, where fewer than fit are faster; or 0
 };
 
 struct ct_launch {
@@ -32,6 +35,8 @@ inline cudaError_t ct_plan_launch(const ct_cuda_state &cuda, ct_kernel kernel, c
     if (result == cudaSuccess)
         result = cudaOccupancyMaxActiveBlocksPerMultiprocessor(
             &resident, kernel.function, static_cast<int>(kernel.block_threads), 0);
+    if (kernel.most_blocks)
+        resident = std::min(resident, static_cast<int>(kernel.most_blocks));
     launch = {kernel,
               max_u32(static_cast<uint32_t>(resident * cuda.multiprocessors), RUNGS_PER_ROUND),
               attributes.ptxVersion >= 90};

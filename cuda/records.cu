@@ -25,7 +25,7 @@ static __global__ void write_indices(const __grid_constant__ frame work) {
 }
 
 ct_kernel records_kernel() {
-    return kernel_of(write_records, 256);
+    return kernel_of(write_records, 256, 3);
 }
 
 ct_kernel indices_kernel() {

@@ -5,7 +5,7 @@
 
 namespace clustess {
 
-constexpr uint32_t STITCH_THREADS = 128, MAX_STITCHED_JOBS = WARP / 4;
+constexpr uint32_t STITCH_THREADS = 128, STITCH_BLOCKS = 7, MAX_STITCHED_JOBS = WARP / 4;
 
 // Three lanes take each vertex, so that its floats travel in one request. Most copies are equal
 // already, and leaving those alone spares writing their sectors back.
@@ -63,7 +63,7 @@ static __device__ __forceinline__ void stitch_tiles(const frame &work, SideInTil
 }
 
 template <bool is_moved>
-static __global__ void __launch_bounds__(STITCH_THREADS, is_moved ? 8 : 10)
+static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
     stitch(const __grid_constant__ frame work) {
     __shared__ SideInTile all_sides[STITCH_THREADS];
     follow_earlier_kernels();
@@ -107,7 +107,7 @@ static __global__ void renew_normals(const __grid_constant__ frame work) {
 }
 
 ct_kernel stitch_kernel() {
-    return kernel_of(stitch<false>, STITCH_THREADS);
+    return kernel_of(stitch<false>, STITCH_THREADS, STITCH_BLOCKS);
 }
 
 ct_kernel close_borders_kernel() {

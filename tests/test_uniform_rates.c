@@ -14,8 +14,8 @@ static void holds_at_every_rate(void **state) {
     static const struct {
         uint32_t rate;
         size_t most_faces;
-    } runs[] = {{1, SIZE_MAX},  {2, SIZE_MAX}, {3, SIZE_MAX}, {7, SIZE_MAX},
-                {16, SIZE_MAX}, {100, 100},    {1000, 6}};
+    } runs[] = {{1, SIZE_MAX}, {2, SIZE_MAX},  {3, SIZE_MAX}, {7, SIZE_MAX},
+                {8, SIZE_MAX}, {16, SIZE_MAX}, {100, 100},    {1000, 6}};
     host_cage cage = load_cage(*state);
     rig tested = open_rig(), reference = open_rig_on(CLUSTESS_BACKEND_CPU);
     const bool is_compared = backend_under_test != CLUSTESS_BACKEND_CPU;

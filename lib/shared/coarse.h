@@ -44,10 +44,9 @@ SHARED void load_coarse_patch(const frame *work, const job *task, coarse_patch *
 
 /* The lattice's line for a vertex of a side, or of the interior if `rate` is `steps`. */
 SHARED uint32_t coarse_line(uint32_t side, uint32_t position, uint32_t steps, uint32_t rate) {
+    const uint32_t sample = snapped_along(side, position, steps, rate);
     /* A digit for each sample, the first one last. */
-    const uint32_t lines =
-        rate < 3 ? (rate == 1 ? 0x40u : 0x420u) : (rate == 3 ? 0x4650u : 0x43210u);
-    return lines >> 4 * snapped_along(side, position, steps, rate) & 15;
+    return rate == 3 ? 0x8a90u >> 4 * sample & 15 : 16 * sample >> bit_width(rate);
 }
 
 SHARED vec3 coarse_vertex(const coarse_patch *form, uint32_t index) {

@@ -210,7 +210,11 @@ SHARED const displacement_record *find_displacement(const frame *work, uint32_t 
 }
 
 SHARED bool is_coarse(const placement *grid) {
-    return max_u32(grid->width, grid->height) <= COARSE_RATE;
+    if (max_u32(grid->width, grid->height) > 8)
+        return false;
+    const uint32_t rates = 1u << grid->width | 1u << grid->height | 1u << grid->rates[0] |
+                           1u << grid->rates[1] | 1u << grid->rates[2] | 1u << grid->rates[3];
+    return !(rates & ~(uint32_t)COARSE_RATES);
 }
 
 SHARED uint32_t queue_of_patch(const frame *work, const patch *piece, const placement *grid) {

@@ -86,10 +86,12 @@ enum {
     TREE_DEPTH = 11              /* below a quadrant: enough for CLUSTESS_MAX_RATE */
 };
 
-/* Grids of up to COARSE_RATE a side sample only 0, 1/4, 1/2, 3/4, 1, 1/3 and 2/3. */
+/* Grids whose sizes and rates are all 1, 2, 3, 4 or 8 sample only the lines of a lattice: the
+ * eighths from 0 to 1, then 1/3 and 2/3. The other rates below 8 would make it five times as big.
+ */
 enum {
-    COARSE_RATE = 4,
-    COARSE_LINES = 7,
+    COARSE_RATES = 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 8,
+    COARSE_LINES = 11,
     COARSE_SAMPLES = COARSE_LINES * COARSE_LINES
 };
 

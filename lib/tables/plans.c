@@ -184,7 +184,7 @@ static bool add_probes(plan_draft *draft) {
 }
 
 static bool add_coarse_lattice(plan_draft *draft) {
-    static const uint32_t twelfths[COARSE_LINES] = {0, 3, 6, 9, 12, 4, 8};
+    static const uint32_t in_24ths[COARSE_LINES] = {0, 3, 6, 9, 12, 15, 18, 21, 24, 8, 16};
     forest *trees = &draft->library->trees;
     if (draft->is_triangle || is_wide_plan(&draft->recipe))
         return true;
@@ -194,8 +194,8 @@ static bool add_coarse_lattice(plan_draft *draft) {
     float_quad *weights = trees->weights.items + draft->recipe.coarse_weights;
     for (size_t sample = 0; sample < COARSE_SAMPLES; sample++) {
         find_sample_row(draft,
-                        (clustess_sample){twelfths[sample % COARSE_LINES], 12,
-                                          twelfths[sample / COARSE_LINES], 12},
+                        (clustess_sample){in_24ths[sample % COARSE_LINES], 24,
+                                          in_24ths[sample / COARSE_LINES], 24},
                         draft->sample_rows);
         for (size_t i = 0; i < draft->row_length; i++)
             weights[i / 4 * COARSE_SAMPLES + sample].at[i % 4] = (float)draft->sample_rows[i];
