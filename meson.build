@@ -5,6 +5,7 @@ project('libclustess', 'c', 'cpp',
         default_options: ['buildtype=release', 'c_std=c11', 'cpp_std=c++17', 'warning_level=2',
                           'default_library=both'])
 
+fs = import('fs')
 cc = meson.get_compiler('c')
 cxx = meson.get_compiler('cpp')
 
@@ -19,9 +20,14 @@ libm = cc.find_library('m', required: false)
 threads = dependency('threads')
 opensubdiv = cxx.find_library('osdCPU', has_headers: 'opensubdiv/far/topologyRefiner.h')
 
+# A renderer that builds this as a subproject wants only the libraries.
+wants_tools = get_option('tools').disable_auto_if(meson.is_subproject())
+wants_tests = get_option('tests').disable_auto_if(meson.is_subproject())
+
 subdir('cuda')
 subdir('lib')
 subdir('vulkan_glue')
+subdir('packaging')
 subdir('tools')
 subdir('examples/path_tracer')
 subdir('tests')

@@ -2,7 +2,7 @@
 
 #include "gpu.h"
 
-#include <omp.h>
+#include <unistd.h>
 
 typedef struct written_span {
     clustess_span span;
@@ -32,8 +32,9 @@ static timing time_writing(const trial *self, clustess_span span, uint32_t threa
         return time_on_gpu(write_on_gpu, &span, false);
 #endif
     (void)self;
-    return time_on_cpu(write_on_cpu,
-                       &(written_span){span, threads ? (int)threads : omp_get_num_procs()});
+    return time_on_cpu(
+        write_on_cpu,
+        &(written_span){span, threads ? (int)threads : (int)sysconf(_SC_NPROCESSORS_ONLN)});
 }
 
 static timing time_frames(trial *self, bool as_graph) {
@@ -83,7 +84,7 @@ result measure_trial(trial *self, uint32_t threads, bool as_graph) {
     clustess_buffer_destroy(self->context, floor.data);
 
     /* So that a check sees only what the timed frames wrote. */
-    time_writing(self, self->output.vertices, threads);
+    (void)time_writing(self, self->output.vertices, threads);
     found.frame = time_frames(self, as_graph);
     return found;
 }

@@ -2,16 +2,18 @@
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
 cuda_objects = []
 cuda_runtime = []
+cuda_link_words = []
 if not nvcc.found()
   subdir_done()
 endif
 
 # Meson's own CUDA dependency would also link the shared runtime, which users may not have.
-fs = import('fs')
 toolkit = fs.parent(fs.parent(run_command('realpath', nvcc.full_path(), check: true).stdout()))
+toolkit_libraries = fs.is_dir(toolkit / 'lib64') ? toolkit / 'lib64' : toolkit / 'lib'
+cuda_link_words = ['-L' + toolkit_libraries, '-lcudart_static', '-ldl', '-lrt']
 cuda_runtime = [
   declare_dependency(include_directories: include_directories(toolkit / 'include', is_system: true)),
-  cc.find_library('cudart_static', dirs: [toolkit / 'lib64', toolkit / 'lib']),
+  cc.find_library('cudart_static', dirs: toolkit_libraries),
   cc.find_library('dl', required: false),
   cc.find_library('rt', required: false),
 ]

@@ -1,5 +1,5 @@
-cmocka = dependency('cmocka', include_type: 'system', required: get_option('tests'))
-if not cmocka.found() or not get_option('tests').require(has_tools, error_message: 'they need the tools').allowed()
+cmocka = dependency('cmocka', include_type: 'system', required: wants_tests)
+if not cmocka.found() or not wants_tests.require(has_tools, error_message: 'they need the tools').allowed()
   subdir_done()
 endif
 
@@ -72,3 +72,4 @@ foreach name, backends : programs
 endforeach
 
 subdir('vulkan')
+subdir('install')

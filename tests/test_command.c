@@ -2,9 +2,12 @@
 #include "key_ids.h"
 #include "rig.h"
 
+#include <fcntl.h>
 #include <ftw.h>
+#include <glob.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <tinyexr.h>
 #include <unistd.h>
@@ -41,8 +44,8 @@ static void write_text(const char *path, const char *text) {
     assert_int_equal(fclose(file), 0);
 }
 
-/* Returns the exit status. Blanks separate the arguments. */
-static int run(const char *line) {
+/* Returns the exit status. Blanks separate the arguments. `prepare` runs in the child. */
+static int run_after(bool (*prepare)(void), const char *line) {
     char *words = strdup(line), *rest = NULL, *arguments[32] = {getenv("CLUSTESS_COMMAND")};
     size_t count = 1;
     for (char *word = strtok_r(words, " ", &rest); word; word = strtok_r(NULL, " ", &rest))
@@ -54,7 +57,8 @@ static int run(const char *line) {
     (void)fflush(NULL);
     const pid_t child = fork();
     if (child == 0) {
-        if (arguments[0] && freopen("out", "w", stdout) && freopen("err", "w", stderr))
+        if (arguments[0] && freopen("out", "w", stdout) && freopen("err", "w", stderr) &&
+            (!prepare || prepare()))
             execv(arguments[0], arguments);
         _exit(127);
     }
@@ -67,7 +71,7 @@ static int run(const char *line) {
 }
 
 static void assert_exits(const char *line, int status, const char *words) {
-    if (run(line) != status || !strstr(err.bytes, words) || (status && out.bytes[0]))
+    if (run_after(NULL, line) != status || !strstr(err.bytes, words) || (status && out.bytes[0]))
         FAIL_TEST("\"%s\" did not exit with %d and \"%s\": %s", line, status, words, err.bytes);
 }
 
@@ -223,6 +227,65 @@ TEST(hierarchical_edits_are_ignored_with_a_warning) {
     assert_int_equal(json_number("triangles"), 18);
 }
 
+static bool limit_file_size(void) {
+    return setrlimit(RLIMIT_FSIZE, &(struct rlimit){20000, 20000}) == 0;
+}
+
+TEST(a_failed_write_leaves_the_old_output_and_no_draft) {
+    write_text("kept.ply", "kept");
+    assert_int_equal(run_after(limit_file_size, "tessellate " TOP " --rate 16 -o kept.ply"), 1);
+    assert_non_null(strstr(err.bytes, "kept.ply: "));
+    const file_text kept = start_of("kept.ply");
+    assert_string_equal(kept.bytes, "kept");
+    glob_t found = {0};
+    assert_int_equal(glob("*kept.ply*", 0, NULL, &found), 0);
+    assert_int_equal(found.gl_pathc, 1);
+    globfree(&found);
+}
+
+static int terminal;
+
+static bool report_to_terminal(void) {
+    return freopen(ptsname(terminal), "w", stderr);
+}
+
+TEST(progress_shows_on_a_terminal_only) {
+    terminal = posix_openpt(O_RDWR | O_NOCTTY);
+    assert_true(terminal >= 0 && grantpt(terminal) == 0 && unlockpt(terminal) == 0);
+    const char *line = "tessellate " TOP " --rate 2 -o mesh.obj";
+    assert_int_equal(run_after(report_to_terminal, line), 0);
+    file_text shown = {{0}};
+    assert_true(read(terminal, shown.bytes, sizeof shown.bytes - 1) > 0);
+    assert_non_null(strstr(shown.bytes, "Reading the cage: "));
+    close(terminal);
+    assert_exits(line, 0, "");
+    assert_string_equal(err.bytes, "");
+}
+
+static bool speak_german(void) {
+    return setenv("LOCPATH", folder, 1) == 0 && setenv("LC_ALL", "de_DE.UTF-8", 1) == 0;
+}
+
+TEST(a_locale_with_decimal_commas_changes_nothing) {
+    // NOLINTNEXTLINE(cert-env33-c): a fixed command, which makes the locale in this folder
+    if (system("localedef -i de_DE -f UTF-8 ./de_DE.UTF-8 2>/dev/null") != 0)
+        skip();
+    const char *line = "tessellate " TOP " --edge-length 0.25 --deterministic --json -o mesh.obj";
+    assert_exits(line, 0, "");
+    const file_text expected = start_of("mesh.obj");
+    assert_int_equal(run_after(speak_german, line), 0);
+    const file_text found = start_of("mesh.obj");
+    assert_string_equal(found.bytes, expected.bytes);
+    ASSERT_AT_LEAST(json_number("frame_ms"), 1e-4);
+}
+
+TEST(untidy_cages_work_with_a_warning) {
+    write_text("spare.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 9 9 9\nf 1 2 3 4\n");
+    assert_exits("tessellate spare.obj --rate 3 --json", 0, "spare.obj: warning: ");
+    assert_non_null(strstr(err.bytes, "vertex 4"));
+    assert_int_equal(json_number("triangles"), 18);
+}
+
 static void assert_displaces_to(const char *line, point expected) {
     assert_exits(line, 0, "");
     host_cage mesh = load_cage("mesh.obj");
@@ -277,6 +340,10 @@ int run_suite(void) {
         cmocka_unit_test(bad_usage_exits_with_2),
         cmocka_unit_test(bad_input_exits_with_1_and_loses_nothing),
         cmocka_unit_test(hierarchical_edits_are_ignored_with_a_warning),
+        cmocka_unit_test(a_failed_write_leaves_the_old_output_and_no_draft),
+        cmocka_unit_test(progress_shows_on_a_terminal_only),
+        cmocka_unit_test(a_locale_with_decimal_commas_changes_nothing),
+        cmocka_unit_test(untidy_cages_work_with_a_warning),
     };
     top = load_top();
     char *top_path = realpath("examples/cages/" TOP, NULL);

@@ -7,7 +7,7 @@ enum {
 };
 
 static uint32_t below(uint32_t *seed, size_t count) {
-    return (uint32_t)(next_random(seed) * (float)count) % (uint32_t)count;
+    return (uint32_t)fminf(next_random(seed) * (float)count, (float)count - 1);
 }
 
 static bool one_in(uint32_t *seed, size_t count) {
@@ -74,7 +74,8 @@ static void add_random_tags(host_cage *cage, uint32_t *seed) {
     cage->boundary = (clustess_boundary)(one_in(seed, 8) ? 0 : 1 + below(seed, 2));
     cage->flags = below(seed, 8);
     const int32_t *at = cage->face_vertices.items;
-    for (size_t face = 0; face < cage->face_sizes.count; at += cage->face_sizes.items[face++]) {
+    for (size_t face = 0; at && face < cage->face_sizes.count;
+         at += cage->face_sizes.items[face++]) {
         if (one_in(seed, 3) && at[0] != at[1])
             add_crease(cage, at[0], at[1], random_sharpness(seed));
         if (one_in(seed, 10)) {

@@ -2,11 +2,11 @@ embree_major = 4
 embree = cc.find_library('embree4', has_headers: 'embree4/rtcore.h', required: false)
 if not embree.found()
   embree_major = 3
-  embree = cc.find_library('embree3', has_headers: 'embree3/rtcore.h', required: get_option('tools'))
+  embree = cc.find_library('embree3', has_headers: 'embree3/rtcore.h', required: wants_tools)
 endif
-stb = dependency('stb', include_type: 'system', required: get_option('tools'))
-tinyexr = cc.find_library('tinyexr', has_headers: 'tinyexr.h', required: get_option('tools'))
-has_tools = embree.found() and stb.found() and tinyexr.found() and not get_option('tools').disabled()
+stb = dependency('stb', include_type: 'system', required: wants_tools)
+tinyexr = cc.find_library('tinyexr', has_headers: 'tinyexr.h', required: wants_tools)
+has_tools = embree.found() and stb.found() and tinyexr.found() and not wants_tools.disabled()
 if not has_tools
   subdir_done()
 endif

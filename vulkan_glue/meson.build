@@ -1,6 +1,6 @@
 vulkan_prefix = get_option('vulkan_prefix')
-vulkan_headers = declare_dependency(
-  compile_args: vulkan_prefix == '' ? [] : '-isystem' + vulkan_prefix / 'include')
+vulkan_include_flags = vulkan_prefix == '' ? [] : ['-isystem' + vulkan_prefix / 'include']
+vulkan_headers = declare_dependency(compile_args: vulkan_include_flags)
 glslang = find_program(vulkan_prefix == '' ? 'glslangValidator' : vulkan_prefix / 'bin/glslangValidator',
                        required: get_option('vulkan'))
 has_vulkan = glslang.found() and cc.has_header_symbol(

@@ -1,5 +1,5 @@
 vulkan_loader = cc.find_library('vulkan', dirs: vulkan_prefix == '' ? [] : vulkan_prefix / 'lib',
-                                required: get_option('vulkan'))
+                                required: false)
 has_path_tracer = has_vulkan and has_tools and vulkan_loader.found()
 if not has_path_tracer
   subdir_done()

@@ -44,7 +44,7 @@ SHARED tile_walk start_walk(const patch_setting *setting, const placement *grid,
     sync_team();
     const tile_walk walk = {tile, crew.lanes > 1 ? -(int32_t)(tile.first_vertex % 8) : 0,
                             clustess_tile_vertices(tile.width, tile.height),
-                            small_quotient(65536, tile.width + 1) + 1};
+                            small_quotient(65536, (uint8_t)tile.width + 1u) + 1};
     return walk;
 }
 
@@ -72,7 +72,7 @@ SHARED void prepare_uvs(patch_shader *self, const patch *piece, uint32_t patch_i
                         bool is_wanted, shading_workspace *space, team crew) {
     const mesh_tables *tables = self->setting.tables;
     const uint32_t *parts = tables->words + CLUSTESS_TABLE_UV_SETS + (size_t)2 * set;
-    const float is_transposed = (piece->flags & CLUSTESS_TILE_TRANSPOSED) != 0;
+    const float is_transposed = piece->flags & CLUSTESS_TILE_TRANSPOSED ? 1.0f : 0.0f;
     vec3 corners[4] = {{0, 0, 0},
                        {1 - is_transposed, is_transposed, 0},
                        {is_transposed, 1 - is_transposed, 0},

@@ -23,10 +23,10 @@ typedef enum job_queue {
     QUEUE_PLAIN = KIND_PLAIN,
     QUEUE_CREASED = KIND_CREASED,
     QUEUE_IRREGULAR = KIND_IRREGULAR,
-    QUEUE_COARSE, /* irregular, with a grid on the coarse lattice */
-    QUEUE_GENERAL,
-    QUEUE_DISPLACED, /* quads, along their normals, in a frame that writes no normals */
-    QUEUE_COUNT
+    QUEUE_COARSE = 3, /* irregular, with a grid on the coarse lattice */
+    QUEUE_GENERAL = 4,
+    QUEUE_DISPLACED = 5, /* quads, along their normals, in a frame that writes no normals */
+    QUEUE_COUNT = 6
 } job_queue;
 
 typedef struct tessellation_record {

@@ -7,7 +7,7 @@
 enum {
     MAX_PLAN_GIB = 2,
     /* Two corners of a patch usually need whole trees, of three leaves a level. */
-    BYTES_PER_CONTROL = 2 * 3 * TREE_DEPTH * 16 * sizeof(float),
+    BYTES_PER_CONTROL = sizeof(float) * 2 * 3 * TREE_DEPTH * 16,
     /* Around smaller faces and valences, no patch has enough control points to matter. */
     LEAST_COSTLY_VALENCE = 16
 };

@@ -11,11 +11,12 @@ thread_local ledger *current;
 std::array<void *, 1024> blocks;
 
 void release(void *memory) {
-    auto *found =
-        current && memory ? std::find(blocks.begin(), blocks.end(), memory) : blocks.end();
-    if (found != blocks.end()) {
-        *found = nullptr;
-        current->live--;
+    if (current && memory) {
+        auto *found = std::find(blocks.begin(), blocks.end(), memory);
+        if (found != blocks.end()) {
+            *found = nullptr;
+            current->live--;
+        }
     }
     std::free(memory);
 }

@@ -66,7 +66,7 @@ static void assert_embree_agrees(vulkan_rig *self, const renderer *drawer, const
             pixels[i].face != (float)frame->tiles[hit.tile].face ||
             !(point_distance(point_from(pixels[i].normal), point_normalized(hit.normal)) < 1e-2f);
     }
-    ASSERT_BETWEEN(hits, PIXELS / 8.0, PIXELS * 7 / 8.0);
+    ASSERT_BETWEEN(hits, (double)PIXELS / 8, (double)PIXELS * 7 / 8);
     ASSERT_AT_MOST(other_depths, 2);
     ASSERT_AT_MOST(other_triangles, (double)hits / 1000);
     free(depths);
@@ -172,7 +172,7 @@ TEST(motion_vectors_match_a_known_movement) {
                            frame ? 1e-3 : 0);
             hits += pixel->face >= 0;
         }
-        ASSERT_AT_LEAST(hits, PIXELS / 10.0);
+        ASSERT_AT_LEAST(hits, (double)PIXELS / 10);
         free(pixels);
     }
     destroy_renderer(&drawer);

@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Builds outside programs from a release archive and from a Git URL, with the CPU back end alone.
+. "$(dirname "$0")/common.sh"
+if ! git -C "$source" ls-files --error-unmatch meson.build >/dev/null 2>&1; then
+    echo "[  SKIPPED ] The source is not a Git checkout"
+    exit 77
+fi
+
+# A repository of the working tree, so that changes count before they are committed.
+mkdir origin
+git -C "$source" ls-files -z --cached --others --exclude-standard |
+    tar -C "$source" --null --ignore-failed-read -T - -c | tar -C origin -x
+git -C origin init -q
+git -C origin add .
+git -C origin -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \
+    commit -qm 'The working tree'
+
+quick=(--buildtype=plain -Dcuda=disabled -Dvulkan=disabled -Dtools=disabled -Dtests=disabled)
+meson setup origin/build origin "${quick[@]}" >/dev/null
+meson dist -C origin/build --no-tests --formats gztar
+tar -xf origin/build/meson-dist/libclustess-*.tar.gz
+meson setup released libclustess-*/ "${quick[@]}" -Ddefault_library=static >/dev/null
+ninja -C released --quiet
+(
+    install_build released
+    builds_with_pkg_config
+    builds_with_cmake
+)
+passed "a release archive builds and installs"
+
+start_project subproject
+mkdir subprojects
+code_block "$source/docs/integration.md" ini 1 | sed "s|^url = .*|url = file://$work/origin|" \
+    >subprojects/clustess.wrap
+meson setup build --buildtype=plain --force-fallback-for=clustess -Dclustess:cuda=disabled >/dev/null
+ninja -C build --quiet
+expect_readme_output build/pyramid
+passed "a program builds with the library as a Meson subproject"
