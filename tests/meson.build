@@ -64,7 +64,8 @@ foreach name, backends : programs
                        c_args: nvcc.found() ? '-DCLUSTESS_HAS_CUDA' : [],
                        dependencies: [checks, cmocka, stb, tinyexr, threads, cuda_runtime])
   foreach backend : backends
-    test(name, program, args: backend, suite: backend, workdir: meson.project_source_root(),
+    test(name, program, args: backend, suite: name == 'flight' ? [backend, 'long'] : backend,
+         workdir: meson.project_source_root(),
          env: {'CLUSTESS_COMMAND': command.full_path()}, depends: command, priority: priority,
          timeout: 900)
   endforeach

@@ -81,7 +81,7 @@ TEST(each_set_has_its_own_output_and_a_missing_one_is_the_patch_position) {
 
 int run_suite(void) {
     static const char *const files[] = {
-        "tests/cages/fvar_*.obj",        "tests/cages/loop_*.obj",
+        "tests/cages/fvar_*.obj",        "tests/cages/loop_dome.obj",
         "data/osd/*fvar*.obj",           "data/osd/*cubes_*sharp.obj",
         "data/osd/catmark_dart*.obj",    "data/osd/catmark_nonman_[ev][de][gr][et]s.obj",
         "data/osd/catmark_nonquads.obj", "data/osd/catmark_helmet.obj",

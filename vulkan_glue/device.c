@@ -1,8 +1,6 @@
 /* Adopting the renderer's device. */
 #include "glue.h"
 
-#include <stdlib.h>
-
 #define INSTANCE_FUNCTION(options, name)                                                           \
     ((PFN_##name)(options)->get_instance_proc_addr((options)->instance, #name))
 
@@ -76,7 +74,8 @@ clustess_status clustess_vk_get_requirements(const clustess_vk_options *options,
         INSTANCE_FUNCTION(&chosen, vkEnumerateDeviceExtensionProperties);
     uint32_t count = 0;
     VkResult result = enumerate(chosen.physical_device, NULL, &count, NULL);
-    VkExtensionProperties *offered = calloc(count + 1, sizeof *offered);
+    VkExtensionProperties *offered =
+        allocate_on_host(chosen.allocator, (size_t)count + 1, sizeof *offered);
     if (result == VK_SUCCESS)
         result = offered ? enumerate(chosen.physical_device, NULL, &count, offered)
                          : VK_ERROR_OUT_OF_HOST_MEMORY;
@@ -84,7 +83,7 @@ clustess_status clustess_vk_get_requirements(const clustess_vk_options *options,
     clustess_status status = status_of(result, "vkEnumerateDeviceExtensionProperties", error);
     if (status == CLUSTESS_OK)
         status = list_extensions(&chosen, offered, count, &needs, error);
-    free(offered);
+    release_on_host(chosen.allocator, offered);
     return status == CLUSTESS_OK ? copy_sized(requirements, &needs, "requirements", error) : status;
 }
 
@@ -160,12 +159,14 @@ clustess_status clustess_vk_create(const clustess_vk_options *options, clustess_
                                    clustess_error *error) {
     if (!glue)
         return REPORT(error, CLUSTESS_INVALID_ARGUMENT, "glue is NULL");
-    *glue = calloc(1, sizeof **glue);
+    *glue = NULL;
+    clustess_vk_options chosen;
+    PASS_ON(read_options(options, &chosen, error));
+    *glue = allocate_on_host(chosen.allocator, 1, sizeof **glue);
     if (!*glue)
         return REPORT(error, CLUSTESS_OUT_OF_MEMORY, "out of memory for the glue");
-    clustess_status status = read_options(options, &(*glue)->options, error);
-    if (status == CLUSTESS_OK)
-        status = adopt_device(*glue, error);
+    (*glue)->options = chosen;
+    const clustess_status status = adopt_device(*glue, error);
     if (status != CLUSTESS_OK) {
         clustess_vk_destroy(*glue);
         *glue = NULL;
@@ -180,12 +181,12 @@ void clustess_vk_destroy(clustess_vk *glue) {
     ctvk_destroy_buffer(glue, &glue->clusters.templates);
     ctvk_destroy_buffer(glue, &glue->clusters.template_records);
     ctvk_destroy_buffer(glue, &glue->clusters.template_sizes);
-    free(glue->clusters.cluster_bytes);
+    release_on_host(glue->options.allocator, glue->clusters.cluster_bytes);
     if (glue->layout) {
         glue->vk.DestroyPipeline(glue->options.device, glue->passes, glue->options.allocator);
         glue->vk.DestroyPipelineLayout(glue->options.device, glue->layout, glue->options.allocator);
     }
-    free(glue);
+    release_on_host(glue->options.allocator, glue);
 }
 
 clustess_status clustess_vk_adjust_budget(const clustess_vk *glue, clustess_budget *budget,

@@ -3,6 +3,7 @@
 #define CLUSTESS_VK_GLUE_H
 
 #include "buffer.h"
+#include "host_memory.h"
 #include "passes.h"
 
 /* clang-format off */

@@ -1,16 +1,14 @@
 /* BLASes from plain indices, each sized for the triangles that it has in this frame. */
 #include "glue.h"
 
-#include <stdlib.h>
-
 clustess_status ctvk_attach_khr(clustess_vk *glue, clustess_error *error) {
     khr_path *path = &glue->khr;
     const size_t count = (size_t)glue->tessellation_count + 1;
-    path->geometries = calloc(count, sizeof *path->geometries);
-    path->builds = calloc(count, sizeof *path->builds);
-    path->ranges = calloc(count, sizeof *path->ranges);
-    path->range_pointers = calloc(count, sizeof(void *));
-    path->sizes = calloc(count, sizeof *path->sizes);
+    path->geometries = allocate_on_host(glue->options.allocator, count, sizeof *path->geometries);
+    path->builds = allocate_on_host(glue->options.allocator, count, sizeof *path->builds);
+    path->ranges = allocate_on_host(glue->options.allocator, count, sizeof *path->ranges);
+    path->range_pointers = allocate_on_host(glue->options.allocator, count, sizeof(void *));
+    path->sizes = allocate_on_host(glue->options.allocator, count, sizeof *path->sizes);
     if (!path->geometries || !path->builds || !path->ranges || !path->range_pointers ||
         !path->sizes)
         return REPORT(error, CLUSTESS_OUT_OF_MEMORY, "out of memory for the BLAS builds");
@@ -28,11 +26,11 @@ static void destroy_structures(clustess_vk *glue) {
 void ctvk_detach_khr(clustess_vk *glue) {
     destroy_structures(glue);
     ctvk_destroy_buffer(glue, &glue->khr.structures);
-    free(glue->khr.geometries);
-    free(glue->khr.builds);
-    free(glue->khr.ranges);
-    free(glue->khr.range_pointers);
-    free(glue->khr.sizes);
+    release_on_host(glue->options.allocator, glue->khr.geometries);
+    release_on_host(glue->options.allocator, glue->khr.builds);
+    release_on_host(glue->options.allocator, glue->khr.ranges);
+    release_on_host(glue->options.allocator, glue->khr.range_pointers);
+    release_on_host(glue->options.allocator, glue->khr.sizes);
     glue->khr = (khr_path){0};
 }
 

@@ -1,8 +1,6 @@
 /* One template for each cluster topology, and the size of the CLAS that each gives. */
 #include "glue.h"
 
-#include <stdlib.h>
-
 typedef VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV template_info;
 typedef VkClusterAccelerationStructureInstantiateClusterInfoNV instantiation;
 
@@ -145,7 +143,8 @@ static clustess_status build_and_size(clustess_vk *glue, workshop *shop, uint32_
 
 clustess_status ctvk_build_templates(clustess_vk *glue, clustess_error *error) {
     const uint32_t count = clustess_topology_count();
-    uint32_t *cluster_bytes = glue->clusters.cluster_bytes = calloc(count, sizeof *cluster_bytes);
+    uint32_t *cluster_bytes = glue->clusters.cluster_bytes =
+        allocate_on_host(glue->options.allocator, count, sizeof *cluster_bytes);
     if (!cluster_bytes)
         return REPORT(error, CLUSTESS_OUT_OF_MEMORY, "out of memory for the templates");
     workshop shop = {0};

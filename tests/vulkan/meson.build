@@ -7,10 +7,12 @@ endif
 
 decode_words = custom_target(input: 'decode.comp', output: 'decode.words', depfile: 'decode.d',
                              command: compile_glsl)
+stand_in = ['cluster_builds.c', 'device_memory.c', 'stand_in.c']
 vulkan_programs = {
   'pictures': [],
   'glue': decode_words,
-  'clusters': ['cluster_builds.c', 'device_memory.c', 'stand_in.c'],
+  'clusters': stand_in,
+  'glue_allocation': stand_in,
 }
 vulkan_environment.set('CLUSTESS_PATH_TRACER', path_tracer.full_path())
 foreach name, sources : vulkan_programs

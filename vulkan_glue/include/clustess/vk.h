@@ -39,8 +39,8 @@ typedef struct clustess_vk_options {
     VkInstance instance;
     VkPhysicalDevice physical_device;
     VkDevice device;
-    VkQueue queue; /* used once, by clustess_vk_create; it needs compute */
-    const VkAllocationCallbacks *allocator;
+    VkQueue queue;                          /* used once, by clustess_vk_create; it needs compute */
+    const VkAllocationCallbacks *allocator; /* or NULL; it lives as long as the glue */
     uint32_t queue_family;
     clustess_vk_path path;
     VkBuildAccelerationStructureFlagsKHR build_flags;
