@@ -89,10 +89,11 @@ static __device__ __forceinline__ uint32_t warp_in_block() {
 
 template <class Value>
 static __device__ __forceinline__ Value from_lane(const Value &own, uint32_t lane) {
-    uint32_t words[sizeof own / sizeof(uint32_t)];
+    constexpr size_t WORDS = sizeof(Value) / 4;
+    uint32_t words[WORDS];
     memcpy(words, &own, sizeof own);
 #pragma unroll
-    for (size_t i = 0; i < sizeof own / sizeof(uint32_t); i++)
+    for (size_t i = 0; i < WORDS; i++)
         words[i] = __shfl_sync(ALL_LANES, words[i], static_cast<int>(lane));
     Value theirs;
     memcpy(&theirs, words, sizeof theirs);
