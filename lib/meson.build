@@ -9,7 +9,8 @@ if host_machine.cpu_family() == 'x86_64'
   library_arguments += '-DCLUSTESS_HAS_AVX2'
   avx2_objects = static_library(
     'cpu_avx2', cpu_stages,
-    c_args: ['-mavx2', '-mfma', '-DCLUSTESS_AVX2_VARIANT'],
+    # Loops with a choice of values are vectorised only if no operation counts as trapping.
+    c_args: ['-mavx2', '-mfma', '-fno-trapping-math', '-DCLUSTESS_AVX2_VARIANT'],
     include_directories: internal_headers,
     gnu_symbol_visibility: 'hidden',
     pic: true,

@@ -54,8 +54,7 @@ static void copy_in_tile(const frame *work, const job_side *border, const tile_a
     }
 }
 
-__attribute__((flatten)) void VARIANT(ct_copy_borders)(const frame *work, const job *task,
-                                                       bool is_moved) {
+FLATTENED void VARIANT(ct_copy_borders)(const frame *work, const job *task, bool is_moved) {
     const uint32_t end = job_end(task, &work->placements[task->slot]);
     job_side borders[4];
     for (uint32_t side = 0; side < 4; side++)

@@ -6,9 +6,6 @@
 #include "shared/leaf_areas.h"
 #include "shared/spline_tiles.h"
 
-/* The shared code is written to be inlined whole, which folds its constant arguments. */
-#define FLATTENED __attribute__((flatten))
-
 static const team alone = {0, 1};
 
 static void gather_spline(const frame *work, const job *task, vec3 points[16]) {

@@ -41,7 +41,7 @@ static void run_stage(task_runner runner, stage self) {
 
 #define ADD_ATOMICALLY(total, amount) __atomic_fetch_add(&(total), amount, __ATOMIC_RELAXED)
 
-static void measure_group(const stage *self, uint32_t group) {
+FLATTENED static void measure_group(const stage *self, uint32_t group) {
     const frame *work = self->work;
     const uint32_t number = owner_of_group(work->instance_groups, work->instance_count, group);
     const instance_record *instance = &work->instances[number];

@@ -14,6 +14,9 @@
 #define VARIANT_NAME "portable"
 #endif
 
+/* The shared code is written to be inlined whole, which folds its constant arguments. */
+#define FLATTENED __attribute__((flatten))
+
 typedef struct task_runner {
     clustess_parallel_for *parallel_for;
     void *user;

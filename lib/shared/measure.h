@@ -2,84 +2,8 @@
 #ifndef CLUSTESS_MEASURE_H
 #define CLUSTESS_MEASURE_H
 
+#include "lengths.h"
 #include "visibility.h"
-
-/* Rates before rounding: the four sides, then the interior along u and along v. A sub-quad's are
- * doubled, to be in the unit of the whole edges that it shares. */
-enum {
-    DEMAND_INTERIOR_U = 4,
-    DEMAND_INTERIOR_V = 5,
-    DEMANDS_PER_PATCH = 6
-};
-
-typedef struct patch_demand {
-    float at[DEMANDS_PER_PATCH];
-} patch_demand;
-
-/* Steps are even in parameter space, so their lengths vary. The longest may be this much over. */
-#define LONGEST_SEGMENT 1.2f
-
-/* Outside the frustum's cone, distance stands in for depth: rates stay finite beside and behind
- * the camera, where only secondary rays go. */
-SHARED float effective_depth(const view_settings *view, vec3 position) {
-    return larger(larger(position.z, view->cone_cosine * norm(position)), view->near_distance);
-}
-
-/* How many segments `step` needs if it is taken at `position`. */
-SHARED float segments_in(const view_settings *view, vec3 position, vec3 step) {
-    vec3 density = view->density;
-    if (view->density_falls) {
-        const float depth = effective_depth(view, position), inverse_depth = 1 / depth;
-        if (depth == position.z)
-            step = add_scaled(step, -step.z * inverse_depth, position);
-        else
-            density.z = density.x;
-        density = times(inverse_depth, density);
-    }
-    return norm(make_vec3(density.x * step.x, density.y * step.y, density.z * step.z));
-}
-
-/* The multiple of `step`, within a half, that brings `centre` closest to the eye. */
-SHARED float closest_along(vec3 centre, vec3 step) {
-    return clamped(-dot(centre, step) / dot(step, step), -0.5f, 0.5f);
-}
-
-SHARED float segments_between(const view_settings *view, vec3 from, vec3 to) {
-    const vec3 step = minus(to, from), centre = add_scaled(from, 0.5f, step);
-    return segments_in(view, add_scaled(centre, closest_along(centre, step), step), step);
-}
-
-SHARED float side_demand(const view_settings *view, vec3 a, vec3 b, vec3 c, vec3 d) {
-    const float first = segments_between(view, a, b), second = segments_between(view, b, c),
-                third = segments_between(view, c, d);
-    return larger(first + second + third,
-                  larger(larger(first, second), third) * (3 / LONGEST_SEGMENT));
-}
-
-/* Each cell is measured where it comes closest to the eye, which may be far from all its sides. */
-SHARED void measure_interior(const view_settings *view, const patch_probes *probes,
-                             patch_demand *demand) {
-    float longest_u = 0, longest_v = 0;
-    KEEP_ROLLED
-    for (int cell = 0; cell < 9; cell++) {
-        const int i = cell % 3, j = cell / 3;
-        const vec3 rising = minus(probes->at[j + 1][i + 1], probes->at[j][i]);
-        const vec3 falling = minus(probes->at[j][i + 1], probes->at[j + 1][i]);
-        const vec3 du = times(0.5f, plus(rising, falling)),
-                   dv = times(0.5f, minus(rising, falling));
-        vec3 position = add_scaled(probes->at[j][i], 0.5f, rising);
-        if (view->density_falls) {
-            const vec3 across_u = cross(cross(du, dv), du);
-            const float v = clamped(-dot(position, across_u) / dot(dv, across_u), -0.5f, 0.5f);
-            position = add_scaled(position, closest_along(add_scaled(position, v, dv), du), du);
-            position = add_scaled(position, closest_along(position, dv), dv);
-        }
-        longest_u = larger(segments_in(view, position, du), longest_u);
-        longest_v = larger(segments_in(view, position, dv), longest_v);
-    }
-    demand->at[DEMAND_INTERIOR_U] = longest_u * (3 / LONGEST_SEGMENT);
-    demand->at[DEMAND_INTERIOR_V] = longest_v * (3 / LONGEST_SEGMENT);
-}
 
 /* The largest second derivative, across its chord, of the cubic through four probes. */
 SHARED float bend_of(vec3 a, vec3 b, vec3 c, vec3 d) {
@@ -128,22 +52,6 @@ SHARED void limit_by_flatness(const dicing_settings *settings, const view_settin
     for (int i = 0; i < DEMANDS_PER_PATCH; i++)
         demand->at[i] =
             smaller((i % 2 ? enough_v : enough_u) + settings->rounding_slack, demand->at[i]);
-}
-
-SHARED patch_demand demand_from_lengths(const view_settings *view, const patch_probes *probes) {
-    patch_demand demand = {{0, 0, 0, 0, 0, 0}};
-    KEEP_ROLLED
-    for (int side = 0; side < 4; side++) {
-        const int i = side == 1 ? 3 : 0, j = side == 2 ? 3 : 0, di = 1 - side % 2, dj = side % 2;
-        const float found =
-            side_demand(view, probes->at[j][i], probes->at[j + dj][i + di],
-                        probes->at[j + 2 * dj][i + 2 * di], probes->at[j + 3 * dj][i + 3 * di]);
-        CLUSTESS_UNROLL
-        for (int which = 0; which < 4; which++)
-            demand.at[which] = which == side ? found : demand.at[which];
-    }
-    measure_interior(view, probes, &demand);
-    return demand;
 }
 
 /* Probes the patch in camera space. Returns the handedness that visible_weight takes. */
