@@ -2,14 +2,19 @@
 
 #include <string.h>
 
-/* Keys are arrays of 32-bit fields, so whole words are enough to hash. */
+static uint64_t mix(uint64_t hash, uint64_t word) {
+    return ((hash << 29 | hash >> 35) ^ word) * 0x9e3779b97f4a7c15u;
+}
+
 uint32_t ct_hash_key(const void *key, size_t bytes) {
-    uint64_t hash = bytes;
-    for (size_t at = 0; at + sizeof(uint32_t) <= bytes; at += sizeof(uint32_t)) {
-        uint32_t word = 0;
+    uint64_t hash = bytes, word = 0;
+    size_t at = 0;
+    for (; at + sizeof word <= bytes; at += sizeof word) {
         memcpy(&word, (const char *)key + at, sizeof word);
-        hash = ((hash << 29 | hash >> 35) ^ word) * 0x9e3779b97f4a7c15u;
+        hash = mix(hash, word);
     }
+    memcpy(&word, (const char *)key + at, bytes - at);
+    hash = mix(mix(hash, word), 0);
     return (uint32_t)(hash >> 32);
 }
 

@@ -3,8 +3,8 @@
 /* Where a side lies on an edge. A spoke is the first half of an edge that has no second. */
 typedef struct edge_span {
     uint32_t edge;
-    uint32_t half; /* 0 for a whole edge too */
-    bool is_whole, is_forward;
+    uint32_t half;                 /* 0 for a whole edge too */
+    uint32_t is_whole, is_forward; /* as bytes, they would stall the loads that copy this */
 } edge_span;
 
 typedef struct half_owner {
@@ -33,7 +33,7 @@ static uint32_t edge_leaving(const cage_topology *topology, uint32_t corner) {
     return topology->edges[topology->corners[corner].edge].first_alike;
 }
 
-static edge_span span_of_side(const border_map *map, uint32_t origin, uint32_t side) {
+static inline edge_span span_of_side(const border_map *map, uint32_t origin, uint32_t side) {
     const cage_topology *topology = map->topology;
     const uint32_t face = topology->corners[origin].face;
     const bool is_whole = is_in_whole_patch(topology, origin);

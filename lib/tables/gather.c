@@ -1,5 +1,14 @@
 #include "gather.h"
 
+/* Borders and non-manifold edges are sharp. */
+static void mark_sharp_vertices(const cage_topology *topology, bool *has_sharp_edge) {
+    for (uint32_t i = 0; i < topology->edge_count; i++) {
+        const cage_edge *edge = &topology->edges[i];
+        if (edge->sharpness > 0)
+            has_sharp_edge[edge->vertices[0]] = has_sharp_edge[edge->vertices[1]] = true;
+    }
+}
+
 bool ct_start_gatherer(gatherer *gather, const clustess_allocator *allocator,
                        const cage_topology *topology, const uv_channel *uvs) {
     const uint32_t count = uvs ? uvs->value_count : topology->vertex_count;
@@ -10,8 +19,11 @@ bool ct_start_gatherer(gatherer *gather, const clustess_allocator *allocator,
                    .uvs = uvs,
                    .shape.flags = topology->flags | (is_linear ? RULES_LINEAR : 0),
                    .point_of_vertex = ct_allocate(allocator, count, sizeof(uint32_t)),
-                   .edge_is_in_fan = ct_allocate(allocator, topology->edge_count, sizeof(bool))};
-    return gather->point_of_vertex && gather->edge_is_in_fan &&
+                   .edge_is_in_fan = ct_allocate(allocator, topology->edge_count, sizeof(bool)),
+                   .has_sharp_edge = ct_allocate(allocator, topology->vertex_count, sizeof(bool))};
+    if (gather->has_sharp_edge)
+        mark_sharp_vertices(topology, gather->has_sharp_edge);
+    return gather->point_of_vertex && gather->edge_is_in_fan && gather->has_sharp_edge &&
            ARRAY_RESERVE(allocator, gather->vertices, count);
 }
 
@@ -20,9 +32,10 @@ void ct_release_gatherer(gatherer *gather) {
     ct_release(gather->allocator, gather->vertices.items);
     ct_release(gather->allocator, gather->point_of_vertex);
     ct_release(gather->allocator, gather->edge_is_in_fan);
+    ct_release(gather->allocator, gather->has_sharp_edge);
 }
 
-static uint32_t point_for(gatherer *gather, uint32_t corner) {
+static inline uint32_t point_for(gatherer *gather, uint32_t corner) {
     const uint32_t vertex =
         gather->uvs ? gather->uvs->values[corner] : gather->topology->corners[corner].vertex;
     uint32_t *point = &gather->point_of_vertex[vertex];
@@ -69,12 +82,19 @@ static spoke *add_spoke(gatherer *gather, uint32_t corner, uint32_t far_corner) 
     return made;
 }
 
+static spoke *add_smooth_spoke(gatherer *gather, uint32_t far_corner) {
+    if (!ARRAY_PUSH(gather->allocator, gather->shape.spokes,
+                    (spoke){.point = point_for(gather, far_corner)}))
+        return NULL;
+    return &gather->shape.spokes.items[gather->shape.spokes.count - 1];
+}
+
 /* Adds the spoke that leaves `corner`, and its face. */
-static bool add_face(gatherer *gather, uint32_t corner) {
+static inline bool add_face(gatherer *gather, uint32_t corner, bool is_smooth) {
     const cage_topology *topology = gather->topology;
     neighbourhood *shape = &gather->shape;
     uint32_t at = next_corner(topology, corner);
-    spoke *leading = add_spoke(gather, corner, at);
+    spoke *leading = is_smooth ? add_smooth_spoke(gather, at) : add_spoke(gather, corner, at);
     if (!leading)
         return false;
     leading->first_inner = (uint32_t)shape->inner_points.count;
@@ -139,7 +159,7 @@ static bool add_fan(gatherer *gather, uint32_t own_corner) {
     }
     uint32_t corner = first, trailing;
     do {
-        if (!add_face(gather, corner))
+        if (!add_face(gather, corner, false))
             return false;
         around.face_count++;
         trailing = previous_corner(topology, corner);
@@ -153,12 +173,37 @@ static bool add_fan(gatherer *gather, uint32_t own_corner) {
     return ARRAY_PUSH(gather->allocator, shape->fans, around);
 }
 
+/* What add_fan gives where no edge is sharp or cut, without looking at any. */
+static bool add_smooth_fan(gatherer *gather, uint32_t own_corner) {
+    const cage_topology *topology = gather->topology;
+    const uint32_t point = point_for(gather, own_corner),
+                   first_spoke = (uint32_t)gather->shape.spokes.count;
+    uint32_t corner = own_corner, count = 0;
+    do {
+        if (!add_face(gather, corner, true))
+            return false;
+        count++;
+        corner = topology->corners[previous_corner(topology, corner)].twin;
+    } while (corner != own_corner);
+    const fan around = {.point = point,
+                        .sharpness =
+                            topology->vertex_sharpness[topology->corners[own_corner].vertex],
+                        .first_spoke = first_spoke,
+                        .spoke_count = count,
+                        .face_count = count,
+                        .is_closed = true};
+    return ARRAY_PUSH(gather->allocator, gather->shape.fans, around);
+}
+
 bool ct_gather_face(gatherer *gather, uint32_t first_corner) {
     ct_clear_neighbourhood(&gather->shape);
     gather->vertices.count = 0;
+    const bool may_be_cut = gather->uvs || (gather->shape.flags & RULES_LINEAR);
     uint32_t corner = first_corner;
     do {
-        if (!add_fan(gather, corner))
+        const bool is_smooth =
+            !may_be_cut && !gather->has_sharp_edge[gather->topology->corners[corner].vertex];
+        if (!(is_smooth ? add_smooth_fan(gather, corner) : add_fan(gather, corner)))
             return false;
         corner = next_corner(gather->topology, corner);
     } while (corner != first_corner);

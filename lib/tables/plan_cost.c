@@ -12,15 +12,18 @@ enum {
     LEAST_COSTLY_VALENCE = 16
 };
 
-/* Marks the vertices of high valence, and those of large faces. */
-static void mark_crowded_vertices(const cage_topology *topology, bool *is_crowded) {
+/* Marks the vertices of high valence, and those of large faces. False if there are none. */
+static bool mark_crowded_vertices(const cage_topology *topology, bool *is_crowded) {
+    bool has_any = false;
     for (uint32_t corner = 0; corner < topology->face_starts[topology->face_count]; corner++) {
         const face_corner *at = &topology->corners[corner];
         const uint32_t valence =
             topology->vertex_starts[at->vertex + 1] - topology->vertex_starts[at->vertex];
         is_crowded[at->vertex] |=
             max_u32(valence, face_size(topology, at->face)) >= LEAST_COSTLY_VALENCE;
+        has_any |= is_crowded[at->vertex];
     }
+    return has_any;
 }
 
 static bool touches_crowd(const cage_topology *topology, const bool *is_crowded, uint32_t face) {
@@ -57,10 +60,10 @@ clustess_status ct_check_plan_cost(gatherer *gather, const patch_list *origins,
     bool *is_crowded = ct_allocate(gather->allocator, topology->vertex_count, sizeof *is_crowded);
     if (!is_crowded)
         return NO_MEMORY(error, "the mesh's tables");
-    mark_crowded_vertices(topology, is_crowded);
+    const bool has_crowds = mark_crowded_vertices(topology, is_crowded);
     plan_tally tally = {0};
     clustess_status status = CLUSTESS_OK;
-    for (size_t i = 0; status == CLUSTESS_OK && i < origins->count; i++) {
+    for (size_t i = 0; has_crowds && status == CLUSTESS_OK && i < origins->count; i++) {
         const uint32_t corner = origins->items[i].corner, face = topology->corners[corner].face;
         if (touches_crowd(topology, is_crowded, face) && !tally_plan(gather, corner, &tally))
             status = NO_MEMORY(error, "the mesh's tables");
