@@ -15,8 +15,12 @@ static __global__ void __launch_bounds__(SHADING_WARPS *WARP, reach == REACH_GEN
         work, fill, [&](const job &task) { shade_job(&work, &task, reach, &space, whole_warp()); });
 }
 
-ct_kernel fill_shaded_kernel() {
-    return kernel_of(fill_shaded<REACH_SHADED>, SHADING_WARPS * WARP);
+ct_kernel fill_attributes_kernel() {
+    return kernel_of(fill_shaded<REACH_ATTRIBUTES>, SHADING_WARPS * WARP);
+}
+
+ct_kernel fill_displaced_kernel() {
+    return kernel_of(fill_shaded<REACH_DISPLACED>, SHADING_WARPS * WARP);
 }
 
 ct_kernel fill_general_kernel() {

@@ -37,7 +37,8 @@ ct_kernel fill_plain_kernel();
 ct_kernel fill_creased_kernel();
 ct_kernel fill_irregular_kernel();
 ct_kernel fill_coarse_kernel();
-ct_kernel fill_shaded_kernel();
+ct_kernel fill_attributes_kernel();
+ct_kernel fill_displaced_kernel();
 ct_kernel fill_general_kernel();
 
 struct Fill {

@@ -49,13 +49,23 @@ typedef struct map_layout {
     size_t bytes;
 } map_layout;
 
-static uint32_t side_of_level(uint32_t side, uint32_t level) {
-    return max_u32(side >> level, 1);
+static map_tile size_tile(const clustess_image *image) {
+    map_tile tile = {.level_count = bit_width(max_u32(image->width, image->height))};
+    for (uint32_t i = 0; i < tile.level_count; i++) {
+        const uint32_t width = max_u32(image->width >> i, 1),
+                       height = max_u32(image->height >> i, 1);
+        tile.levels[i] = (map_level){(float)width, (float)height, (uint16_t)(width - 1),
+                                     (uint16_t)(height - 1), 0};
+    }
+    return tile;
 }
 
-static size_t bytes_of_level(const map_header *header, const map_tile *tile, uint32_t level) {
-    return (header->is_float ? sizeof(float) : sizeof(uint16_t)) * header->channels *
-           side_of_level(tile->width, level) * side_of_level(tile->height, level);
+static size_t bytes_of_level(const map_header *header, const map_level *level) {
+    return (size_t)bytes_of_texel(header) * (level->last_column + 1u) * (level->last_row + 1u);
+}
+
+static size_t offset_in_tile(const map_tile *tile, uint32_t level) {
+    return (size_t)(tile->levels[level].start - tile->levels[0].start) * MAP_LEVEL_ALIGNMENT;
 }
 
 static size_t bytes_before_texels(const map_header *header) {
@@ -71,9 +81,7 @@ static clustess_status lay_out_map(const clustess_image *images, size_t count, m
         map_tile *tile = &layout->tiles[tile_of_image(&image)];
         if (tile->level_count)
             return INVALID(error, "two images have the UDIM number %u", image.udim);
-        *tile = (map_tile){.width = image.width,
-                           .height = image.height,
-                           .level_count = bit_width(max_u32(image.width, image.height))};
+        *tile = size_tile(&image);
         header->channels = i ? header->channels : image.channels < 3 ? 1 : 3;
         if (image.channels < header->channels)
             return INVALID(error, "images[%zu] has %u channels, but the first has three or more", i,
@@ -82,11 +90,16 @@ static clustess_status lay_out_map(const clustess_image *images, size_t count, m
         header->is_udim = image.udim != 0;
         header->tile_count = max_u32(header->tile_count, tile_of_image(&image) + 1);
     }
-    append_to_block(&layout->bytes, bytes_before_texels(header));
-    for (map_tile *tile = layout->tiles; tile < layout->tiles + header->tile_count; tile++)
-        for (uint32_t level = 0; level < tile->level_count; level++)
-            tile->level_starts[level] =
-                append_to_block(&layout->bytes, bytes_of_level(header, tile, level));
+    layout->bytes = bytes_before_texels(header);
+    for (map_tile *tile = layout->tiles; tile < layout->tiles + header->tile_count; tile++) {
+        for (map_level *level = tile->levels; level < tile->levels + tile->level_count; level++) {
+            const size_t start = round_up(layout->bytes, MAP_LEVEL_ALIGNMENT);
+            if (start / MAP_LEVEL_ALIGNMENT > UINT32_MAX)
+                return FAIL(error, CLUSTESS_UNSUPPORTED, "the map's tiles would pass 1 TiB");
+            level->start = (uint32_t)(start / MAP_LEVEL_ALIGNMENT);
+            layout->bytes = start + bytes_of_level(header, level);
+        }
+    }
     return CLUSTESS_OK;
 }
 
@@ -110,8 +123,17 @@ typedef struct level_view {
 
 static level_view view_level(const map_header *header, const map_tile *tile, uint32_t level,
                              char *all_levels) {
-    return (level_view){header, all_levels + (tile->level_starts[level] - tile->level_starts[0]),
-                        side_of_level(tile->width, level), side_of_level(tile->height, level)};
+    return (level_view){header, all_levels + offset_in_tile(tile, level),
+                        tile->levels[level].last_column + 1u, tile->levels[level].last_row + 1u};
+}
+
+static vec3 texel_of_level(const level_view *level, uint32_t x, uint32_t y) {
+    const map_header *header = level->header;
+    const char *texel =
+        (const char *)level->texels + ((size_t)y * level->width + x) * bytes_of_texel(header);
+    return times(texel_unit(header),
+                 value_of_texel(header->is_float,
+                                load_texel(header->is_float, texel, header->channels == 3)));
 }
 
 static void store_texel(const level_view *level, uint32_t x, uint32_t y, const float values[3]) {
@@ -164,9 +186,7 @@ static void reduce_level(const level_view *fine, const level_view *coarse) {
                     sum = add_scaled(sum,
                                      coverage(column, fine->width, x, coarse->width) *
                                          coverage(row, fine->height, y, coarse->height),
-                                     load_texel(fine->header, fine->header->is_float, fine->texels,
-                                                row * fine->width + column,
-                                                fine->header->channels == 3));
+                                     texel_of_level(fine, column, row));
             store_texel(coarse, x, y, (float[]){sum.x, sum.y, sum.z});
         }
     }
@@ -177,8 +197,7 @@ static clustess_status upload_tile(clustess_map *map, const map_layout *layout,
     const map_header *header = &layout->header;
     const map_tile *tile = &layout->tiles[tile_of_image(image)];
     const uint32_t last = tile->level_count - 1;
-    const size_t bytes =
-        tile->level_starts[last] + bytes_of_level(header, tile, last) - tile->level_starts[0];
+    const size_t bytes = offset_in_tile(tile, last) + bytes_of_level(header, &tile->levels[last]);
     char *levels = ct_allocate(host_allocator(map->context), bytes, 1);
     if (!levels)
         return NO_MEMORY(error, "a map's mip levels");
@@ -190,7 +209,8 @@ static clustess_status upload_tile(clustess_map *map, const map_layout *layout,
         fine = coarse;
     }
     const clustess_status status = clustess_buffer_upload(
-        map->context, (char *)map->memory + tile->level_starts[0], levels, bytes, NULL, error);
+        map->context, (char *)map->memory + (size_t)tile->levels[0].start * MAP_LEVEL_ALIGNMENT,
+        levels, bytes, NULL, error);
     ct_release(host_allocator(map->context), levels);
     return status;
 }

@@ -190,6 +190,26 @@ TEST(displaced_normals_follow_the_displaced_surface) {
     free(waves);
 }
 
+/* All the slope comes from the black around the map, since its own texels are equal. */
+TEST(displaced_normals_follow_the_fade_to_black) {
+    const clustess_image image = float_image((float[]){1, 1, 1, 1}, 2, 2, 1);
+    host_cage cage = make_plane(3, 1);
+    project_uvs(&cage, 0.7f, 0.5f);
+    rig self = rig_with_normals(&cage, 80);
+    clustess_displacement how = scalar_displacement(0.3f);
+    how.wrap_u = how.wrap_v = CLUSTESS_WRAP_BLACK;
+    displace(&self, 0, &image, 1, how);
+    const clustess_dicing dicing = uniform_dicing(80);
+    const host_frame *frame = run_full_frame(&self, &dicing);
+    ASSERT_AT_MOST(mean_facet_error(frame), 0.01);
+    float least_upright = 1;
+    for (size_t i = 0; i < frame->counts.used.vertices; i++)
+        least_upright = fminf(least_upright, frame->normals[i].z);
+    ASSERT_AT_MOST(least_upright, 0.95);
+    close_rig(&self);
+    release_cage(&cage);
+}
+
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_sharp_cube_has_six_normals_over_shared_positions),
@@ -198,6 +218,7 @@ int run_suite(void) {
         cmocka_unit_test(a_pole_of_collapsed_edges_has_the_normal_around_it),
         cmocka_unit_test(even_a_point_and_cages_of_extreme_size_have_unit_normals),
         cmocka_unit_test(displaced_normals_follow_the_displaced_surface),
+        cmocka_unit_test(displaced_normals_follow_the_fade_to_black),
     };
     return cmocka_run_group_tests_name("normals", tests, NULL, NULL) +
            run_on_files("limit normals", cage_files, COUNT_OF(cage_files),

@@ -105,9 +105,14 @@ FLATTENED void VARIANT(ct_fill_coarse)(const frame *work, const job *task) {
         work->vertices[form.grid.first.vertices + i] = coarse_vertex(&form, i);
 }
 
-FLATTENED void VARIANT(ct_fill_shaded)(const frame *work, const job *task) {
+FLATTENED void VARIANT(ct_fill_attributes)(const frame *work, const job *task) {
     shading_workspace space;
-    shade_job(work, task, REACH_SHADED, &space, alone);
+    shade_job(work, task, REACH_ATTRIBUTES, &space, alone);
+}
+
+FLATTENED void VARIANT(ct_fill_displaced)(const frame *work, const job *task) {
+    shading_workspace space;
+    shade_job(work, task, REACH_DISPLACED, &space, alone);
 }
 
 FLATTENED void VARIANT(ct_fill_general)(const frame *work, const job *task) {

@@ -33,7 +33,8 @@ extern const cpu_stages ct_cpu_stages_portable, ct_cpu_stages_avx2;
 typedef void job_fill(const frame *work, const job *task);
 
 job_fill VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_irregular),
-    VARIANT(ct_fill_coarse), VARIANT(ct_fill_shaded), VARIANT(ct_fill_general);
+    VARIANT(ct_fill_coarse), VARIANT(ct_fill_attributes), VARIANT(ct_fill_displaced),
+    VARIANT(ct_fill_general);
 
 void VARIANT(ct_copy_borders)(const frame *work, const job *task, bool is_moved);
 

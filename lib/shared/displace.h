@@ -2,8 +2,8 @@
 #ifndef CLUSTESS_DISPLACE_H
 #define CLUSTESS_DISPLACE_H
 
-#include "evaluate.h"
 #include "map_sampling.h"
+#include "spline_lines.h"
 #include "tiles.h"
 
 /* What a job keeps beside its caches. */
@@ -36,7 +36,8 @@ SHARED jet evaluate_uv(const patch_shader *self, patch_point at) {
 }
 
 SHARED float length_in_texels(const map_tile *tile, vec3 step) {
-    const float across = step.x * (float)tile->width, down = step.y * (float)tile->height;
+    const map_level finest = load_level(tile, 0);
+    const float across = step.x * finest.width, down = step.y * finest.height;
     return rough_root(fmaf(across, across, down * down));
 }
 
@@ -153,11 +154,20 @@ typedef struct shaded_vertex {
     vec3 position, normal;
 } shaded_vertex;
 
-/* Leaves the normal undisplaced. */
-SHARED shaded_vertex shade_along_normal(const patch_shader *self, patch_point at, const jet *uv) {
+/* Leaves the normal undisplaced. `tables` may be NULL. */
+SHARED shaded_vertex shade_along_normal(const patch_shader *self, patch_point at,
+                                        const spline_lines *tables, line_pair lines,
+                                        const jet *uv) {
     /* The texels come first, so that they arrive while the surface is evaluated. */
     const float height = self->is_displaced ? read_displacement(self, uv, at).value.x : 0;
-    const surface_point base = evaluate_with_normal(&self->setting, &self->positions, at);
+    surface_point base = {{{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER}, {0, 0, 1}};
+    bool is_done = false;
+    if (tables) {
+        base.position = evaluate_on_lines(tables, lines, at.u, self->positions.cache->origin);
+        is_done = find_normal(base.position.du, base.position.dv, LEAST_TRUSTED_SINE, &base.normal);
+    }
+    if (!is_done)
+        base = evaluate_with_normal(&self->setting, &self->positions, at);
     const shaded_vertex made = {self->is_displaced
                                     ? plus(base.position.value, times(height, base.normal))
                                     : base.position.value,
@@ -212,7 +222,7 @@ SHARED shaded_vertex shade_vertex(const patch_shader *self, patch_point at, jet 
         if (base.position.corner != NO_CORNER || kind == CLUSTESS_DISPLACE_OBJECT_SPACE)
             break;
     }
-    find_normal(first, second, 2e-5f, &made.normal);
+    find_normal(first, second, LEAST_TRUSTED_SINE, &made.normal);
     return made;
 }
 

@@ -6,8 +6,9 @@
 
 /* What a fill can do. It is a constant in each, so the compiler leaves the rest out. */
 typedef enum fill_reach {
-    REACH_IRREGULAR, /* positions of irregular quads */
-    REACH_SHADED,    /* quads that are not wide, with attributes or displacement along the normal */
+    REACH_IRREGULAR,  /* positions of irregular quads */
+    REACH_ATTRIBUTES, /* undisplaced quads that are not wide */
+    REACH_DISPLACED,  /* such quads, displaced along the normal, with any output but normals */
     REACH_GENERAL
 } fill_reach;
 
@@ -75,17 +76,26 @@ SHARED quad_basis make_quad_basis(const clustess_place *place, float_quad sides)
     return basis;
 }
 
-/* The value, du and dv of one coordinate, from its four rows. */
-SHARED vec3 weigh_rows(const quad_basis *basis, float_quad a, float_quad b, float_quad c,
-                       float_quad d) {
-    const float_quad curve = blend_quads(basis->v, a, b, c, d);
+SHARED float_quad slope_of_quads(float_quad slopes, float_quad b, float_quad c, float_quad d) {
     float_quad rise;
     CLUSTESS_UNROLL
     for (int i = 0; i < 4; i++)
-        rise.at[i] = slope_of_curve(basis->v_slope, b.at[i], c.at[i], d.at[i]);
-    return make_vec3(value_of_curve(basis->u, curve),
-                     slope_of_curve(basis->u_slope, curve.at[1], curve.at[2], curve.at[3]),
-                     value_of_curve(basis->u, rise));
+        rise.at[i] = slope_of_curve(slopes, b.at[i], c.at[i], d.at[i]);
+    return rise;
+}
+
+/* The value, du and dv of one coordinate, from its curve along u and that curve's dv. */
+SHARED vec3 weigh_curve(float_quad along_u, float_quad u_slope, float_quad curve, float_quad rise) {
+    return make_vec3(value_of_curve(along_u, curve),
+                     slope_of_curve(u_slope, curve.at[1], curve.at[2], curve.at[3]),
+                     value_of_curve(along_u, rise));
+}
+
+/* The same, from its four rows. */
+SHARED vec3 weigh_rows(const quad_basis *basis, float_quad a, float_quad b, float_quad c,
+                       float_quad d) {
+    return weigh_curve(basis->u, basis->u_slope, blend_quads(basis->v, a, b, c, d),
+                       slope_of_quads(basis->v_slope, b, c, d));
 }
 
 SHARED void add_to_jet(jet *sum, vec3 weights, vec3 point) {
@@ -229,6 +239,8 @@ SHARED jet evaluate(const patch_setting *setting, const evaluator *self, patch_p
                             setting->is_triangle);
 }
 
+#define LEAST_TRUSTED_SINE 2e-5f
+
 /* False where the tangents are so nearly parallel, or one so short, that rounding would decide. */
 SHARED bool find_normal(vec3 du, vec3 dv, float least_sine, vec3 *normal) {
     const vec3 sizes = plus(absolute(du), absolute(dv));
@@ -272,7 +284,7 @@ SHARED surface_point evaluate_with_normal(const patch_setting *setting, const ev
             first = point_of_blocks(&self->cache->corner_tangents[0], near.corner);
             second = point_of_blocks(&self->cache->corner_tangents[1], near.corner);
         }
-        if (find_normal(first, second, parts ? 2e-5f : 0, &found.normal) || !parts)
+        if (find_normal(first, second, parts ? LEAST_TRUSTED_SINE : 0, &found.normal) || !parts)
             return found;
         const float inward = fraction_of(1, parts);
         where = moved_point(at, inward * (centre - at.u), inward * (centre - at.v),

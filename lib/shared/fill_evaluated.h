@@ -5,11 +5,14 @@
 
 #include "displace.h"
 #include "stores.h"
-#include "tile_points.h"
 
 typedef struct shading_workspace {
     surface_cache cache, uv_cache;
-    point_block arena[POSITION_ARENA_BLOCKS], uv_arena[UV_ARENA_BLOCKS];
+    union {
+        point_block arena[POSITION_ARENA_BLOCKS];
+        spline_lines lines;
+    };
+    point_block uv_arena[UV_ARENA_BLOCKS];
     union {
         point_block controls[MAX_CONTROL_BLOCKS];
         tile_points points;
@@ -48,16 +51,19 @@ SHARED tile_walk start_walk(const patch_setting *setting, const placement *grid,
     return walk;
 }
 
-SHARED patch_point point_of_walk(const patch_setting *setting, const placement *grid,
-                                 const tile_walk *walk, const tile_points *points, team crew) {
+SHARED uint32_t index_of_walk(const tile_walk *walk, team crew) {
     const int32_t own = walk->first + (int32_t)crew.lane;
-    const uint32_t index = min_u32(own > 0 ? (uint32_t)own : 0, walk->count - 1);
-    if (setting->is_triangle) {
-        const grid_vertex vertex = vertex_of_tile(&walk->tile, index);
-        return point_of_sample(sample_of(grid, vertex.x, vertex.y), true);
-    }
+    return min_u32(own > 0 ? (uint32_t)own : 0, walk->count - 1);
+}
+
+SHARED patch_point point_on_triangle(const placement *grid, const tile_area *tile, uint32_t index) {
+    const grid_vertex vertex = vertex_of_tile(tile, index);
+    return point_of_sample(sample_of(grid, vertex.x, vertex.y), true);
+}
+
+SHARED line_pair lines_of_walk(const placement *grid, const tile_walk *walk, uint32_t index) {
     const uint32_t y = index * walk->row_reciprocal >> 16; /* exact for a cluster's 256 vertices */
-    return point_in_tile(grid, &walk->tile, points, index - y * (walk->tile.width + 1), y);
+    return lines_of_vertex(grid, &walk->tile, index - y * (walk->tile.width + 1), y);
 }
 
 SHARED float_quad bilinear_terms(float low_left, float low_right, float high_left,
@@ -119,38 +125,51 @@ SHARED void prepare_displacement(const displacement_record *displacement, const 
 
 /* What one pass over a job's tiles writes. */
 typedef struct shading_pass {
-    float_pair *uvs;
-    vec3 *vertices, *normals;
-    uint32_t *faces;
-    uint32_t face;
+    const frame *work;
+    uint32_t uv_set, face;
+    bool has_uvs, has_vertices, has_normals, has_faces;
 } shading_pass;
 
 /* False if a vertex may not be finite. */
 SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const placement *grid,
-                       uint32_t index, tile_points *points, team crew) {
+                       uint32_t tile, shading_workspace *space, team crew) {
     bool is_suspect = false;
-    tile_walk walk = start_walk(&self->setting, grid, index, points, crew);
+    tile_walk walk = start_walk(&self->setting, grid, tile, &space->points, crew);
+    const bool has_lines = self->setting.reach != REACH_GENERAL &&
+                           self->positions.kind <= KIND_CREASED &&
+                           walk.tile.height < MAX_SPLINE_ROWS;
+    if (has_lines && (pass->has_vertices || pass->has_normals)) {
+        find_spline_lines(grid, &walk.tile, &space->points, space->cache.sides, &space->lines,
+                          crew);
+        sync_team();
+    }
     for (; walk.first < (int32_t)walk.count; walk.first += (int32_t)crew.lanes) {
-        const patch_point at = point_of_walk(&self->setting, grid, &walk, points, crew);
+        const uint32_t index = index_of_walk(&walk, crew);
+        const line_pair lines = lines_of_walk(grid, &walk, index);
+        const patch_point at = self->setting.is_triangle
+                                   ? point_on_triangle(grid, &walk.tile, index)
+                                   : point_in_tile(&walk.tile, &space->points, lines);
         const uint32_t own = (uint32_t)walk.first + crew.lane,
                        first_vertex = walk.tile.first_vertex;
         const jet uv = evaluate_uv(self, at);
         const float_pair pair = {uv.value.x, uv.value.y};
-        if (pass->uvs && own < walk.count)
-            pass->uvs[first_vertex + own] = pair;
-        if (pass->faces && own < walk.count)
-            pass->faces[first_vertex + own] = pass->face;
-        if (!pass->vertices && !pass->normals)
+        if (pass->has_uvs && own < walk.count)
+            pass->work->uvs[pass->uv_set][first_vertex + own] = pair;
+        if (pass->has_faces && own < walk.count)
+            pass->work->faces[first_vertex + own] = pass->face;
+        if (!pass->has_vertices && !pass->has_normals)
             continue;
-        const shaded_vertex made = self->setting.reach == REACH_GENERAL
-                                       ? shade_vertex(self, at, uv)
-                                       : shade_along_normal(self, at, &uv);
-        if (pass->vertices)
-            store_vectors(pass->vertices + first_vertex, walk.first, walk.count, made.position,
+        const shaded_vertex made =
+            self->setting.reach == REACH_GENERAL
+                ? shade_vertex(self, at, uv)
+                : shade_along_normal(self, at, has_lines ? &space->lines : NULL, lines, &uv);
+        if (pass->has_vertices)
+            store_vectors(pass->work->vertices + first_vertex, walk.first, walk.count,
+                          made.position, crew);
+        if (pass->has_normals)
+            store_vectors(pass->work->normals + first_vertex, walk.first, walk.count, made.normal,
                           crew);
-        if (pass->normals)
-            store_vectors(pass->normals + first_vertex, walk.first, walk.count, made.normal, crew);
-        is_suspect |= may_be_infinite(made.position);
+        is_suspect |= self->setting.reach != REACH_ATTRIBUTES && may_be_infinite(made.position);
     }
     return !is_suspect;
 }
@@ -165,16 +184,20 @@ SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
     const placement grid = reach == REACH_GENERAL ? work->placements[task->slot]
                                                   : quad_grid(work->placements[task->slot]);
     const patch_setting setting = make_setting(reach, &tessellation->tables, &grid);
-    const displacement_record *displacement = find_displacement(work, piece.material);
+    const displacement_record *displacement =
+        reach == REACH_ATTRIBUTES ? NULL : find_displacement(work, piece.material);
+    if (reach == REACH_DISPLACED && !displacement)
+        __builtin_unreachable();
+    vec3 *normals = reach == REACH_DISPLACED ? NULL : work->normals;
     const surface_source source = positions_of_job(tessellation, task, piece.kind);
     const evaluator no_uvs = {KIND_PLAIN, &space->uv_cache, space->uv_arena};
-    patch_shader self = {setting,
-                         prepare_positions(&setting, &source, space, crew),
-                         no_uvs,
-                         &space->constants,
-                         true,
-                         displacement != NULL,
-                         work->normals != NULL};
+    patch_shader self = {setting,        prepare_positions(&setting, &source, space, crew),
+                         no_uvs,         &space->constants,
+                         true,           displacement != NULL,
+                         normals != NULL};
+    /* Undisplaced, only control points can be at fault, and a spline's own fill checks those. */
+    if (reach == REACH_ATTRIBUTES && piece.kind == KIND_IRREGULAR && space->cache.has_huge_values)
+        suspect_inactive(work);
     if (displacement)
         prepare_displacement(displacement, &grid, &space->constants, crew);
 
@@ -186,13 +209,16 @@ SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
         const bool is_main = set == main_set,
                    writes_positions = displacement || reach == REACH_GENERAL ||
                                       (piece.kind == KIND_IRREGULAR && !is_coarse(&grid));
-        const shading_pass pass = {work->uv_sets >> set & 1 ? work->uvs[set] : NULL,
-                                   is_main && writes_positions ? work->vertices : NULL,
-                                   is_main ? work->normals : NULL, is_main ? work->faces : NULL,
-                                   piece.face};
-        prepare_uvs(&self, &piece, patch_index, set, pass.uvs || displacement, space, crew);
+        const shading_pass pass = {work,
+                                   set,
+                                   piece.face,
+                                   (work->uv_sets >> set & 1) != 0,
+                                   is_main && writes_positions,
+                                   is_main && normals,
+                                   is_main && work->faces};
+        prepare_uvs(&self, &piece, patch_index, set, pass.has_uvs || displacement, space, crew);
         for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++)
-            if (!shade_tile(&self, &pass, &grid, index, &space->points, crew))
+            if (!shade_tile(&self, &pass, &grid, index, space, crew))
                 suspect_inactive(work);
     }
 }

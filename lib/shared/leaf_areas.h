@@ -166,7 +166,7 @@ SHARED void finish_irregular_tile(const patch_setting *setting, const irregular_
     const evaluator positions = {KIND_IRREGULAR, &space->cache, space->arena};
     for (; parts; parts &= parts - 1) {
         const uint32_t part = bit_width(parts & (0 - parts)) - 1;
-        const tile_split split = split_tile(grid, tile);
+        const tile_split split = split_snapped_sides(grid, tile);
         line_range columns = {0, split.side_ends[3]}, rows = {0, 1};
         if (part != SNAPPED_SIDES) {
             const quadrant_core core = find_core(&space->cache, grid, part);

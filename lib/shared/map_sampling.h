@@ -6,15 +6,21 @@
 
 enum {
     MAX_MAP_LEVELS = 16,
-    UDIM_COLUMNS = 10
+    UDIM_COLUMNS = 10,
+    MAP_LEVEL_ALIGNMENT = 256
 };
 
 /* Level k is max(1, size >> k) texels a side, bottom row first. */
+typedef struct map_level {
+    alignas(16) float width;
+    float height;
+    uint16_t last_column, last_row;
+    uint32_t start; /* from the map's header, in units of MAP_LEVEL_ALIGNMENT */
+} map_level;
+
 typedef struct map_tile {
-    uint64_t level_starts[MAX_MAP_LEVELS]; /* in bytes from the map's header */
-    uint32_t width, height;
+    map_level levels[MAX_MAP_LEVELS];
     uint32_t level_count; /* 0 for a missing UDIM tile */
-    uint32_t reserved;
 } map_tile;
 
 /* A map is this, then its tiles, then their texels: floats, or 16-bit fractions. */
@@ -22,46 +28,66 @@ struct map_header {
     uint32_t is_float, channels, is_udim, tile_count;
 };
 
+SHARED map_level load_level(const map_tile *tile, uint32_t number) {
+    const float_quad bytes = table_quad((const float_quad *)&tile->levels[number]);
+    map_level level;
+    memcpy(&level, &bytes, sizeof level);
+    return level;
+}
+
 /* A filtered texel, and how it changes with the two UV coordinates. */
 typedef struct texel_jet {
     vec3 value, by_s, by_t;
 } texel_jet;
 
-/* Only the first channel, unless `is_vector`. */
-SHARED vec3 load_texel(const map_header *map, bool is_float, const char *level, uint32_t index,
-                       bool is_vector) {
-    const uint32_t first = index * map->channels; /* 3 × 2^30 at most */
-    if (is_float) {
-        const float *texel = (const float *)level + first;
-        return make_vec3(table_float(texel), is_vector ? texel[1] : 0, is_vector ? texel[2] : 0);
-    }
-    const uint16_t *texel = (const uint16_t *)level + first;
-    return times(1.0f / 65535, make_vec3(texel[0], is_vector ? (float)texel[1] : 0,
-                                         is_vector ? (float)texel[2] : 0));
+/* What a stored 1 is worth. */
+SHARED float texel_unit(const map_header *map) {
+    return map->is_float ? 1 : 1.0f / 65535;
 }
 
-/* One branch for all four, so that their loads overlap. */
-SHARED void load_texels(const map_header *map, const char *level, const uint32_t indices[4],
-                        bool is_vector, vec3 texels[4]) {
-    if (map->is_float) {
-        CLUSTESS_UNROLL
-        for (int i = 0; i < 4; i++)
-            texels[i] = load_texel(map, true, level, indices[i], is_vector);
-    } else {
-        CLUSTESS_UNROLL
-        for (int i = 0; i < 4; i++)
-            texels[i] = load_texel(map, false, level, indices[i], is_vector);
-    }
+SHARED uint32_t load_channel(bool is_float, const char *texel, uint32_t channel) {
+    if (is_float)
+        return bits_of_float(table_float((const float *)texel + channel));
+#if defined(__CUDA_ARCH__)
+    return __ldg((const uint16_t *)texel + channel);
+#else
+    return ((const uint16_t *)texel)[channel];
+#endif
+}
+
+/* Not yet converted, so that nothing waits for it. */
+typedef struct loaded_texel {
+    uint32_t channels[3];
+} loaded_texel;
+
+/* Only the first channel, unless `is_vector`. */
+SHARED loaded_texel load_texel(bool is_float, const char *texel, bool is_vector) {
+    const loaded_texel loaded = {{load_channel(is_float, texel, 0),
+                                  is_vector ? load_channel(is_float, texel, 1) : 0,
+                                  is_vector ? load_channel(is_float, texel, 2) : 0}};
+    return loaded;
+}
+
+/* In texel_units. */
+SHARED vec3 value_of_texel(bool is_float, loaded_texel texel) {
+    const uint32_t *at = texel.channels;
+    return is_float ? make_vec3(clustess_float_of_bits(at[0]), clustess_float_of_bits(at[1]),
+                                clustess_float_of_bits(at[2]))
+                    : make_vec3((float)at[0], (float)at[1], (float)at[2]);
+}
+
+SHARED uint32_t bytes_of_texel(const map_header *map) {
+    return map->channels * (map->is_float ? 4 : 2);
 }
 
 /* A UV coordinate within the image. `slope` is how it changes with the unwrapped one. */
 typedef struct image_coordinate {
     float at, slope;
-    uint32_t wrap;
+    uint32_t repeat_mask; /* all ones or zero */
 } image_coordinate;
 
 SHARED image_coordinate wrap_coordinate(float at, uint32_t wrap) {
-    image_coordinate wrapped = {at, 1, wrap};
+    image_coordinate wrapped = {at, 1, wrap == CLUSTESS_WRAP_REPEAT ? UINT32_MAX : 0};
     if (wrap == CLUSTESS_WRAP_REPEAT) {
         wrapped.at = at - floorf(at);
     } else if (wrap == CLUSTESS_WRAP_MIRROR) {
@@ -69,56 +95,92 @@ SHARED image_coordinate wrap_coordinate(float at, uint32_t wrap) {
         wrapped.at = in_pair > 1 ? 2 - in_pair : in_pair;
         wrapped.slope = in_pair > 1 ? -1.0f : 1.0f;
     }
-    wrapped.at = clamped(wrapped.at, -1, 2);
+    wrapped.at = clamped(wrapped.at, 0, 1);
     return wrapped;
 }
 
 /* The two texels around a coordinate, along one axis. */
 typedef struct texel_pair {
-    uint32_t first; /* before wrapping, as if signed */
     uint32_t at[2];
     float fraction;
 } texel_pair;
 
 /* The coordinate has been wrapped, so only a neighbour of the first or last texel is left to wrap.
  */
-SHARED texel_pair find_texels(image_coordinate coordinate, uint32_t size) {
-    const float position = fmaf(coordinate.at, (float)size, -0.5f), whole = floorf(position);
-    const int32_t first = (int32_t)whole;
-    const uint32_t last = size - 1, beyond = coordinate.wrap == CLUSTESS_WRAP_REPEAT ? 0 : last;
-    const texel_pair pair = {(uint32_t)first,
-                             {first < 0 ? last - beyond : min_u32((uint32_t)first, last),
-                              first < 0                ? 0
-                              : (uint32_t)first < last ? (uint32_t)first + 1
-                                                       : beyond},
-                             position - whole};
+SHARED texel_pair find_texels(image_coordinate coordinate, float size, uint32_t last) {
+    /* Adding 2^23 rounds to a whole number, and leaves it in the low bits. */
+    const float shifted = fmaf(coordinate.at, size, 0x1p23f);
+    const uint32_t second = bits_of_float(shifted) - bits_of_float(0x1p23f),
+                   before_first = last & coordinate.repeat_mask;
+    const texel_pair pair = {
+        {second ? second - 1 : before_first, second <= last ? second : last - before_first},
+        fmaf(coordinate.at, size, 0x1p23f - shifted) + 0.5f};
     return pair;
 }
 
-SHARED void add_level(const map_header *map, const char *texels_of_level, const map_tile *tile,
-                      uint32_t level, image_coordinate s, image_coordinate t, float weight,
-                      bool is_vector, texel_jet *sum) {
-    const uint32_t width = max_u32(tile->width >> level, 1),
-                   height = max_u32(tile->height >> level, 1);
-    const texel_pair x = find_texels(s, width), y = find_texels(t, height);
-    const uint32_t indices[4] = {y.at[0] * width + x.at[0], y.at[0] * width + x.at[1],
-                                 y.at[1] * width + x.at[0], y.at[1] * width + x.at[1]};
-    vec3 texels[4];
-    load_texels(map, texels_of_level, indices, is_vector, texels);
-    if (s.wrap == CLUSTESS_WRAP_BLACK || t.wrap == CLUSTESS_WRAP_BLACK) {
-        CLUSTESS_UNROLL
-        for (uint32_t i = 0; i < 4; i++)
-            if ((s.wrap == CLUSTESS_WRAP_BLACK && x.first + i % 2 >= width) ||
-                (t.wrap == CLUSTESS_WRAP_BLACK && y.first + i / 2 >= height))
-                texels[i] = make_vec3(0, 0, 0);
+/* The four texels around a point, row by row. */
+typedef struct texel_cell {
+    map_level level;
+    loaded_texel texels[4];
+    float across, up;
+} texel_cell;
+
+/* `header` is a copy of the map's. */
+SHARED texel_cell load_cell(const map_header *map, const map_header *header, map_level level,
+                            image_coordinate s, image_coordinate t, bool is_vector) {
+    const texel_pair x = find_texels(s, level.width, level.last_column),
+                     y = find_texels(t, level.height, level.last_row);
+    const char *first = (const char *)map + (size_t)level.start * MAP_LEVEL_ALIGNMENT;
+    texel_cell cell;
+    cell.level = level;
+    cell.across = x.fraction;
+    cell.up = y.fraction;
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 4; i++) {
+        const uint32_t index = y.at[i / 2] * (level.last_column + 1u) + x.at[i % 2];
+        cell.texels[i] =
+            load_texel(header->is_float, first + (size_t)index * bytes_of_texel(header), is_vector);
     }
+    return cell;
+}
+
+/* As if the image were clamped, where it has black around it. */
+SHARED texel_jet filter_cell(const texel_cell *cell, bool is_float) {
+    vec3 texels[4];
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 4; i++)
+        texels[i] = value_of_texel(is_float, cell->texels[i]);
     const vec3 low_step = minus(texels[1], texels[0]), high_step = minus(texels[3], texels[2]);
-    const vec3 low = add_scaled(texels[0], x.fraction, low_step);
-    const vec3 rise = minus(add_scaled(texels[2], x.fraction, high_step), low);
-    sum->value = add_scaled(sum->value, weight, add_scaled(low, y.fraction, rise));
-    sum->by_s = add_scaled(sum->by_s, weight * s.slope * (float)width,
-                           add_scaled(low_step, y.fraction, minus(high_step, low_step)));
-    sum->by_t = add_scaled(sum->by_t, weight * t.slope * (float)height, rise);
+    const vec3 low = add_scaled(texels[0], cell->across, low_step);
+    const vec3 rise = minus(add_scaled(texels[2], cell->across, high_step), low);
+    const texel_jet filtered = {
+        add_scaled(low, cell->up, rise),
+        times(cell->level.width, add_scaled(low_step, cell->up, minus(high_step, low_step))),
+        times(cell->level.height, rise)};
+    return filtered;
+}
+
+/* How much of the filter lies on the image along one axis, and how that changes. */
+SHARED clustess_weight cover_of_image(float at, float size, uint32_t wrap) {
+    const float cover =
+        wrap == CLUSTESS_WRAP_BLACK ? clamped(fmaf(smaller(at, 1 - at), size, 0.5f), 0, 1) : 1;
+    const clustess_weight found = {cover, cover > 0 && cover < 1 ? (at < 0.5f ? size : -size) : 0};
+    return found;
+}
+
+/* Turns a sample of a clamped image into one of an image with black around it. */
+SHARED texel_jet fade_to_black(const displacement_record *displacement, const map_level *level,
+                               vec3 uv, texel_jet clamped_texel) {
+    const clustess_weight s = cover_of_image(uv.x, level->width, displacement->wrap_u),
+                          t = cover_of_image(uv.y, level->height, displacement->wrap_v);
+    const float cover = s.value * t.value;
+    const vec3 value = clamped_texel.value;
+    const texel_jet black = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}},
+                    faded = {
+                        times(cover, value),
+                        add_scaled(times(cover, clamped_texel.by_s), s.slope * t.value, value),
+                        add_scaled(times(cover, clamped_texel.by_t), s.value * t.slope, value)};
+    return cover > 0 ? faded : black;
 }
 
 /* NULL outside all tiles. `inside` is a UV just inside the patch, which decides on a tile's border.
@@ -133,20 +195,43 @@ SHARED const map_tile *find_udim_tile(const map_tile *tiles, uint32_t tile_count
     return tiles[(uint32_t)index].level_count ? &tiles[(uint32_t)index] : NULL;
 }
 
-/* Blends the two levels whose texels are nearest to `spacing` texels of level 0 across. */
+SHARED texel_jet sample_cell(const displacement_record *displacement, const map_header *map,
+                             const texel_cell *cell, vec3 uv) {
+    const texel_jet filtered = filter_cell(cell, map->is_float);
+    return max_u32(displacement->wrap_u, displacement->wrap_v) == CLUSTESS_WRAP_BLACK
+               ? fade_to_black(displacement, &cell->level, uv, filtered)
+               : filtered;
+}
+
+/* Blends the two levels whose texels are nearest to `spacing` texels of level 0 across. `map` is a
+ * copy of the header. */
 SHARED texel_jet sample_map(const displacement_record *displacement, const map_header *map,
                             const map_tile *tile, vec3 uv, float spacing, bool is_vector) {
     const image_coordinate s = wrap_coordinate(uv.x, displacement->wrap_u),
                            t = wrap_coordinate(uv.y, displacement->wrap_v);
-    const uint32_t bits =
-        bits_of_float(clamped(spacing, 1, (float)(1u << (tile->level_count - 1))));
-    const uint32_t level = (bits >> 23) - 127;
-    const float coarser = (float)(bits & 0x7fffff) * (1.0f / 0x800000);
-    texel_jet sum = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
-    for (uint32_t i = 0; i < (coarser > 0 ? 2u : 1u); i++)
-        add_level(map, (const char *)displacement->map + tile->level_starts[level + i], tile,
-                  level + i, s, t, i ? coarser : 1 - coarser, is_vector, &sum);
-    return sum;
+    /* A spacing within rounding of a level reads that level alone. */
+    const uint32_t rounding = 64,
+                   bits = rounding +
+                          bits_of_float(clamped(
+                              spacing, 1, clustess_float_of_bits((126 + tile->level_count) << 23)));
+    const uint32_t level = (bits >> 23) - 127, fraction = bits & 0x7fffff;
+    const texel_cell fine =
+        load_cell(displacement->map, map, load_level(tile, level), s, t, is_vector);
+    texel_jet blend = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
+    float coarser = 0;
+    if (fraction > 2 * rounding) {
+        const texel_cell coarse =
+            load_cell(displacement->map, map, load_level(tile, level + 1), s, t, is_vector);
+        blend = sample_cell(displacement, map, &coarse, uv);
+        coarser = clustess_float_of_bits(bits_of_float(1) | (fraction - rounding)) - 1;
+    }
+    const texel_jet finer = sample_cell(displacement, map, &fine, uv);
+    const float unit = texel_unit(map);
+    const texel_jet sampled = {
+        times(unit, add_scaled(finer.value, coarser, minus(blend.value, finer.value))),
+        times(unit * s.slope, add_scaled(finer.by_s, coarser, minus(blend.by_s, finer.by_s))),
+        times(unit * t.slope, add_scaled(finer.by_t, coarser, minus(blend.by_t, finer.by_t)))};
+    return sampled;
 }
 
 #endif

@@ -79,7 +79,7 @@ SHARED void fill_creased_tile(const creased_patch *form, const placement *grid,
     if (!collapsed_triangles(grid))
         return;
     sync_team();
-    const tile_split split = split_tile(grid, tile);
+    const tile_split split = split_snapped_sides(grid, tile);
     for (uint32_t i = crew.lane; i < split.side_ends[3]; i += crew.lanes) {
         const side_vertex vertex = vertex_of_split(&split, grid, tile, i);
         const clustess_sample at = sample_of_side_vertex(vertex);

@@ -214,8 +214,10 @@ SHARED void cache_wide_plan(const mesh_tables *tables, const surface_source *sou
 
 SHARED void cache_spline(const surface_source *source, surface_cache *cache, point_block *arena,
                          team crew) {
-    if (crew.lane == 0)
+    if (crew.lane == 0) {
         cache->sides = side_sharpnesses(source->surface, source->kind == KIND_CREASED);
+        cache->recipe = NULL;
+    }
     for (uint32_t row = crew.lane; row < 4; row += crew.lanes) {
         const vec3 points[4] = {
             value_of_source(source, 4 * row), value_of_source(source, 4 * row + 1),

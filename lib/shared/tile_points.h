@@ -13,11 +13,15 @@ typedef struct tile_points {
     float_pair at[3][MAX_TILE_LINES];
 } tile_points;
 
+SHARED uint32_t count_variants(const placement *grid) {
+    return collapsed_triangles(grid) ? 3 : 1;
+}
+
 SHARED void find_tile_points(const placement *grid, const tile_area *tile, tile_points *points,
                              team crew) {
     const uint32_t columns = tile->width + 1, lines = columns + tile->height + 1;
-    for (uint32_t i = crew.lane; i < (collapsed_triangles(grid) ? 3 * lines : lines);
-         i += crew.lanes) {
+    KEEP_ROLLED
+    for (uint32_t i = crew.lane; i < count_variants(grid) * lines; i += crew.lanes) {
         const uint32_t variant = (uint32_t)(i >= lines) + (i >= 2 * lines),
                        line = i - variant * lines;
         const bool is_row = line >= columns;
@@ -31,15 +35,25 @@ SHARED void find_tile_points(const placement *grid, const tile_area *tile, tile_
     }
 }
 
-/* `x` and `y` count within the tile. */
-SHARED patch_point point_in_tile(const placement *grid, const tile_area *tile,
-                                 const tile_points *points, uint32_t x, uint32_t y) {
-    uint32_t u_variant = 0, v_variant = 0;
+/* A vertex's column and row within its tile, and the variant that it takes of each. */
+typedef struct line_pair {
+    uint32_t x, y, u_variant, v_variant;
+} line_pair;
+
+SHARED line_pair lines_of_vertex(const placement *grid, const tile_area *tile, uint32_t x,
+                                 uint32_t y) {
+    line_pair lines = {x, y, 0, 0};
     if (collapsed_triangles(grid)) {
-        u_variant = tile->y + y == 0 ? 1 : tile->y + y == grid->height ? 2 : 0;
-        v_variant = tile->x + x == 0 ? 1 : tile->x + x == grid->width ? 2 : 0;
+        lines.u_variant = tile->y + y == 0 ? 1 : tile->y + y == grid->height ? 2 : 0;
+        lines.v_variant = tile->x + x == 0 ? 1 : tile->x + x == grid->width ? 2 : 0;
     }
-    const float_pair u = points->at[u_variant][x], v = points->at[v_variant][tile->width + 1 + y];
+    return lines;
+}
+
+SHARED patch_point point_in_tile(const tile_area *tile, const tile_points *points,
+                                 line_pair lines) {
+    const float_pair u = points->at[lines.u_variant][lines.x],
+                     v = points->at[lines.v_variant][tile->width + 1 + lines.y];
     const patch_point point = {u.x, v.x, u.y, v.y};
     return point;
 }

@@ -22,6 +22,21 @@ SHARED tile_split split_tile(const placement *grid, const tile_area *tile) {
     return split;
 }
 
+/* The same, without the sides that have a sample for each step. */
+SHARED tile_split split_snapped_sides(const placement *grid, const tile_area *tile) {
+    tile_split split = split_tile(grid, tile);
+    uint32_t start = 0, kept = 0;
+    CLUSTESS_UNROLL
+    for (uint32_t side = 0; side < 4; side++) {
+        kept += rate_of_side(grid, side) == steps_of_side(grid, side)
+                    ? 0
+                    : split.side_ends[side] - start;
+        start = split.side_ends[side];
+        split.side_ends[side] = kept;
+    }
+    return split;
+}
+
 typedef struct side_vertex {
     uint32_t index; /* in the tile */
     uint32_t side, sample, rate;
