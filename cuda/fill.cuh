@@ -9,7 +9,7 @@
 namespace clustess {
 
 constexpr uint32_t LANES_PER_BATCHED_JOB = 4, MAX_BATCH = WARP / LANES_PER_BATCHED_JOB;
-constexpr uint32_t QUICK_BATCH_TILES = 6, SLOW_BATCH_TILES = 2;
+constexpr uint32_t QUICK_BATCH_TILES = 16, SLOW_BATCH_TILES = 2;
 
 static __device__ __forceinline__ team whole_warp() {
     return {lane_in_warp(), WARP};

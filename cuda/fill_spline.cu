@@ -3,7 +3,7 @@
 
 namespace clustess {
 
-constexpr uint32_t SPLINE_BLOCKS = 6;
+constexpr uint32_t SPLINE_BLOCKS = 5; // measured faster than 6 or 7
 
 template <class Tiles>
 static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, SPLINE_BLOCKS)

@@ -174,6 +174,11 @@ SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const
     return !is_suspect;
 }
 
+SHARED placement grid_of_job(const frame *work, const job *task, fill_reach reach) {
+    return reach == REACH_GENERAL ? work->placements[task->slot]
+                                  : quad_grid(work->placements[task->slot]);
+}
+
 /* Undisplaced splines and coarse grids get their positions from their own fills, so that their bits
  * are the same with attributes and without. */
 SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
@@ -181,8 +186,7 @@ SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
     const tessellation_record *tessellation = &work->tessellations[task->tessellation];
     const uint32_t patch_index = task->slot - tessellation->first_slot;
     const patch piece = tessellation->tables.patches[patch_index];
-    const placement grid = reach == REACH_GENERAL ? work->placements[task->slot]
-                                                  : quad_grid(work->placements[task->slot]);
+    const placement grid = grid_of_job(work, task, reach);
     const patch_setting setting = make_setting(reach, &tessellation->tables, &grid);
     const displacement_record *displacement =
         reach == REACH_ATTRIBUTES ? NULL : find_displacement(work, piece.material);
@@ -217,8 +221,10 @@ SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
                                    is_main && normals,
                                    is_main && work->faces};
         prepare_uvs(&self, &piece, patch_index, set, pass.has_uvs || displacement, space, crew);
-        for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++)
-            if (!shade_tile(&self, &pass, &grid, index, space, crew))
+        /* Read again, to spare registers while the caches are built. */
+        const placement tiled = grid_of_job(work, task, reach);
+        for (uint32_t index = task->first_tile, end = job_end(task, &tiled); index < end; index++)
+            if (!shade_tile(&self, &pass, &tiled, index, space, crew))
                 suspect_inactive(work);
     }
 }

@@ -45,9 +45,9 @@ SHARED float texel_unit(const map_header *map) {
     return map->is_float ? 1 : 1.0f / 65535;
 }
 
-SHARED uint32_t load_channel(bool is_float, const char *texel, uint32_t channel) {
+SHARED float load_channel(bool is_float, const char *texel, uint32_t channel) {
     if (is_float)
-        return bits_of_float(table_float((const float *)texel + channel));
+        return table_float((const float *)texel + channel);
 #if defined(__CUDA_ARCH__)
     return __ldg((const uint16_t *)texel + channel);
 #else
@@ -55,25 +55,11 @@ SHARED uint32_t load_channel(bool is_float, const char *texel, uint32_t channel)
 #endif
 }
 
-/* Not yet converted, so that nothing waits for it. */
-typedef struct loaded_texel {
-    uint32_t channels[3];
-} loaded_texel;
-
-/* Only the first channel, unless `is_vector`. */
-SHARED loaded_texel load_texel(bool is_float, const char *texel, bool is_vector) {
-    const loaded_texel loaded = {{load_channel(is_float, texel, 0),
-                                  is_vector ? load_channel(is_float, texel, 1) : 0,
-                                  is_vector ? load_channel(is_float, texel, 2) : 0}};
-    return loaded;
-}
-
-/* In texel_units. */
-SHARED vec3 value_of_texel(bool is_float, loaded_texel texel) {
-    const uint32_t *at = texel.channels;
-    return is_float ? make_vec3(clustess_float_of_bits(at[0]), clustess_float_of_bits(at[1]),
-                                clustess_float_of_bits(at[2]))
-                    : make_vec3((float)at[0], (float)at[1], (float)at[2]);
+/* As it is stored. Only the first channel, unless `is_vector`. */
+SHARED vec3 load_texel(bool is_float, const char *texel, bool is_vector) {
+    return make_vec3(load_channel(is_float, texel, 0),
+                     is_vector ? load_channel(is_float, texel, 1) : 0,
+                     is_vector ? load_channel(is_float, texel, 2) : 0);
 }
 
 SHARED uint32_t bytes_of_texel(const map_header *map) {
@@ -121,13 +107,13 @@ SHARED texel_pair find_texels(image_coordinate coordinate, float size, uint32_t 
 /* The four texels around a point, row by row. */
 typedef struct texel_cell {
     map_level level;
-    loaded_texel texels[4];
+    const char *addresses[4];
+    vec3 texels[4];
     float across, up;
 } texel_cell;
 
-/* `header` is a copy of the map's. */
-SHARED texel_cell load_cell(const map_header *map, const map_header *header, map_level level,
-                            image_coordinate s, image_coordinate t, bool is_vector) {
+SHARED texel_cell find_cell(const map_header *map, uint32_t texel_bytes, map_level level,
+                            image_coordinate s, image_coordinate t) {
     const texel_pair x = find_texels(s, level.width, level.last_column),
                      y = find_texels(t, level.height, level.last_row);
     const char *first = (const char *)map + (size_t)level.start * MAP_LEVEL_ALIGNMENT;
@@ -136,20 +122,20 @@ SHARED texel_cell load_cell(const map_header *map, const map_header *header, map
     cell.across = x.fraction;
     cell.up = y.fraction;
     CLUSTESS_UNROLL
-    for (int i = 0; i < 4; i++) {
-        const uint32_t index = y.at[i / 2] * (level.last_column + 1u) + x.at[i % 2];
-        cell.texels[i] =
-            load_texel(header->is_float, first + (size_t)index * bytes_of_texel(header), is_vector);
-    }
+    for (int i = 0; i < 4; i++)
+        cell.addresses[i] =
+            first + (size_t)(y.at[i / 2] * (level.last_column + 1u) + x.at[i % 2]) * texel_bytes;
     return cell;
 }
 
-/* As if the image were clamped, where it has black around it. */
-SHARED texel_jet filter_cell(const texel_cell *cell, bool is_float) {
-    vec3 texels[4];
+SHARED void load_cells(bool is_float, bool is_vector, texel_cell cells[2]) {
     CLUSTESS_UNROLL
-    for (int i = 0; i < 4; i++)
-        texels[i] = value_of_texel(is_float, cell->texels[i]);
+    for (int i = 0; i < 8; i++)
+        cells[i / 4].texels[i % 4] = load_texel(is_float, cells[i / 4].addresses[i % 4], is_vector);
+}
+
+SHARED texel_jet filter_cell(const texel_cell *cell) {
+    const vec3 *texels = cell->texels;
     const vec3 low_step = minus(texels[1], texels[0]), high_step = minus(texels[3], texels[2]);
     const vec3 low = add_scaled(texels[0], cell->across, low_step);
     const vec3 rise = minus(add_scaled(texels[2], cell->across, high_step), low);
@@ -195,43 +181,37 @@ SHARED const map_tile *find_udim_tile(const map_tile *tiles, uint32_t tile_count
     return tiles[(uint32_t)index].level_count ? &tiles[(uint32_t)index] : NULL;
 }
 
-SHARED texel_jet sample_cell(const displacement_record *displacement, const map_header *map,
-                             const texel_cell *cell, vec3 uv) {
-    const texel_jet filtered = filter_cell(cell, map->is_float);
-    return max_u32(displacement->wrap_u, displacement->wrap_v) == CLUSTESS_WRAP_BLACK
-               ? fade_to_black(displacement, &cell->level, uv, filtered)
-               : filtered;
-}
-
 /* Blends the two levels whose texels are nearest to `spacing` texels of level 0 across. `map` is a
  * copy of the header. */
 SHARED texel_jet sample_map(const displacement_record *displacement, const map_header *map,
                             const map_tile *tile, vec3 uv, float spacing, bool is_vector) {
     const image_coordinate s = wrap_coordinate(uv.x, displacement->wrap_u),
                            t = wrap_coordinate(uv.y, displacement->wrap_v);
-    /* A spacing within rounding of a level reads that level alone. */
-    const uint32_t rounding = 64,
-                   bits = rounding +
-                          bits_of_float(clamped(
-                              spacing, 1, clustess_float_of_bits((126 + tile->level_count) << 23)));
+    const uint32_t bits =
+        bits_of_float(clamped(spacing, 1, clustess_float_of_bits((126 + tile->level_count) << 23)));
     const uint32_t level = (bits >> 23) - 127, fraction = bits & 0x7fffff;
-    const texel_cell fine =
-        load_cell(displacement->map, map, load_level(tile, level), s, t, is_vector);
-    texel_jet blend = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
-    float coarser = 0;
-    if (fraction > 2 * rounding) {
-        const texel_cell coarse =
-            load_cell(displacement->map, map, load_level(tile, level + 1), s, t, is_vector);
-        blend = sample_cell(displacement, map, &coarse, uv);
-        coarser = clustess_float_of_bits(bits_of_float(1) | (fraction - rounding)) - 1;
+    const float coarser = clustess_float_of_bits(bits_of_float(1) | fraction) - 1;
+    texel_cell cells[2];
+    CLUSTESS_UNROLL
+    for (uint32_t i = 0; i < 2; i++)
+        cells[i] = find_cell(displacement->map, bytes_of_texel(map),
+                             load_level(tile, level + min_u32(i, fraction)), s, t);
+    /* One branch for all eight, so that their loads overlap. */
+    if (map->is_float)
+        load_cells(true, is_vector, cells);
+    else
+        load_cells(false, is_vector, cells);
+    texel_jet fine = filter_cell(&cells[0]), coarse = filter_cell(&cells[1]);
+    if (max_u32(displacement->wrap_u, displacement->wrap_v) == CLUSTESS_WRAP_BLACK) {
+        fine = fade_to_black(displacement, &cells[0].level, uv, fine);
+        coarse = fade_to_black(displacement, &cells[1].level, uv, coarse);
     }
-    const texel_jet finer = sample_cell(displacement, map, &fine, uv);
     const float unit = texel_unit(map);
-    const texel_jet sampled = {
-        times(unit, add_scaled(finer.value, coarser, minus(blend.value, finer.value))),
-        times(unit * s.slope, add_scaled(finer.by_s, coarser, minus(blend.by_s, finer.by_s))),
-        times(unit * t.slope, add_scaled(finer.by_t, coarser, minus(blend.by_t, finer.by_t)))};
-    return sampled;
+    const texel_jet blend = {
+        times(unit, add_scaled(fine.value, coarser, minus(coarse.value, fine.value))),
+        times(unit * s.slope, add_scaled(fine.by_s, coarser, minus(coarse.by_s, fine.by_s))),
+        times(unit * t.slope, add_scaled(fine.by_t, coarser, minus(coarse.by_t, fine.by_t)))};
+    return blend;
 }
 
 #endif
