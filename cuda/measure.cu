@@ -6,7 +6,7 @@ namespace clustess {
 
 // Settings may change between a graph's replays, so both forms are launched, and one has work.
 template <bool is_probed>
-static __global__ void __launch_bounds__(GROUP_PATCHES, is_probed ? 6 : 32)
+static __global__ void __launch_bounds__(GROUP_PATCHES, is_probed ? 6 : 16)
     measure(const __grid_constant__ frame work) {
     __shared__ patch_probes probes[is_probed ? GROUP_PATCHES : 1];
     follow_earlier_kernels();
