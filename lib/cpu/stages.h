@@ -14,8 +14,11 @@
 #define VARIANT_NAME "portable"
 #endif
 
-/* The shared code is written to be inlined whole, which folds its constant arguments. */
+/* The shared code is written to be inlined whole, which folds its constant arguments. Under a
+ * sanitizer that takes minutes to compile, so such builds define this as nothing. */
+#ifndef FLATTENED
 #define FLATTENED __attribute__((flatten))
+#endif
 
 typedef struct task_runner {
     clustess_parallel_for *parallel_for;
