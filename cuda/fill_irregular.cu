@@ -5,7 +5,7 @@ namespace clustess {
 
 constexpr uint32_t IRREGULAR_WARPS = 4;
 
-static __global__ void __launch_bounds__(IRREGULAR_WARPS *WARP, 4)
+static __global__ void __launch_bounds__(IRREGULAR_WARPS *WARP, 5)
     fill_irregular(const __grid_constant__ frame work, Fill fill) {
     __shared__ IrregularWorkspace spaces[IRREGULAR_WARPS];
     IrregularWorkspace &space = spaces[warp_in_block()];

@@ -6,25 +6,35 @@ namespace clustess {
 
 constexpr uint32_t SHADING_WARPS = 2;
 
-template <fill_reach reach>
+template <fill_reach reach, known_kind known>
 static __global__ void __launch_bounds__(SHADING_WARPS *WARP, reach == REACH_GENERAL ? 4 : 8)
     fill_shaded(const __grid_constant__ frame work, Fill fill) {
     __shared__ shading_workspace spaces[SHADING_WARPS];
     shading_workspace &space = spaces[warp_in_block()];
-    for_each_own_job(
-        work, fill, [&](const job &task) { shade_job(&work, &task, reach, &space, whole_warp()); });
+    start_workspace(&space);
+    for_each_own_job(work, fill, [&](const job &task) {
+        shade_job(&work, &task, reach, known, &space, whole_warp());
+    });
 }
 
-ct_kernel fill_attributes_kernel() {
-    return kernel_of(fill_shaded<REACH_ATTRIBUTES>, SHADING_WARPS * WARP);
+ct_kernel fill_spline_attributes_kernel() {
+    return kernel_of(fill_shaded<REACH_ATTRIBUTES, KNOWN_SPLINE>, SHADING_WARPS * WARP);
 }
 
-ct_kernel fill_displaced_kernel() {
-    return kernel_of(fill_shaded<REACH_DISPLACED>, SHADING_WARPS * WARP);
+ct_kernel fill_irregular_attributes_kernel() {
+    return kernel_of(fill_shaded<REACH_ATTRIBUTES, KNOWN_IRREGULAR>, SHADING_WARPS * WARP);
+}
+
+ct_kernel fill_spline_displaced_kernel() {
+    return kernel_of(fill_shaded<REACH_DISPLACED, KNOWN_SPLINE>, SHADING_WARPS * WARP);
+}
+
+ct_kernel fill_irregular_displaced_kernel() {
+    return kernel_of(fill_shaded<REACH_DISPLACED, KNOWN_IRREGULAR>, SHADING_WARPS * WARP);
 }
 
 ct_kernel fill_general_kernel() {
-    return kernel_of(fill_shaded<REACH_GENERAL>, SHADING_WARPS * WARP);
+    return kernel_of(fill_shaded<REACH_GENERAL, NOT_KNOWN>, SHADING_WARPS * WARP);
 }
 
 } // namespace clustess

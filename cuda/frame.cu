@@ -92,9 +92,14 @@ class FrameLauncher {
         fill_queue(cuda.fill_coarse, work, QUEUE_COARSE);
         enter_own(CLUSTESS_STAGE_FILL_SHADED);
         fill_queue(cuda.fill_general, work, QUEUE_GENERAL);
-        fill_queue(cuda.fill_displaced, work, QUEUE_DISPLACED);
-        for (int queue = QUEUE_COARSE; writes_attributes(&work) && queue >= 0; queue--)
-            fill_queue(cuda.fill_attributes, work, static_cast<job_queue>(queue));
+        fill_queue(cuda.fill_irregular_displaced, work, QUEUE_DISPLACED_IRREGULAR);
+        fill_queue(cuda.fill_spline_displaced, work, QUEUE_DISPLACED_SPLINE);
+        if (writes_attributes(&work)) {
+            fill_queue(cuda.fill_irregular_attributes, work, QUEUE_COARSE);
+            fill_queue(cuda.fill_irregular_attributes, work, QUEUE_IRREGULAR);
+            fill_queue(cuda.fill_spline_attributes, work, QUEUE_CREASED);
+            fill_queue(cuda.fill_spline_attributes, work, QUEUE_PLAIN);
+        }
         enter_own(CLUSTESS_STAGE_STITCH);
         if (work.needs_stitch)
             launch(cuda.stitch, warps_for(work.limits.tiles), work);

@@ -17,6 +17,7 @@ constexpr uint32_t RUN_STEP = 3, SHORT_RUN = 2 * RUN_STEP, LONG_RUN = 3 * RUN_ST
 
 struct IrregularWorkspace {
     irregular_workspace surface;
+    alignas(16) grid_area left_over[LEFT_OVER_PARTS];
     union {
         StagedTile staged;
         point_block controls[MAX_CONTROL_BLOCKS];
@@ -53,10 +54,8 @@ static __device__ __forceinline__ void fill_run(const Run &run, uint32_t longest
             const float u =
                 fmaf(quotient_by(distance, width, inverse), run.axis.scale, run.axis.offset);
             float_quad weights = term_weights(u, 0, 0);
-            if (may_be_creased) {
-                const float bend = clustess_creased_bend(u, crease).value;
-                weights.at[2] = sharpness > 0 ? bend : weights.at[2];
-            }
+            if (may_be_creased)
+                weights.at[2] = clustess_creased_bend(u, crease).value;
             run.vertices[index] = point_on_curve(&run.curve, weights, origin);
         }
     }
@@ -107,26 +106,83 @@ static __device__ __forceinline__ void fill_areas(const irregular_workspace &spa
     }
 }
 
+// The vertices that the areas leave over. Each of the first lanes knows one part. If one round can
+// evaluate all that the patch has, lanes keep theirs for the later tiles.
+class LeftOver {
+  public:
+    __device__ LeftOver(IrregularWorkspace &space, const placement &grid, bool is_copied) {
+        const grid_area own =
+            find_left_over(&space.surface.cache, &grid, lane_in_warp(), is_copied);
+        if (lane_in_warp() < LEFT_OVER_PARTS)
+            space.left_over[lane_in_warp()] = own;
+        total = warp_sum(count_vertices(own));
+    }
+
+    __device__ void fill(const patch_setting &setting, const IrregularWorkspace &space,
+                         const placement &grid, const tile_area &tile, vec3 *vertices) {
+        if (!total)
+            return;
+        if (is_kept)
+            return put(tile, vertices);
+        is_kept = total <= WARP;
+        const grid_area own = space.left_over[lane_in_warp() % LEFT_OVER_PARTS],
+                        in_tile = {lines_in_tile(own.columns, tile.x, tile.width),
+                                   lines_in_tile(own.rows, tile.y, tile.height)},
+                        area = is_kept ? own : in_tile;
+        const uint32_t count = count_vertices(area), sum = running_sum<LEFT_OVER_PARTS>(count),
+                       items = from_lane(sum, LEFT_OVER_PARTS - 1);
+        for (uint32_t first = 0; first < items; first += WARP) {
+            const uint32_t item = min_u32(first + lane_in_warp(), items - 1),
+                           owner = lane_of_item<LEFT_OVER_PARTS>(sum, item);
+            const uint32_t number = item - from_lane(sum - count, owner),
+                           columns = from_lane(count_lines(area.columns), owner),
+                           row = small_quotient(number, columns);
+            const grid_vertex vertex = {from_lane(area.columns.first, owner) + number -
+                                            row * columns,
+                                        from_lane(area.rows.first, owner) + row};
+            place = UINT32_MAX;
+            if (first + lane_in_warp() < items) {
+                place = vertex.x | vertex.y << 16;
+                position = evaluate_left_over(&setting, &space.surface, &grid, vertex);
+            }
+            put(tile, vertices);
+        }
+    }
+
+  private:
+    __device__ void put(const tile_area &tile, vec3 *vertices) const {
+        const uint32_t x = (place & 0xffff) - tile.x, y = (place >> 16) - tile.y;
+        if (x <= tile.width && y <= tile.height)
+            vertices[y * (tile.width + 1) + x] = position;
+    }
+
+    uint32_t total = 0;
+    bool is_kept = false;
+    uint32_t place = UINT32_MAX; // in the grid: x, and y above it
+    vec3 position = {};
+};
+
 static __device__ __forceinline__ void fill_irregular_job(const frame &work, const job &task,
                                                           IrregularWorkspace &space) {
     const placement grid = quad_grid(work.placements[task.slot]);
     const patch_setting setting =
         make_setting(REACH_IRREGULAR, &work.tessellations[task.tessellation].tables, &grid);
+    const bool is_copied =
+        is_side_copied(&work.tessellations[task.tessellation], &task, lane_in_warp() % 4);
     cache_irregular_job(&work, &task, &setting, space.controls, &space.surface, whole_warp());
     const surface_cache *cache = &space.surface.cache;
     const leaf_slots slots = slots_with_areas(cache);
     const uint32_t lane = lane_in_warp();
-    const leaf_area own = lane < slots.end
-                              ? find_leaf_area(&setting, cache, &grid, find_slot(slots, lane))
-                              : leaf_area{};
-    const uint32_t parts =
-        __ballot_sync(ALL_LANES, is_left_over(cache, &grid, lane) && lane <= SNAPPED_SIDES);
+    const leaf_area own =
+        lane < slots.end ? find_leaf_area(cache, &grid, find_slot(slots, lane)) : leaf_area{};
+    LeftOver left_over(space, grid, is_copied);
     for (tile_cursor at = first_tile_of_job(&grid, task.first_tile); at.left;
          next_tile(&grid, &at)) {
         vec3 *vertices = space.staged.vertices(at.tile, work.vertices);
         fill_areas(space.surface, own, grid, at.tile, vertices);
-        finish_irregular_tile(&setting, &space.surface, &grid, &at.tile, parts, vertices,
-                              whole_warp());
+        __syncwarp();
+        put_corners(&space.surface, &grid, &at.tile, vertices, whole_warp());
+        left_over.fill(setting, space, grid, at.tile, vertices);
         space.staged.store(at.tile, work.vertices);
     }
 }

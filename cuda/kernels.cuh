@@ -37,8 +37,10 @@ ct_kernel fill_plain_kernel();
 ct_kernel fill_creased_kernel();
 ct_kernel fill_irregular_kernel();
 ct_kernel fill_coarse_kernel();
-ct_kernel fill_attributes_kernel();
-ct_kernel fill_displaced_kernel();
+ct_kernel fill_spline_attributes_kernel();
+ct_kernel fill_irregular_attributes_kernel();
+ct_kernel fill_spline_displaced_kernel();
+ct_kernel fill_irregular_displaced_kernel();
 ct_kernel fill_general_kernel();
 
 struct Fill {
@@ -88,6 +90,10 @@ static __device__ __forceinline__ uint32_t warp_in_block() {
     return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0);
 }
 
+static __device__ __forceinline__ uint32_t from_lane(uint32_t own, uint32_t lane) {
+    return __shfl_sync(ALL_LANES, own, static_cast<int>(lane));
+}
+
 template <class Value>
 static __device__ __forceinline__ Value from_lane(const Value &own, uint32_t lane) {
     constexpr size_t WORDS = sizeof(Value) / 4;
@@ -95,7 +101,7 @@ static __device__ __forceinline__ Value from_lane(const Value &own, uint32_t lan
     memcpy(words, &own, sizeof own);
 #pragma unroll
     for (size_t i = 0; i < WORDS; i++)
-        words[i] = __shfl_sync(ALL_LANES, words[i], static_cast<int>(lane));
+        words[i] = from_lane(words[i], lane);
     Value theirs;
     memcpy(&theirs, words, sizeof theirs);
     return theirs;
@@ -107,6 +113,12 @@ template <class Value> static __device__ __forceinline__ Value warp_sum(Value va
         value += __shfl_xor_sync(ALL_LANES, value, distance);
     return value;
 }
+
+#if __CUDA_ARCH__ >= 800
+static __device__ __forceinline__ uint32_t warp_sum(uint32_t value) {
+    return __reduce_add_sync(ALL_LANES, value);
+}
+#endif
 
 // The jobs of all queues, as one sequence.
 class AllJobs {

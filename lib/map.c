@@ -131,7 +131,8 @@ static vec3 texel_of_level(const level_view *level, uint32_t x, uint32_t y) {
     const map_header *header = level->header;
     const char *texel =
         (const char *)level->texels + ((size_t)y * level->width + x) * bytes_of_texel(header);
-    return times(texel_unit(header), load_texel(header->is_float, texel, header->channels == 3));
+    return times(texel_unit(header->is_float),
+                 load_texel(header->is_float, texel, header->channels == 3));
 }
 
 static void store_texel(const level_view *level, uint32_t x, uint32_t y, const float values[3]) {

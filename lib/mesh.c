@@ -40,6 +40,7 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
     size_t offsets[PART_COUNT];
     for (int i = 0; i < PART_COUNT; i++)
         offsets[i] = append_to_block(&mesh->table_bytes, parts[i].bytes);
+    mesh->table_bytes += BYTES_READ_PAST_SURFACE;
     if (mesh->table_bytes / sizeof *header > UINT32_MAX)
         return FAIL(error, CLUSTESS_UNSUPPORTED, "the mesh's tables would pass 16 GiB");
     static const size_t listed[CLUSTESS_TABLE_UV_SETS] = {

@@ -75,6 +75,16 @@ static void fill_area(const irregular_workspace *space, const leaf_area *area,
     }
 }
 
+static void fill_left_over(const patch_setting *setting, const irregular_workspace *space,
+                           grid_area area, const placement *grid, const tile_area *tile,
+                           vec3 *all_vertices) {
+    const line_range columns = lines_in_tile(area.columns, tile->x, tile->width),
+                     rows = lines_in_tile(area.rows, tile->y, tile->height);
+    for (grid_vertex at = {0, rows.first}; at.y < rows.end; at.y++)
+        for (at.x = columns.first; at.x < columns.end; at.x++)
+            all_vertices[index_in_tile(tile, at)] = evaluate_left_over(setting, space, grid, at);
+}
+
 FLATTENED void VARIANT(ct_fill_irregular)(const frame *work, const job *task) {
     const placement grid = quad_grid(work->placements[task->slot]);
     const patch_setting setting =
@@ -85,16 +95,23 @@ FLATTENED void VARIANT(ct_fill_irregular)(const frame *work, const job *task) {
     const leaf_slots slots = slots_with_areas(&space.cache);
     leaf_area areas[MAX_LEAF_AREAS];
     for (uint32_t i = 0; i < slots.end; i++)
-        areas[i] = find_leaf_area(&setting, &space.cache, &grid, find_slot(slots, i));
+        areas[i] = find_leaf_area(&space.cache, &grid, find_slot(slots, i));
+    grid_area left_over[LEFT_OVER_PARTS];
     uint32_t parts = 0;
-    for (uint32_t part = 0; part <= SNAPPED_SIDES; part++)
-        parts |= (uint32_t)is_left_over(&space.cache, &grid, part) << part;
+    for (uint32_t part = 0; part < LEFT_OVER_PARTS; part++) {
+        left_over[parts] = find_left_over(
+            &space.cache, &grid, part,
+            is_side_copied(&work->tessellations[task->tessellation], task, part % 4));
+        parts += count_vertices(left_over[parts]) > 0;
+    }
     for (tile_cursor at = first_tile_of_job(&grid, task->first_tile); at.left;
          next_tile(&grid, &at)) {
         vec3 *vertices = work->vertices + at.tile.first_vertex;
         for (uint32_t i = 0; i < slots.end; i++)
             fill_area(&space, &areas[i], &grid, &at.tile, vertices);
-        finish_irregular_tile(&setting, &space, &grid, &at.tile, parts, vertices, alone);
+        put_corners(&space, &grid, &at.tile, vertices, alone);
+        for (uint32_t i = 0; i < parts; i++)
+            fill_left_over(&setting, &space, left_over[i], &grid, &at.tile, work->vertices);
     }
 }
 
@@ -107,15 +124,18 @@ FLATTENED void VARIANT(ct_fill_coarse)(const frame *work, const job *task) {
 
 FLATTENED void VARIANT(ct_fill_attributes)(const frame *work, const job *task) {
     shading_workspace space;
-    shade_job(work, task, REACH_ATTRIBUTES, &space, alone);
+    start_workspace(&space);
+    shade_job(work, task, REACH_ATTRIBUTES, NOT_KNOWN, &space, alone);
 }
 
 FLATTENED void VARIANT(ct_fill_displaced)(const frame *work, const job *task) {
     shading_workspace space;
-    shade_job(work, task, REACH_DISPLACED, &space, alone);
+    start_workspace(&space);
+    shade_job(work, task, REACH_DISPLACED, NOT_KNOWN, &space, alone);
 }
 
 FLATTENED void VARIANT(ct_fill_general)(const frame *work, const job *task) {
     shading_workspace space;
-    shade_job(work, task, REACH_GENERAL, &space, alone);
+    start_workspace(&space);
+    shade_job(work, task, REACH_GENERAL, NOT_KNOWN, &space, alone);
 }

@@ -237,7 +237,8 @@ static void fill_and_stitch(const frame *work, stage_clock *clock, task_runner r
     mark(clock, CLUSTESS_STAGE_FILL_SHADED);
     for (job_queue queue = QUEUE_PLAIN; writes_attributes(work) && queue <= QUEUE_COARSE; queue++)
         run_stage(runner, on_queue(work, queue, fill_job, VARIANT(ct_fill_attributes)));
-    run_stage(runner, on_queue(work, QUEUE_DISPLACED, fill_job, VARIANT(ct_fill_displaced)));
+    for (job_queue queue = QUEUE_DISPLACED_SPLINE; queue <= QUEUE_DISPLACED_IRREGULAR; queue++)
+        run_stage(runner, on_queue(work, queue, fill_job, VARIANT(ct_fill_displaced)));
     run_stage(runner, on_queue(work, QUEUE_GENERAL, fill_job, VARIANT(ct_fill_general)));
     mark(clock, CLUSTESS_STAGE_STITCH);
     if (work->needs_stitch)

@@ -59,7 +59,8 @@ SHARED uint32_t divide_up(uint32_t value, uint32_t divisor) {
     return (value + divisor - 1) / divisor;
 }
 
-/* These two may differ between the back ends in their last bits, so no rate may depend on them. */
+/* These three may differ between the back ends in their last bits, so no rate may depend on them.
+ */
 SHARED float rough_inverse(float value) {
 #if defined(__CUDA_ARCH__)
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
@@ -75,6 +76,15 @@ SHARED float rough_root(float value) {
     return value;
 #else
     return sqrtf(value);
+#endif
+}
+
+SHARED float rough_inverse_root(float value) {
+#if defined(__CUDA_ARCH__)
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
+    return value;
+#else
+    return 1 / sqrtf(value);
 #endif
 }
 

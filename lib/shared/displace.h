@@ -10,14 +10,15 @@
 typedef struct shading_constants {
     float_quad bilinear_uvs[2]; /* of s and t: the terms 1, u, v and uv */
     float inverse_rates[4], inverse_sizes[2];
-    displacement_record displacement;
-    map_header map;
+    const displacement_record *copied; /* to the sampler, which stays for the next job */
+    map_sampler sampler;
 } shading_constants;
 
 typedef struct patch_shader {
     patch_setting setting;
     evaluator positions, uvs;
     const shading_constants *constants;
+    uint32_t map_traits;
     bool has_bilinear_uvs; /* and then `uvs` is not prepared */
     bool is_displaced, wants_normals;
 } patch_shader;
@@ -36,7 +37,7 @@ SHARED jet evaluate_uv(const patch_shader *self, patch_point at) {
 }
 
 SHARED float length_in_texels(const map_tile *tile, vec3 step) {
-    const map_level finest = load_level(tile, 0);
+    const map_level finest = tile->levels[0];
     const float across = step.x * finest.width, down = step.y * finest.height;
     return rough_root(fmaf(across, across, down * down));
 }
@@ -81,21 +82,24 @@ SHARED float sample_spacing(const patch_shader *self, const map_tile *tile, cons
 
 /* The displacement in its own axes, and how it changes with the patch's u and v. */
 SHARED jet read_displacement(const patch_shader *self, const jet *uv, patch_point at) {
-    const displacement_record *displacement = &self->constants->displacement;
-    const map_header *header = &self->constants->map;
-    const map_tile *tile = (const map_tile *)(displacement->map + 1);
+    const map_sampler *sampler = &self->constants->sampler;
+    const displacement_record *displacement = &sampler->displacement;
+    const map_header *header = &sampler->header;
+    const map_tile *tile = &sampler->first_tile;
+    const float scale = displacement->scale, bias = displacement->bias;
     vec3 in_tile = uv->value;
-    if (header->is_udim) {
+    if (self->map_traits & MAP_IS_UDIM) {
         const float centre = self->setting.is_triangle ? 1.0f / 3 : 0.5f;
         const vec3 inward = add_scaled(times(centre - at.u, uv->du), centre - at.v, uv->dv);
-        tile = find_udim_tile(tile, header->tile_count, add_scaled(uv->value, 1.0f / 128, inward),
-                              &in_tile);
+        tile = find_udim_tile(tiles_of_map(displacement->map), header->tile_count,
+                              add_scaled(uv->value, 1.0f / 128, inward), &in_tile);
     }
     texel_jet texel = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}};
     if (tile)
-        texel = sample_map(displacement, header, tile, in_tile, sample_spacing(self, tile, uv, at),
-                           self->setting.reach == REACH_GENERAL && header->channels == 3);
-    const float scale = displacement->scale, bias = displacement->bias;
+        texel =
+            sample_map(sampler, self->map_traits, tile, in_tile, sample_spacing(self, tile, uv, at),
+                       self->setting.reach == REACH_GENERAL && header->channels == 3);
+
     const jet amount = {add_scaled(make_vec3(bias, bias, bias), scale, texel.value),
                         times(scale, add_scaled(times(uv->du.x, texel.by_s), uv->du.y, texel.by_t)),
                         times(scale, add_scaled(times(uv->dv.x, texel.by_s), uv->dv.y, texel.by_t)),
@@ -179,7 +183,7 @@ SHARED shaded_vertex shade_along_normal(const patch_shader *self, patch_point at
  * evaluations close by give. One loop makes all three, so that the evaluator is compiled once. */
 SHARED shaded_vertex shade_vertex(const patch_shader *self, patch_point at, jet uv) {
     const bool is_triangle = self->setting.is_triangle;
-    const uint32_t kind = self->is_displaced ? self->constants->displacement.kind : 0;
+    const uint32_t kind = self->is_displaced ? self->constants->sampler.displacement.kind : 0;
     shaded_vertex made = {{0, 0, 0}, {0, 0, 1}};
     jet amount = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER};
     vec3 offset = {0, 0, 0}, first = offset, second = offset;

@@ -25,7 +25,7 @@ typedef struct jet {
 typedef struct patch_setting {
     fill_reach reach;
     const mesh_tables *tables;
-    const tree_leaf *leaves;
+
     uint32_t steps;      /* of the grid's longer side */
     float beside_corner; /* in a quadrant: the closest that is sure to be in a cached leaf */
     bool is_triangle;
@@ -34,45 +34,44 @@ typedef struct patch_setting {
 SHARED patch_setting make_setting(fill_reach reach, const mesh_tables *tables,
                                   const placement *grid) {
     const uint32_t steps = max_u32(grid->width, grid->height);
-    const patch_setting setting = {reach,
-                                   tables,
-                                   tables->leaves,
-                                   steps,
+    const patch_setting setting = {reach, tables, steps,
                                    fraction_of(2, min_u32(max_u32(steps, 4), 256)),
                                    reach == REACH_GENERAL && grid->rates[3] == 0};
     return setting;
 }
 
+/* It is a constant, which decides where speed is worth a GPU's registers. */
+typedef enum evaluator_use {
+    FOR_POSITIONS,
+    FOR_UVS,
+    FOR_RARE_VERTICES
+} evaluator_use;
+
 typedef struct evaluator {
     uint32_t kind;
     const surface_cache *cache;
     const point_block *arena;
+    evaluator_use use;
 } evaluator;
-
-SHARED evaluator prepare_evaluator(const patch_setting *setting, const surface_source *source,
-                                   cache_request request, point_block *controls,
-                                   surface_cache *cache, point_block *arena, team crew) {
-    sync_team(); /* the memory may still be in use */
-    if (source->kind <= KIND_CREASED)
-        cache_spline(source, cache, arena, crew);
-    else if (source->kind == KIND_WIDE)
-        cache_wide_plan(setting->tables, source, cache, arena, crew);
-    else
-        cache_plan(setting->tables, source, request, controls, cache, arena, crew);
-    sync_team();
-    const evaluator made = {source->kind, cache, arena};
-    return made;
-}
 
 typedef struct quad_basis {
     float_quad u, v, u_slope, v_slope;
 } quad_basis;
 
-SHARED quad_basis make_quad_basis(const clustess_place *place, float_quad sides) {
+SHARED quad_basis basis_with_sides(const clustess_place *place, float_quad sides) {
     const clustess_curve_weights u = clustess_term_weights(place->u, sides.at[3], sides.at[1]);
     const clustess_curve_weights v = clustess_term_weights(place->v, sides.at[0], sides.at[2]);
     const quad_basis basis = {quad_of(u.value), quad_of(v.value), quad_of(u.slope),
                               quad_of(v.slope)};
+    return basis;
+}
+
+/* One branch for all four sides, since most have no crease. */
+SHARED quad_basis make_quad_basis(const clustess_place *place, float_quad sides) {
+    const float_quad smooth = {{0, 0, 0, 0}};
+    quad_basis basis = basis_with_sides(place, smooth);
+    if (__builtin_expect((sides.at[0] + sides.at[3]) + (sides.at[1] + sides.at[2]) > 0, 0))
+        basis = basis_with_sides(place, sides);
     return basis;
 }
 
@@ -98,6 +97,10 @@ SHARED vec3 weigh_rows(const quad_basis *basis, float_quad a, float_quad b, floa
                        slope_of_quads(basis->v_slope, b, c, d));
 }
 
+SHARED vec3 weigh_axis(const quad_basis *basis, const float_quad *first) {
+    return weigh_rows(basis, first[0], first[3], first[6], first[9]);
+}
+
 SHARED void add_to_jet(jet *sum, vec3 weights, vec3 point) {
     sum->value = add_scaled(sum->value, weights.x, point);
     sum->du = add_scaled(sum->du, weights.y, point);
@@ -111,31 +114,50 @@ SHARED vec3 source_of_quadrant(const evaluator *self, const quadrant *part, uint
                : point_of_blocks(self->arena + part->source_block, index);
 }
 
-/* For a leaf that is not cached, its quadrant's sources are weighed instead of `rows`. */
+/* For a leaf that is not cached, its quadrant's sources are weighed instead. */
 typedef struct leaf_points {
-    const point_block *rows;
+    uint32_t first_quad; /* in the arena */
     uint32_t quadrant, index;
     bool is_cached;
 } leaf_points;
 
+SHARED const point_block *rows_of_leaf(const evaluator *self, const leaf_points *leaf) {
+    return (const point_block *)((const float_quad *)self->arena + leaf->first_quad);
+}
+
 SHARED jet evaluate_quad_leaf(const patch_setting *setting, const evaluator *self,
                               const leaf_points *leaf, const quad_basis *basis) {
     if (leaf->is_cached) {
-        const point_block *rows = leaf->rows;
-        const vec3 x = weigh_rows(basis, rows[0].x, rows[1].x, rows[2].x, rows[3].x);
-        const vec3 y = weigh_rows(basis, rows[0].y, rows[1].y, rows[2].y, rows[3].y);
-        const vec3 z = weigh_rows(basis, rows[0].z, rows[1].z, rows[2].z, rows[3].z);
+        const float_quad *rows = (const float_quad *)rows_of_leaf(self, leaf);
+        vec3 x = {0, 0, 0}, y = x, z = x;
+        if (self->use == FOR_RARE_VERTICES) {
+            KEEP_ROLLED
+            for (int axis = 0; axis < 3; axis++) {
+                x = y;
+                y = z;
+                z = weigh_axis(basis, rows + axis);
+            }
+        } else {
+            x = weigh_axis(basis, rows);
+            y = weigh_axis(basis, rows + 1);
+            z = weigh_axis(basis, rows + 2);
+        }
         const jet found = {{x.x, y.x, z.x}, {x.y, y.y, z.y}, {x.z, y.z, z.z}, NO_CORNER};
         return found;
     }
     jet sum = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER};
-    const quadrant *part = &self->cache->recipe->quadrants[leaf->quadrant];
-    const float_quad *rows = leaf_weights(setting->tables, part, leaf->index, part->source_blocks);
-    for (uint32_t i = 0; i < 4u * part->source_blocks; i++, rows += LEAF_SOURCE_STRIDE)
-        add_to_jet(&sum,
-                   weigh_rows(basis, table_quad(rows), table_quad(rows + 1), table_quad(rows + 2),
-                              table_quad(rows + 3)),
-                   source_of_quadrant(self, part, i));
+    const quadrant part = self->cache->recipe.quadrants[leaf->quadrant];
+    const float_quad *rows = leaf_weights(setting->tables, &part, leaf->index, part.source_blocks);
+    const uint32_t at_once = self->use == FOR_POSITIONS ? 4 : 1;
+    KEEP_ROLLED
+    for (uint32_t first = 0; first < 4u * part.source_blocks; first += at_once) {
+        CLUSTESS_UNROLL
+        for (uint32_t i = 0; i < at_once; i++, rows += LEAF_SOURCE_STRIDE)
+            add_to_jet(&sum,
+                       weigh_rows(basis, table_quad(rows), table_quad(rows + 1),
+                                  table_quad(rows + 2), table_quad(rows + 3)),
+                       source_of_quadrant(self, &part, first + i));
+    }
     return sum;
 }
 
@@ -147,10 +169,10 @@ SHARED jet evaluate_triangle_leaf(const patch_setting *setting, const evaluator 
         CLUSTESS_UNROLL
         for (uint32_t i = 0; i < 15; i++)
             add_to_jet(&sum, make_vec3(basis.of[0][i], basis.of[1][i], basis.of[2][i]),
-                       point_of_blocks(leaf->rows, i));
+                       point_of_blocks(rows_of_leaf(self, leaf), i));
         return sum;
     }
-    const quadrant *part = &self->cache->recipe->quadrants[leaf->quadrant];
+    const quadrant *part = &self->cache->recipe.quadrants[leaf->quadrant];
     const float_quad *weights =
         leaf_weights(setting->tables, part, leaf->index, part->source_blocks);
     for (uint32_t i = 0; i < 4u * part->source_blocks; i++, weights += LEAF_SOURCE_STRIDE) {
@@ -174,10 +196,8 @@ typedef struct leaf_sample {
 SHARED leaf_sample find_sample(const patch_setting *setting, const evaluator *self,
                                patch_point at) {
     if (self->kind <= KIND_CREASED) {
-        const leaf_sample on_spline = {{self->arena, 0, 0, true},
-                                       clustess_place_in_patch(at.u, at.v),
-                                       self->cache->sides,
-                                       NO_CORNER};
+        const leaf_sample on_spline = {
+            {0, 0, 0, true}, clustess_place_in_patch(at.u, at.v), self->cache->sides, NO_CORNER};
         return on_spline;
     }
     clustess_place place = place_in_quadrant(at, setting->is_triangle);
@@ -189,14 +209,16 @@ SHARED leaf_sample find_sample(const patch_setting *setting, const evaluator *se
     const found_leaf leaf =
         part.chain && !setting->is_triangle
             ? leaf_of_chain(part.chain / 2u, part.chain % 2, place)
-            : walk_to_leaf(setting->tables, &self->cache->recipe->quadrants[number], place,
+            : walk_to_leaf(setting->tables, &self->cache->recipe.quadrants[number], place,
                            setting->is_triangle);
-    const tree_leaf creases = setting->leaves[part.first_leaf + leaf.index];
-    const float_quad *rows =
-        (const float_quad *)self->arena +
-        (part.first_quad + LEAF_STRIDE * min_u32(leaf.index, part.cached_leaves));
+    const bool is_cached = leaf.index < part.cached_leaves;
+    const tree_leaf creases =
+        is_cached
+            ? self->cache->creases[part.first_slot + leaf.index]
+            : table_leaf(&setting->tables->leaves[self->cache->recipe.quadrants[number].first_leaf +
+                                                  leaf.index]);
     const leaf_sample on_plan = {
-        {(const point_block *)rows, number, leaf.index, leaf.index < part.cached_leaves},
+        {part.first_quad + LEAF_STRIDE * leaf.index, number, leaf.index, is_cached},
         leaf.place,
         {{creases.sharpness_v, 0, 0, creases.sharpness_u}},
         corner};
@@ -249,14 +271,11 @@ SHARED bool find_normal(vec3 du, vec3 dv, float least_sine, vec3 *normal) {
     const float scale = clustess_float_of_bits(0x7f000000 - (bits_of_float(size) & 0x7f800000));
     const vec3 across = cross(times(scale, du), times(scale, dv));
     const float square = dot(across, across), least = least_sine * (scale * size) * (scale * size);
-    if (!(square > least * least && square > 1e-30f && square < 1e30f))
+    if (!(square > fmaf(least, least, 1e-30f)))
         return false;
-    /* Refined, so that an axis comes out exact. Adding 0 leaves no negative zero. */
-    const float rough = rough_root(square), inverse = rough_inverse(rough);
-    const float length = fmaf(fmaf(-rough, rough, square), 0.5f * inverse, rough);
-    *normal = make_vec3(quotient_by(across.x, length, inverse) + 0,
-                        quotient_by(across.y, length, inverse) + 0,
-                        quotient_by(across.z, length, inverse) + 0);
+    /* Adding 0 leaves no negative zero. One step of refinement makes an axis come out exact. */
+    const vec3 zero = {0, 0, 0}, rough = add_scaled(zero, rough_inverse_root(square), across);
+    *normal = add_scaled(rough, fmaf(-0.5f, dot(rough, rough), 0.5f), rough);
     return true;
 }
 

@@ -20,14 +20,23 @@ typedef struct shading_workspace {
     shading_constants constants;
 } shading_workspace;
 
-SHARED evaluator prepare_positions(const patch_setting *setting, const surface_source *source,
-                                   shading_workspace *space, team crew) {
-    const cache_request request = {setting->steps, POSITION_ARENA_BLOCKS, true};
-    /* Tells the compiler. */
-    if (setting->reach != REACH_GENERAL && source->kind >= KIND_WIDE)
-        __builtin_unreachable();
-    return prepare_evaluator(setting, source, request, space->controls, &space->cache, space->arena,
-                             crew);
+SHARED void start_workspace(shading_workspace *space) {
+    space->constants.copied = NULL;
+}
+
+/* What a fill knows of its patches beforehand. */
+typedef enum known_kind {
+    KNOWN_SPLINE,
+    KNOWN_IRREGULAR,
+    NOT_KNOWN
+} known_kind;
+
+SHARED uint32_t kind_of_patch(const patch *piece, fill_reach reach, known_kind known) {
+    return known == KNOWN_IRREGULAR
+               ? (uint32_t)KIND_IRREGULAR
+               : min_u32(piece->kind, known == KNOWN_SPLINE    ? KIND_CREASED
+                                      : reach == REACH_GENERAL ? KIND_WIDE
+                                                               : KIND_IRREGULAR);
 }
 
 /* A team steps through a tile from a multiple of 8 vertices, which is the start of a sector in
@@ -89,18 +98,21 @@ SHARED void prepare_uvs(patch_shader *self, const patch *piece, uint32_t patch_i
         const surface_source source = {tables->surfaces + (surface & ~3u),
                                        (const char *)(tables->words + parts[1]), sizeof(vec3),
                                        surface & 3};
-        const float_quad sides = side_sharpnesses(source.surface, source.kind == KIND_CREASED);
+        const bool is_creased = source.kind == KIND_CREASED;
+        const float_quad sides = side_sharpnesses(source.surface, is_creased);
+        CLUSTESS_UNROLL
+        for (uint32_t i = 0; i < 4; i++)
+            if (is_creased)
+                corners[i] = value_of_source(&source, 5 + i % 2 + i / 2 * 4);
         if (smaller(smaller(sides.at[0], sides.at[1]), smaller(sides.at[2], sides.at[3])) <
             CLUSTESS_INFINITELY_SHARP) {
             const cache_request request = {self->setting.steps, UV_ARENA_BLOCKS, false};
-            self->uvs = prepare_evaluator(&self->setting, &source, request, space->controls,
-                                          &space->uv_cache, space->uv_arena, crew);
+            self->uvs.kind = source.kind;
+            cache_surface(tables, &source, request, space->controls, &space->uv_cache,
+                          space->uv_arena, crew);
             self->has_bilinear_uvs = false;
             return;
         }
-        CLUSTESS_UNROLL
-        for (uint32_t i = 0; i < 4; i++)
-            corners[i] = value_of_source(&source, 5 + i % 2 + i / 2 * 4);
     }
     sync_team();
     if (crew.lane == 0) {
@@ -111,16 +123,21 @@ SHARED void prepare_uvs(patch_shader *self, const patch *piece, uint32_t patch_i
     }
 }
 
-SHARED void prepare_displacement(const displacement_record *displacement, const placement *grid,
-                                 shading_constants *constants, team crew) {
+/* Returns the map's traits. */
+SHARED uint32_t prepare_displacement(const displacement_record *displacement, const placement *grid,
+                                     shading_constants *constants, team crew) {
     sync_team();
     for (uint32_t i = crew.lane; i < 6; i += crew.lanes)
         *(i < 4 ? &constants->inverse_rates[i] : &constants->inverse_sizes[i - 4]) =
             fraction_of(1, max_u32(i < 4 ? rate_of_side(grid, i) : steps_of_side(grid, i), 1));
-    if (crew.lane == 0) {
-        constants->displacement = *displacement;
-        constants->map = *displacement->map;
+    if (constants->copied != displacement) {
+        sync_team();
+        start_sampler(displacement, &constants->sampler, crew);
+        if (crew.lane == 0)
+            constants->copied = displacement;
+        sync_team();
     }
+    return constants->sampler.traits;
 }
 
 /* What one pass over a job's tiles writes. */
@@ -133,7 +150,7 @@ typedef struct shading_pass {
 /* False if a vertex may not be finite. */
 SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const placement *grid,
                        uint32_t tile, shading_workspace *space, team crew) {
-    bool is_suspect = false;
+    float size = 0;
     tile_walk walk = start_walk(&self->setting, grid, tile, &space->points, crew);
     const bool has_lines = self->setting.reach != REACH_GENERAL &&
                            self->positions.kind <= KIND_CREASED &&
@@ -169,9 +186,9 @@ SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const
         if (pass->has_normals)
             store_vectors(pass->work->normals + first_vertex, walk.first, walk.count, made.normal,
                           crew);
-        is_suspect |= self->setting.reach != REACH_ATTRIBUTES && may_be_infinite(made.position);
+        size += (fabsf(made.position.x) + fabsf(made.position.y)) + fabsf(made.position.z);
     }
-    return !is_suspect;
+    return self->setting.reach == REACH_ATTRIBUTES || !may_be_infinite(make_vec3(size, 0, 0));
 }
 
 SHARED placement grid_of_job(const frame *work, const job *task, fill_reach reach) {
@@ -181,29 +198,37 @@ SHARED placement grid_of_job(const frame *work, const job *task, fill_reach reac
 
 /* Undisplaced splines and coarse grids get their positions from their own fills, so that their bits
  * are the same with attributes and without. */
-SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
+SHARED void shade_job(const frame *work, const job *task, fill_reach reach, known_kind known,
                       shading_workspace *space, team crew) {
     const tessellation_record *tessellation = &work->tessellations[task->tessellation];
     const uint32_t patch_index = task->slot - tessellation->first_slot;
     const patch piece = tessellation->tables.patches[patch_index];
+    const uint32_t kind = kind_of_patch(&piece, reach, known);
     const placement grid = grid_of_job(work, task, reach);
     const patch_setting setting = make_setting(reach, &tessellation->tables, &grid);
     const displacement_record *displacement =
         reach == REACH_ATTRIBUTES ? NULL : find_displacement(work, piece.material);
     if (reach == REACH_DISPLACED && !displacement)
         __builtin_unreachable();
-    vec3 *normals = reach == REACH_DISPLACED ? NULL : work->normals;
-    const surface_source source = positions_of_job(tessellation, task, piece.kind);
-    const evaluator no_uvs = {KIND_PLAIN, &space->uv_cache, space->uv_arena};
-    patch_shader self = {setting,        prepare_positions(&setting, &source, space, crew),
-                         no_uvs,         &space->constants,
-                         true,           displacement != NULL,
-                         normals != NULL};
+    const bool has_normals = reach != REACH_DISPLACED && work->normals;
+    const surface_source source = positions_of_job(tessellation, task, kind);
+    const cache_request request = {setting.steps, POSITION_ARENA_BLOCKS, true};
+    cache_surface(setting.tables, &source, request, space->controls, &space->cache, space->arena,
+                  crew);
+    patch_shader self = {setting,
+                         {kind, &space->cache, space->arena,
+                          known == KNOWN_SPLINE ? FOR_RARE_VERTICES : FOR_POSITIONS},
+                         {KIND_PLAIN, &space->uv_cache, space->uv_arena, FOR_UVS},
+                         &space->constants,
+                         0,
+                         true,
+                         displacement != NULL,
+                         has_normals};
     /* Undisplaced, only control points can be at fault, and a spline's own fill checks those. */
-    if (reach == REACH_ATTRIBUTES && piece.kind == KIND_IRREGULAR && space->cache.has_huge_values)
+    if (reach == REACH_ATTRIBUTES && kind == KIND_IRREGULAR && space->cache.has_huge_values)
         suspect_inactive(work);
     if (displacement)
-        prepare_displacement(displacement, &grid, &space->constants, crew);
+        self.map_traits = prepare_displacement(displacement, &grid, &space->constants, crew);
 
     /* One UV set shares its pass with all else: the displacement's, if there is one. */
     const uint32_t main_set = displacement ? displacement->uv_set : bit_width(work->uv_sets >> 1);
@@ -212,13 +237,13 @@ SHARED void shade_job(const frame *work, const job *task, fill_reach reach,
         sets -= 1u << set;
         const bool is_main = set == main_set,
                    writes_positions = displacement || reach == REACH_GENERAL ||
-                                      (piece.kind == KIND_IRREGULAR && !is_coarse(&grid));
+                                      (kind == KIND_IRREGULAR && !is_coarse(&grid));
         const shading_pass pass = {work,
                                    set,
                                    piece.face,
                                    (work->uv_sets >> set & 1) != 0,
                                    is_main && writes_positions,
-                                   is_main && normals,
+                                   is_main && has_normals,
                                    is_main && work->faces};
         prepare_uvs(&self, &piece, patch_index, set, pass.has_uvs || displacement, space, crew);
         /* Read again, to spare registers while the caches are built. */

@@ -15,7 +15,7 @@ enum {
     MAX_TOPOLOGIES = 4096,
     MAX_PYRAMID_LEVELS = 16,
     RUNGS_PER_ROUND = 8,
-    MAX_FILLS = 16 /* of one frame, for both poses */
+    MAX_FILLS = 18 /* of one frame, for both poses */
 };
 
 /* Each has its own fill. */
@@ -25,8 +25,10 @@ typedef enum job_queue {
     QUEUE_IRREGULAR = KIND_IRREGULAR,
     QUEUE_COARSE = 3, /* irregular, with a grid on the coarse lattice */
     QUEUE_GENERAL = 4,
-    QUEUE_DISPLACED = 5, /* quads, along their normals, in a frame that writes no normals */
-    QUEUE_COUNT = 6
+    /* Quads displaced along their normals, in a frame that writes no normals. */
+    QUEUE_DISPLACED_SPLINE = 5,
+    QUEUE_DISPLACED_IRREGULAR = 6,
+    QUEUE_COUNT = 7
 } job_queue;
 
 typedef struct tessellation_record {
@@ -224,9 +226,9 @@ SHARED uint32_t queue_of_patch(const frame *work, const patch *piece, const plac
     if (!displacement)
         return piece->kind == KIND_IRREGULAR && is_coarse(grid) ? (uint32_t)QUEUE_COARSE
                                                                 : piece->kind;
-    return displacement->kind == CLUSTESS_DISPLACE_ALONG_NORMAL && !work->has_normals
-               ? QUEUE_DISPLACED
-               : QUEUE_GENERAL;
+    if (displacement->kind != CLUSTESS_DISPLACE_ALONG_NORMAL || work->has_normals)
+        return QUEUE_GENERAL;
+    return piece->kind == KIND_IRREGULAR ? QUEUE_DISPLACED_IRREGULAR : QUEUE_DISPLACED_SPLINE;
 }
 
 SHARED bool writes_attributes(const frame *work) {

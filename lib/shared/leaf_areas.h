@@ -7,10 +7,6 @@
 #include "evaluate.h"
 #include "tile_sides.h"
 
-enum {
-    MAX_LEAF_AREAS = MAX_CACHED_LEAVES + 4 /* a quadrant may be one leaf */
-};
-
 typedef struct irregular_workspace {
     surface_cache cache;
     point_block arena[POSITION_ARENA_BLOCKS];
@@ -118,80 +114,76 @@ SHARED leaf_slots slots_with_areas(const surface_cache *cache) {
 }
 
 /* The inverse of leaf_of_chain. */
-SHARED leaf_area find_leaf_area(const patch_setting *setting, const surface_cache *cache,
-                                const placement *grid, leaf_slot slot) {
+SHARED leaf_area find_leaf_area(const surface_cache *cache, const placement *grid, leaf_slot slot) {
     const cached_quadrant part = cache->quadrants[slot.quadrant];
     const uint32_t levels = part.chain / 2u, level = min_u32(slot.leaf / 3 + 1, levels);
     const uint32_t child =
         level ? slot.leaf + 4 - 3 * level - (part.chain % 2 && level == levels) : 0;
     const leaf_name name = {(uint16_t)(part.first_quad + LEAF_STRIDE * slot.leaf), (uint8_t)level,
                             (uint8_t)(4 * slot.quadrant + child)};
-    const leaf_area area = {name, setting->leaves[part.first_leaf + slot.leaf],
+    const leaf_area area = {name, cache->creases[part.first_slot + slot.leaf],
                             lines_of_leaf(side_along_u(name), grid->width),
                             lines_of_leaf(side_along_v(name), grid->height)};
     return area;
 }
 
-/* The rectangle at a quadrant's corner that no area covers. Usually that is the corner alone. */
-typedef struct quadrant_core {
+typedef struct grid_area {
     line_range columns, rows;
-} quadrant_core;
+} grid_area;
 
-SHARED quadrant_core find_core(const surface_cache *cache, const placement *grid, uint32_t number) {
+SHARED uint32_t count_vertices(grid_area area) {
+    return count_lines(area.columns) * count_lines(area.rows);
+}
+
+/* The rectangle at a quadrant's corner that no leaf's area covers. Usually that is the corner
+ * alone. */
+SHARED grid_area find_core(const surface_cache *cache, const placement *grid, uint32_t number) {
     const cached_quadrant part = cache->quadrants[number];
     const uint32_t leaves = leaves_with_areas(part);
     const uint32_t level = leaves % 3 ? TREE_DEPTH + 1 : leaves / 3;
     const leaf_side along_u = {level, is_right_corner(number), false},
                     along_v = {level, is_top_corner(number), false};
-    const quadrant_core core = {lines_of_leaf(along_u, grid->width),
-                                lines_of_leaf(along_v, grid->height)};
+    const grid_area core = {lines_of_leaf(along_u, grid->width),
+                            lines_of_leaf(along_v, grid->height)};
     return core;
 }
 
 enum {
-    SNAPPED_SIDES = 4 /* a part of a patch that areas leave, as are the cores 0 to 3 */
+    LEFT_OVER_PARTS = 8
 };
 
-SHARED bool is_left_over(const surface_cache *cache, const placement *grid, uint32_t part) {
-    const quadrant_core core = find_core(cache, grid, part % 4);
-    return part == SNAPPED_SIDES ? collapsed_triangles(grid)
-                                 : count_lines(core.columns) * count_lines(core.rows) > 1;
+/* What is evaluated vertex by vertex after the leaves' areas: the cores that are more than a
+ * corner, and then the sides that snap. They may overlap. */
+SHARED grid_area find_left_over(const surface_cache *cache, const placement *grid, uint32_t part,
+                                bool is_copied) {
+    const uint32_t side = part % 4;
+    const uint32_t line = side == 1 ? grid->width : side == 2 ? grid->height : 0;
+    const line_range along = {1, steps_of_side(grid, side)}, across = {line, line + 1};
+    const grid_area core = find_core(cache, grid, side), none = {{0, 0}, {0, 0}},
+                    border = {side % 2 ? across : along, side % 2 ? along : across};
+    if (part < 4)
+        return count_vertices(core) > 1 ? core : none;
+    return part < LEFT_OVER_PARTS && needs_snapping(grid, side, is_copied) ? border : none;
 }
 
-/* Follows the areas. `parts` has a bit for each that is left over. `vertices` are the tile's own.
- */
-SHARED void finish_irregular_tile(const patch_setting *setting, const irregular_workspace *space,
-                                  const placement *grid, const tile_area *tile, uint32_t parts,
-                                  vec3 *vertices, team crew) {
-    const evaluator positions = {KIND_IRREGULAR, &space->cache, space->arena};
-    for (; parts; parts &= parts - 1) {
-        const uint32_t part = bit_width(parts & (0 - parts)) - 1;
-        const tile_split split = split_snapped_sides(grid, tile);
-        line_range columns = {0, split.side_ends[3]}, rows = {0, 1};
-        if (part != SNAPPED_SIDES) {
-            const quadrant_core core = find_core(&space->cache, grid, part);
-            columns = lines_in_tile(core.columns, tile->x, tile->width);
-            rows = lines_in_tile(core.rows, tile->y, tile->height);
-        }
-        sync_team();
-        for (uint32_t i = crew.lane; i < count_lines(columns) * count_lines(rows);
-             i += crew.lanes) {
-            clustess_sample at = {0, grid->width, 0, grid->height};
-            uint32_t index = 0;
-            if (part == SNAPPED_SIDES) {
-                const side_vertex vertex = vertex_of_split(&split, grid, tile, i);
-                at = sample_of_side_vertex(vertex);
-                index = vertex.index;
-            } else {
-                const uint32_t row = small_quotient(i, count_lines(columns));
-                at.u = columns.first + i - row * count_lines(columns);
-                at.v = rows.first + row;
-                index = (at.v - tile->y) * (tile->width + 1) + at.u - tile->x;
-            }
-            vertices[index] = evaluate(setting, &positions, point_of_sample(at, false)).value;
-        }
-    }
-    sync_team();
+SHARED vec3 evaluate_left_over(const patch_setting *setting, const irregular_workspace *space,
+                               const placement *grid, grid_vertex vertex) {
+    const bool is_upright = vertex.x == 0 || vertex.x == grid->width;
+    const uint32_t side = is_upright ? (vertex.x ? 1 : 3) : (vertex.y ? 2 : 0),
+                   steps = steps_of_side(grid, side);
+    const uint32_t rate =
+        is_upright || vertex.y == 0 || vertex.y == grid->height ? rate_of_side(grid, side) : steps;
+    const uint32_t sample = snapped_along(side, is_upright ? vertex.y : vertex.x, steps, rate);
+    const clustess_sample upright = {vertex.x, grid->width, sample, rate},
+                          level = {sample, rate, vertex.y, grid->height};
+    const evaluator positions = {KIND_IRREGULAR, &space->cache, space->arena, FOR_POSITIONS};
+    return evaluate(setting, &positions, point_of_sample(is_upright ? upright : level, false))
+        .value;
+}
+
+/* Follows the areas. `vertices` are the tile's own. */
+SHARED void put_corners(const irregular_workspace *space, const placement *grid,
+                        const tile_area *tile, vec3 *vertices, team crew) {
     for (uint32_t corner = crew.lane; corner < 4; corner += crew.lanes) {
         const uint32_t index =
             index_of_corner(grid, tile, is_right_corner(corner), is_top_corner(corner));
@@ -206,7 +198,7 @@ SHARED void cache_irregular_job(const frame *work, const job *task, const patch_
     const surface_source source =
         positions_of_job(&work->tessellations[task->tessellation], task, KIND_IRREGULAR);
     const cache_request request = {setting->steps, POSITION_ARENA_BLOCKS, false};
-    prepare_evaluator(setting, &source, request, controls, &space->cache, space->arena, crew);
+    cache_surface(setting->tables, &source, request, controls, &space->cache, space->arena, crew);
     if (space->cache.has_huge_values)
         suspect_inactive(work);
 }

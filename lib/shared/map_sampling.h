@@ -3,6 +3,7 @@
 #define CLUSTESS_MAP_SAMPLING_H
 
 #include "frame.h"
+#include "team.h"
 
 enum {
     MAX_MAP_LEVELS = 16,
@@ -28,11 +29,8 @@ struct map_header {
     uint32_t is_float, channels, is_udim, tile_count;
 };
 
-SHARED map_level load_level(const map_tile *tile, uint32_t number) {
-    const float_quad bytes = table_quad((const float_quad *)&tile->levels[number]);
-    map_level level;
-    memcpy(&level, &bytes, sizeof level);
-    return level;
+SHARED const map_tile *tiles_of_map(const map_header *map) {
+    return (const map_tile *)(map + 1);
 }
 
 /* A filtered texel, and how it changes with the two UV coordinates. */
@@ -41,8 +39,8 @@ typedef struct texel_jet {
 } texel_jet;
 
 /* What a stored 1 is worth. */
-SHARED float texel_unit(const map_header *map) {
-    return map->is_float ? 1 : 1.0f / 65535;
+SHARED float texel_unit(bool is_float) {
+    return is_float ? 1 : 1.0f / 65535;
 }
 
 SHARED float load_channel(bool is_float, const char *texel, uint32_t channel) {
@@ -66,22 +64,31 @@ SHARED uint32_t bytes_of_texel(const map_header *map) {
     return map->channels * (map->is_float ? 4 : 2);
 }
 
+/* A wrap mode as numbers, so that it needs no branches. */
+typedef struct wrap_rule {
+    alignas(16) float period; /* 0 for none */
+    float inverse_period;
+    float mirrored_above;
+    uint32_t repeat_mask; /* all ones or zero */
+} wrap_rule;
+
+SHARED wrap_rule rule_of_wrap(uint32_t wrap) {
+    const wrap_rule repeat = {1, 1, 1, UINT32_MAX}, mirror = {2, 0.5f, 1, 0},
+                    clamp = {0, 0, INFINITY, 0};
+    return wrap == CLUSTESS_WRAP_REPEAT ? repeat : wrap == CLUSTESS_WRAP_MIRROR ? mirror : clamp;
+}
+
 /* A UV coordinate within the image. `slope` is how it changes with the unwrapped one. */
 typedef struct image_coordinate {
     float at, slope;
-    uint32_t repeat_mask; /* all ones or zero */
+    uint32_t repeat_mask;
 } image_coordinate;
 
-SHARED image_coordinate wrap_coordinate(float at, uint32_t wrap) {
-    image_coordinate wrapped = {at, 1, wrap == CLUSTESS_WRAP_REPEAT ? UINT32_MAX : 0};
-    if (wrap == CLUSTESS_WRAP_REPEAT) {
-        wrapped.at = at - floorf(at);
-    } else if (wrap == CLUSTESS_WRAP_MIRROR) {
-        const float in_pair = at - 2 * floorf(0.5f * at);
-        wrapped.at = in_pair > 1 ? 2 - in_pair : in_pair;
-        wrapped.slope = in_pair > 1 ? -1.0f : 1.0f;
-    }
-    wrapped.at = clamped(wrapped.at, 0, 1);
+SHARED image_coordinate wrap_coordinate(float at, wrap_rule rule) {
+    const float in_period = fmaf(-rule.period, floorf(at * rule.inverse_period), at);
+    const bool is_mirrored = in_period > rule.mirrored_above;
+    const image_coordinate wrapped = {clamped(is_mirrored ? 2 - in_period : in_period, 0, 1),
+                                      is_mirrored ? -1.0f : 1.0f, rule.repeat_mask};
     return wrapped;
 }
 
@@ -96,53 +103,37 @@ typedef struct texel_pair {
 SHARED texel_pair find_texels(image_coordinate coordinate, float size, uint32_t last) {
     /* Adding 2^23 rounds to a whole number, and leaves it in the low bits. */
     const float shifted = fmaf(coordinate.at, size, 0x1p23f);
-    const uint32_t second = bits_of_float(shifted) - bits_of_float(0x1p23f),
-                   before_first = last & coordinate.repeat_mask;
-    const texel_pair pair = {
-        {second ? second - 1 : before_first, second <= last ? second : last - before_first},
-        fmaf(coordinate.at, size, 0x1p23f - shifted) + 0.5f};
+    const uint32_t second = bits_of_float(shifted) - bits_of_float(0x1p23f);
+    /* Without a sign, -1 is beyond the last. */
+    const int32_t first = (int32_t)second - 1, lowest = (int32_t)coordinate.repeat_mask;
+    const texel_pair pair = {{min_u32((uint32_t)(first > lowest ? first : lowest), last),
+                              second <= last ? second : last & ~coordinate.repeat_mask},
+                             fmaf(coordinate.at, size, 0x1p23f - shifted) + 0.5f};
     return pair;
 }
 
-/* The four texels around a point, row by row. */
-typedef struct texel_cell {
-    map_level level;
-    const char *addresses[4];
-    vec3 texels[4];
-    float across, up;
-} texel_cell;
-
-SHARED texel_cell find_cell(const map_header *map, uint32_t texel_bytes, map_level level,
-                            image_coordinate s, image_coordinate t) {
+/* The four texels around a point. */
+SHARED texel_jet filter_level(const map_header *map, bool is_float, uint32_t channels,
+                              bool is_vector, map_level level, image_coordinate s,
+                              image_coordinate t) {
     const texel_pair x = find_texels(s, level.width, level.last_column),
                      y = find_texels(t, level.height, level.last_row);
     const char *first = (const char *)map + (size_t)level.start * MAP_LEVEL_ALIGNMENT;
-    texel_cell cell;
-    cell.level = level;
-    cell.across = x.fraction;
-    cell.up = y.fraction;
+    const uint32_t texel_bytes = channels * (is_float ? 4 : 2);
+    vec3 texels[4];
     CLUSTESS_UNROLL
     for (int i = 0; i < 4; i++)
-        cell.addresses[i] =
-            first + (size_t)(y.at[i / 2] * (level.last_column + 1u) + x.at[i % 2]) * texel_bytes;
-    return cell;
-}
-
-SHARED void load_cells(bool is_float, bool is_vector, texel_cell cells[2]) {
-    CLUSTESS_UNROLL
-    for (int i = 0; i < 8; i++)
-        cells[i / 4].texels[i % 4] = load_texel(is_float, cells[i / 4].addresses[i % 4], is_vector);
-}
-
-SHARED texel_jet filter_cell(const texel_cell *cell) {
-    const vec3 *texels = cell->texels;
+        texels[i] = load_texel(
+            is_float,
+            first + (size_t)(y.at[i / 2] * (level.last_column + 1u) + x.at[i % 2]) * texel_bytes,
+            is_vector);
     const vec3 low_step = minus(texels[1], texels[0]), high_step = minus(texels[3], texels[2]);
-    const vec3 low = add_scaled(texels[0], cell->across, low_step);
-    const vec3 rise = minus(add_scaled(texels[2], cell->across, high_step), low);
+    const vec3 low = add_scaled(texels[0], x.fraction, low_step);
+    const vec3 rise = minus(add_scaled(texels[2], x.fraction, high_step), low);
     const texel_jet filtered = {
-        add_scaled(low, cell->up, rise),
-        times(cell->level.width, add_scaled(low_step, cell->up, minus(high_step, low_step))),
-        times(cell->level.height, rise)};
+        add_scaled(low, y.fraction, rise),
+        times(level.width, add_scaled(low_step, y.fraction, minus(high_step, low_step))),
+        times(level.height, rise)};
     return filtered;
 }
 
@@ -181,32 +172,66 @@ SHARED const map_tile *find_udim_tile(const map_tile *tiles, uint32_t tile_count
     return tiles[(uint32_t)index].level_count ? &tiles[(uint32_t)index] : NULL;
 }
 
-/* Blends the two levels whose texels are nearest to `spacing` texels of level 0 across. `map` is a
- * copy of the header. */
-SHARED texel_jet sample_map(const displacement_record *displacement, const map_header *map,
-                            const map_tile *tile, vec3 uv, float spacing, bool is_vector) {
-    const image_coordinate s = wrap_coordinate(uv.x, displacement->wrap_u),
-                           t = wrap_coordinate(uv.y, displacement->wrap_v);
+/* The branches that sampling takes, in one word for a team to keep in a register. */
+enum {
+    MAP_IS_FLOAT = 1,
+    MAP_IS_UDIM = 2,
+    MAP_FADES_TO_BLACK = 4
+};
+
+/* What a team keeps at hand of one displacement. */
+typedef struct map_sampler {
+    wrap_rule wraps[2];
+    map_header header;
+    displacement_record displacement;
+    uint32_t traits;
+    map_tile first_tile;
+} map_sampler;
+
+SHARED void start_sampler(const displacement_record *displacement, map_sampler *sampler,
+                          team crew) {
+    const map_header *map = displacement->map;
+    for (uint32_t i = crew.lane; i < MAX_MAP_LEVELS; i += crew.lanes)
+        sampler->first_tile.levels[i] = tiles_of_map(map)->levels[i];
+    if (crew.lane)
+        return;
+    sampler->wraps[0] = rule_of_wrap(displacement->wrap_u);
+    sampler->wraps[1] = rule_of_wrap(displacement->wrap_v);
+    sampler->header = *map;
+    sampler->displacement = *displacement;
+    sampler->traits = (map->is_float ? MAP_IS_FLOAT : 0) | (map->is_udim ? MAP_IS_UDIM : 0) |
+                      (max_u32(displacement->wrap_u, displacement->wrap_v) == CLUSTESS_WRAP_BLACK
+                           ? MAP_FADES_TO_BLACK
+                           : 0);
+    sampler->first_tile.level_count = tiles_of_map(map)->level_count;
+}
+
+/* Blends the two levels whose texels are nearest to `spacing` texels of level 0 across.  */
+SHARED texel_jet sample_map(const map_sampler *sampler, uint32_t traits, const map_tile *tile,
+                            vec3 uv, float spacing, bool is_vector) {
+    const displacement_record *displacement = &sampler->displacement;
+    const map_header *map = &sampler->header;
+    const image_coordinate s = wrap_coordinate(uv.x, sampler->wraps[0]),
+                           t = wrap_coordinate(uv.y, sampler->wraps[1]);
     const uint32_t bits =
         bits_of_float(clamped(spacing, 1, clustess_float_of_bits((126 + tile->level_count) << 23)));
     const uint32_t level = (bits >> 23) - 127, fraction = bits & 0x7fffff;
     const float coarser = clustess_float_of_bits(bits_of_float(1) | fraction) - 1;
-    texel_cell cells[2];
-    CLUSTESS_UNROLL
-    for (uint32_t i = 0; i < 2; i++)
-        cells[i] = find_cell(displacement->map, bytes_of_texel(map),
-                             load_level(tile, level + min_u32(i, fraction)), s, t);
-    /* One branch for all eight, so that their loads overlap. */
-    if (map->is_float)
-        load_cells(true, is_vector, cells);
-    else
-        load_cells(false, is_vector, cells);
-    texel_jet fine = filter_cell(&cells[0]), coarse = filter_cell(&cells[1]);
-    if (max_u32(displacement->wrap_u, displacement->wrap_v) == CLUSTESS_WRAP_BLACK) {
-        fine = fade_to_black(displacement, &cells[0].level, uv, fine);
-        coarse = fade_to_black(displacement, &cells[1].level, uv, coarse);
+    const map_level levels[2] = {tile->levels[level], tile->levels[level + min_u32(1, fraction)]};
+    texel_jet fine, coarse;
+    /* One branch for all eight texels, so that their loads overlap. */
+    if (traits & MAP_IS_FLOAT) {
+        fine = filter_level(displacement->map, true, map->channels, is_vector, levels[0], s, t);
+        coarse = filter_level(displacement->map, true, map->channels, is_vector, levels[1], s, t);
+    } else {
+        fine = filter_level(displacement->map, false, map->channels, is_vector, levels[0], s, t);
+        coarse = filter_level(displacement->map, false, map->channels, is_vector, levels[1], s, t);
     }
-    const float unit = texel_unit(map);
+    if (traits & MAP_FADES_TO_BLACK) {
+        fine = fade_to_black(displacement, &levels[0], uv, fine);
+        coarse = fade_to_black(displacement, &levels[1], uv, coarse);
+    }
+    const float unit = texel_unit(traits & MAP_IS_FLOAT);
     const texel_jet blend = {
         times(unit, add_scaled(fine.value, coarser, minus(coarse.value, fine.value))),
         times(unit * s.slope, add_scaled(fine.by_s, coarser, minus(coarse.by_s, fine.by_s))),

@@ -12,8 +12,9 @@ enum {
     /* Sizes in shared memory. UVs get less, so that more warps fit beside each other. */
     POSITION_ARENA_BLOCKS = 144,
     UV_ARENA_BLOCKS = 80,
-    MAX_CACHED_LEAVES = 28, /* so that a warp has a lane for each leaf area */
-    LEAF_STRIDE = 13        /* in float_quads: one to spare puts nearby leaves in different banks */
+    MAX_CACHED_LEAVES = 28,                 /* so that a warp has a lane for each leaf area */
+    MAX_LEAF_AREAS = MAX_CACHED_LEAVES + 4, /* a quadrant may be one leaf */
+    LEAF_STRIDE = 13 /* in float_quads: one to spare puts nearby leaves in different banks */
 };
 
 /* One patch of a mesh's positions or UVs. */
@@ -31,12 +32,16 @@ SHARED surface_source positions_of_job(const tessellation_record *tessellation, 
     return source;
 }
 
+SHARED vec3 value_at(const surface_source *source, uint32_t index) {
+    return *(const vec3 *)(source->values + (size_t)index * source->stride);
+}
+
 SHARED vec3 value_of_source(const surface_source *source, uint32_t word) {
-    return *(const vec3 *)(source->values + (size_t)source->surface[word] * source->stride);
+    return value_at(source, source->surface[word]);
 }
 
 typedef struct cached_quadrant {
-    alignas(8) uint32_t first_leaf;
+    alignas(8) uint32_t first_slot; /* in surface_cache.creases */
     uint8_t cached_leaves;
     uint8_t chain;       /* twice its levels, plus 1 if it ends; 0 for any other tree */
     uint16_t first_quad; /* of its leaves, in the arena */
@@ -47,10 +52,11 @@ typedef struct surface_cache {
     point_block corner_tangents[2];
     float_quad sides; /* a spline's sharpnesses */
     cached_quadrant quadrants[4];
+    tree_leaf creases[MAX_LEAF_AREAS]; /* of the cached leaves */
     alignas(16) uint32_t leaves_to_compute[4];
     alignas(16) vec3 origin;
-    surface_source source;
-    const plan *recipe;
+    surface_source source; /* of a wide plan */
+    plan recipe;
     bool has_huge_values; /* among a plan's control points */
 } surface_cache;
 
@@ -65,10 +71,10 @@ SHARED uint32_t leaves_to_cache(const quadrant *part, uint32_t steps, uint32_t f
     return sampled <= room ? sampled : min_u32(room, sampled - 2) / 3 * 3;
 }
 
-SHARED cached_quadrant describe_quadrant(const quadrant *part, uint32_t cached_leaves,
-                                         uint32_t first_quad) {
+SHARED cached_quadrant describe_quadrant(const quadrant *part, uint32_t first_slot,
+                                         uint32_t cached_leaves, uint32_t first_quad) {
     const uint32_t levels = part->leaf_count / 3;
-    const cached_quadrant described = {part->first_leaf, (uint8_t)cached_leaves,
+    const cached_quadrant described = {first_slot, (uint8_t)cached_leaves,
                                        (uint8_t)(part->is_chain ? part->leaf_count - levels : 0),
                                        (uint16_t)first_quad};
     return described;
@@ -90,6 +96,10 @@ SHARED leaf_slots slots_of_counts(uint32_t first, uint32_t second, uint32_t thir
     return slots;
 }
 
+SHARED uint32_t first_slot_of(leaf_slots slots, uint32_t number) {
+    return number < 2 ? (number ? slots.second : 0) : (number == 2 ? slots.third : slots.fourth);
+}
+
 SHARED leaf_slot find_slot(leaf_slots slots, uint32_t index) {
     const bool is_late = index >= slots.third;
     const uint32_t middle = is_late ? slots.fourth : slots.second;
@@ -101,17 +111,25 @@ SHARED leaf_slot find_slot(leaf_slots slots, uint32_t index) {
 
 /* A lane computes a row of a leaf. If that would leave few rows for a last round, those are shared
  * out by points. A quadrant that is a single leaf has it from the first stage. */
-SHARED void cache_leaves(const mesh_tables *tables, const plan *recipe, surface_cache *cache,
-                         point_block *arena, team crew) {
+SHARED void cache_leaves(const mesh_tables *tables, surface_cache *cache, point_block *arena,
+                         team crew) {
+    const plan *recipe = &cache->recipe;
     const uint32_t *counts = cache->leaves_to_compute, first_quad = 3 * recipe->first_stage_blocks;
     const leaf_slots slots = slots_of_counts(counts[0], counts[1], counts[2], counts[3]);
+    const leaf_slots cached = slots_of_counts(max_u32(counts[0], 1), max_u32(counts[1], 1),
+                                              max_u32(counts[2], 1), max_u32(counts[3], 1));
     for (uint32_t i = crew.lane; i < 4; i += crew.lanes) {
         const quadrant *part = &recipe->quadrants[i];
-        const uint32_t before =
-            i < 2 ? (i ? slots.second : 0) : (i == 2 ? slots.third : slots.fourth);
         cache->quadrants[i] = describe_quadrant(
-            part, part->source_blocks ? counts[i] : 1,
-            part->source_blocks ? first_quad + LEAF_STRIDE * before : 3u * part->source_block);
+            part, first_slot_of(cached, i), part->source_blocks ? counts[i] : 1,
+            part->source_blocks ? first_quad + LEAF_STRIDE * first_slot_of(slots, i)
+                                : 3u * part->source_block);
+    }
+    for (uint32_t i = crew.lane; i < cached.end; i += crew.lanes) {
+        const leaf_slot slot = find_slot(cached, i);
+        start_copy(&cache->creases[i],
+                   &tables->leaves[recipe->quadrants[slot.quadrant].first_leaf + slot.leaf],
+                   sizeof(tree_leaf));
     }
     const uint32_t all_rows = 4 * slots.end, odd_rows = all_rows % crew.lanes;
     const uint32_t whole_rows = all_rows - (odd_rows <= crew.lanes / 4 ? odd_rows : 0);
@@ -143,34 +161,45 @@ typedef struct cache_request {
     bool wants_tangents;
 } cache_request;
 
-SHARED vec3 start_cache(const surface_source *source, const plan *recipe, surface_cache *cache,
-                        team crew) {
-    const vec3 origin = value_of_source(source, SURFACE_POINTS);
+SHARED void start_copying_plan(const mesh_tables *tables, const surface_source *source,
+                               surface_cache *cache, team crew) {
+    const float_quad *recipe = (const float_quad *)&tables->plans[source->surface[SURFACE_PLAN]];
+    for (uint32_t i = crew.lane; i < sizeof(plan) / sizeof *recipe; i += crew.lanes)
+        start_copy((float_quad *)&cache->recipe + i, recipe + i, sizeof *recipe);
+}
+
+/* Returns the number of blocks. A lane reads its first index before it knows that, to spare a wait:
+ * see BYTES_READ_PAST_SURFACE. */
+SHARED uint32_t gather_controls(const mesh_tables *tables, const surface_source *source,
+                                point_block *controls, surface_cache *cache, team crew) {
+    const uint32_t *indices = source->surface + SURFACE_POINTS;
+    const uint32_t blocks = source->surface[SURFACE_BLOCK_COUNT], first = indices[0],
+                   own = indices[crew.lane];
+    start_copying_plan(tables, source, cache, crew);
+    const vec3 origin = value_at(source, first);
+    bool is_huge = false;
+    KEEP_ROLLED
+    for (uint32_t i = crew.lane; i < 4 * blocks; i += crew.lanes) {
+        const vec3 value = value_at(source, i == crew.lane ? own : indices[i]);
+        store_in_blocks(controls, i, minus(value, origin));
+        is_huge |= may_be_infinite(value);
+    }
+    is_huge = in_any_lane(is_huge);
     if (crew.lane == 0) {
         cache->origin = origin;
-        cache->source = *source;
-        cache->recipe = recipe;
+        cache->has_huge_values = is_huge;
     }
-    return origin;
+    sync_team_and_copies();
+    return blocks;
 }
 
 /* `controls` is scratch memory of MAX_CONTROL_BLOCKS. */
 SHARED void cache_plan(const mesh_tables *tables, const surface_source *source,
                        cache_request request, point_block *controls, surface_cache *cache,
                        point_block *arena, team crew) {
-    const plan *recipe = &tables->plans[source->surface[SURFACE_PLAN]];
-    const uint32_t blocks = source->surface[SURFACE_BLOCK_COUNT],
-                   stage_blocks = recipe->first_stage_blocks;
-    const vec3 origin = start_cache(source, recipe, cache, crew);
-    bool is_huge = false;
-    for (uint32_t i = crew.lane; i < 4 * blocks; i += crew.lanes) {
-        const vec3 value = value_of_source(source, SURFACE_POINTS + i);
-        store_in_blocks(controls, i, minus(value, origin));
-        is_huge |= may_be_infinite(value);
-    }
-    is_huge = in_any_lane(is_huge);
-    if (crew.lane == 0)
-        cache->has_huge_values = is_huge;
+    const uint32_t blocks = gather_controls(tables, source, controls, cache, crew);
+    const plan *recipe = &cache->recipe;
+    const uint32_t stage_blocks = recipe->first_stage_blocks;
     for (uint32_t i = crew.lane; i < 4; i += crew.lanes) {
         const quadrant *part = &recipe->quadrants[i];
         cache->leaves_to_compute[i] =
@@ -178,7 +207,6 @@ SHARED void cache_plan(const mesh_tables *tables, const surface_source *source,
                 ? leaves_to_cache(part, request.steps, request.arena_blocks - stage_blocks)
                 : 0;
     }
-    sync_team();
     const uint32_t tangents = divide_up(stage_blocks, BLOCKS_AT_ONCE) * BLOCKS_AT_ONCE;
     for (uint32_t block = BLOCKS_AT_ONCE * crew.lane;
          block < tangents + (request.wants_tangents ? 2 : 0);
@@ -192,16 +220,22 @@ SHARED void cache_plan(const mesh_tables *tables, const surface_source *source,
                      is_tangent ? 2 : BLOCKS_AT_ONCE);
     }
     sync_team();
-    cache_leaves(tables, recipe, cache, arena, crew);
+    cache_leaves(tables, cache, arena, crew);
 }
 
 /* Only the corners. */
 SHARED void cache_wide_plan(const mesh_tables *tables, const surface_source *source,
                             surface_cache *cache, point_block *arena, team crew) {
-    const plan *recipe = &tables->plans[source->surface[SURFACE_PLAN]];
-    const vec3 origin = start_cache(source, recipe, cache, crew);
+    start_copying_plan(tables, source, cache, crew);
+    const vec3 origin = value_of_source(source, SURFACE_POINTS);
+    if (crew.lane == 0) {
+        cache->origin = origin;
+        cache->source = *source;
+    }
+    sync_team_and_copies();
+    const plan *recipe = &cache->recipe;
     for (uint32_t i = crew.lane; i < 4; i += crew.lanes)
-        cache->quadrants[i] = describe_quadrant(&recipe->quadrants[i], 0, 0);
+        cache->quadrants[i] = describe_quadrant(&recipe->quadrants[i], 0, 0, 0);
     for (uint32_t which = crew.lane; which < 3; which += crew.lanes) {
         const float_quad *weights = tables->weights + recipe->corner_weights + which;
         point_block sum = {{{0, 0, 0, 0}}, {{0, 0, 0, 0}}, {{0, 0, 0, 0}}};
@@ -214,19 +248,32 @@ SHARED void cache_wide_plan(const mesh_tables *tables, const surface_source *sou
 
 SHARED void cache_spline(const surface_source *source, surface_cache *cache, point_block *arena,
                          team crew) {
-    if (crew.lane == 0) {
-        cache->sides = side_sharpnesses(source->surface, source->kind == KIND_CREASED);
-        cache->recipe = NULL;
-    }
     for (uint32_t row = crew.lane; row < 4; row += crew.lanes) {
         const vec3 points[4] = {
             value_of_source(source, 4 * row), value_of_source(source, 4 * row + 1),
             value_of_source(source, 4 * row + 2), value_of_source(source, 4 * row + 3)};
+        cache->sides.at[row] =
+            source->kind == KIND_CREASED
+                ? clustess_float_of_bits(source->surface[SURFACE_SHARPNESS + row])
+                : 0;
         arena[row] = terms_of_row(points);
     }
     sync_team();
     for (uint32_t axis = crew.lane; axis < 3; axis += crew.lanes)
         take_terms_along_v(arena, axis, &cache->origin);
+}
+
+SHARED void cache_surface(const mesh_tables *tables, const surface_source *source,
+                          cache_request request, point_block *controls, surface_cache *cache,
+                          point_block *arena, team crew) {
+    sync_team(); /* the memory may still be in use */
+    if (source->kind <= KIND_CREASED)
+        cache_spline(source, cache, arena, crew);
+    else if (source->kind == KIND_WIDE)
+        cache_wide_plan(tables, source, cache, arena, crew);
+    else
+        cache_plan(tables, source, request, controls, cache, arena, crew);
+    sync_team_and_copies();
 }
 
 #endif

@@ -68,7 +68,8 @@ enum {
     SURFACE_PLAN = 0,
     SURFACE_BLOCK_COUNT = 1,
     SURFACE_TYPE = 2,
-    SURFACE_POINTS = 4
+    SURFACE_POINTS = 4,
+    BYTES_READ_PAST_SURFACE = 128 /* at most, and not used */
 };
 
 typedef struct index_quad {
@@ -151,6 +152,11 @@ SHARED float table_float(const float *address) {
 #else
     return *address;
 #endif
+}
+
+SHARED tree_leaf table_leaf(const tree_leaf *address) {
+    const tree_leaf leaf = {table_float(&address->sharpness_u), table_float(&address->sharpness_v)};
+    return leaf;
 }
 
 typedef struct mesh_tables {

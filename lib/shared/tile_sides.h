@@ -22,6 +22,19 @@ SHARED tile_split split_tile(const placement *grid, const tile_area *tile) {
     return split;
 }
 
+/* Whether the stitch will overwrite the side of the job's patch with its owner's vertices. */
+SHARED bool is_side_copied(const tessellation_record *tessellation, const job *task,
+                           uint32_t side) {
+    const uint32_t index = task->slot - tessellation->first_slot;
+    return tessellation->tables.links[index].sides[side] != (index << LINK_PATCH_SHIFT | side);
+}
+
+/* The stitch does it for a copied side, unless steps snap to a corner, which the patch may own. */
+SHARED bool needs_snapping(const placement *grid, uint32_t side, bool is_copied) {
+    const uint32_t rate = rate_of_side(grid, side), steps = steps_of_side(grid, side);
+    return rate != steps && !(is_copied && steps < 2 * rate);
+}
+
 /* The same, without the sides that have a sample for each step. */
 SHARED tile_split split_snapped_sides(const placement *grid, const tile_area *tile) {
     tile_split split = split_tile(grid, tile);

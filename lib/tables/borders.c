@@ -103,10 +103,10 @@ static void flag_edges(border_map *map) {
             map->edges[edge_leaving(topology, corner)].flags |= EDGE_EVEN;
 }
 
-/* Plain patches claim first, since they agree among themselves. Sub-quads claim last, so that no
- * side has to copy from two owners. */
+/* Plain patches claim first, since they agree among themselves, and irregular ones late, since
+ * their sides cost most. Sub-quads claim last, so that no side has to copy from two owners. */
 static int turn_to_claim(const patch *piece) {
-    return piece->flags & CLUSTESS_TILE_SUBFACE ? 2 : piece->kind != KIND_PLAIN;
+    return piece->flags & CLUSTESS_TILE_SUBFACE ? 3 : (int)min_u32(piece->kind, KIND_IRREGULAR);
 }
 
 bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *topology,
@@ -123,7 +123,7 @@ bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *t
     const bool has_room = map.first_spokes && map.vertex_owners && map.edges;
     if (has_room) {
         flag_edges(&map);
-        for (int turn = 0; turn < 3; turn++)
+        for (int turn = 0; turn < 4; turn++)
             for (uint32_t i = 0; i < origins->count; i++)
                 if (turn_to_claim(&patches[i]) == turn)
                     link_patch(&map, origins->items[i].corner, i, &patches[i], &links[i]);
