@@ -61,9 +61,9 @@ clustess_status close_borders(clustess_context *context, const frame *work, bool
                               void *stream, clustess_error *error) {
     const ct_cuda_state &cuda = state_of(context);
     const DeviceScope scope(cuda.device);
-    TRY(run(cuda.close_borders, stream, error, *work));
+    TRY(run(cuda.close_borders, stream, error, *work, 0u));
     if (work->previous_vertices)
-        TRY(run(cuda.close_borders, stream, error, previous_pose(work)));
+        TRY(run(cuda.close_borders, stream, error, previous_pose(work), 0u));
     return renews_normals ? run(cuda.renew_normals, stream, error, *work) : CLUSTESS_OK;
 }
 

@@ -15,6 +15,10 @@ static __device__ __forceinline__ team whole_warp() {
     return {lane_in_warp(), WARP};
 }
 
+static __device__ __forceinline__ void prefetch(const void *address) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+}
+
 // Calls visit(jobs, count) for this warp's batches. Batches of about `batch_tiles` spread the wait
 // for memory, and yet let the warps end at about the same time.
 //
@@ -36,15 +40,13 @@ static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fi
         if (lane_in_warp() == 0 && warps * size < count)
             taken = atomicInc(&work.state->taken_batches[fill.number], count);
         const uint32_t first = batch * size;
+        if (batch_tiles == SLOW_BATCH_TILES) // for whichever warp will take it
+            prefetch(work.queues[fill.queue] + min_u32(first + 2 * warps * size, count - 1));
         visit(work.queues[fill.queue] + first, min_u32(size, count - first));
         batch = warps + __shfl_sync(ALL_LANES, taken, 0);
     }
     if (thread_in_grid() == 0)
         wait_for_earlier_kernels();
-}
-
-static __device__ __forceinline__ void prefetch(const void *address) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
 // Calls visit(job) for this warp's jobs, after asking for the tables of a whole batch.

@@ -102,7 +102,7 @@ class FrameLauncher {
         }
         enter_own(CLUSTESS_STAGE_STITCH);
         if (work.needs_stitch)
-            launch(cuda.stitch, warps_for(work.limits.tiles), work);
+            launch(cuda.stitch, warps_for(work.limits.tiles), work, fills++);
     }
 
     void fill(const frame &work) {

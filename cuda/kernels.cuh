@@ -26,11 +26,13 @@ ct_kernel allocate_kernel();
 ct_kernel scan_kernel(); // one block
 ct_kernel emit_kernel();
 ct_kernel records_kernel();
-ct_kernel stitch_kernel();
 ct_kernel indices_kernel();
 ct_kernel deactivate_kernel();
-ct_kernel close_borders_kernel();
 ct_kernel renew_normals_kernel();
+
+// These take a `frame` and a number in frame_state.taken_batches, which only the first uses.
+ct_kernel stitch_kernel();
+ct_kernel close_borders_kernel();
 
 // These take a `frame` and a `Fill`.
 ct_kernel fill_plain_kernel();

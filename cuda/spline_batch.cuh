@@ -13,8 +13,9 @@ constexpr uint32_t SPLINE_WARPS = 4;
 
 // Three of the four lanes take an axis each. False if a point may not be finite.
 static __device__ __forceinline__ bool fetch_form(const tessellation_record &tessellation,
-                                                  const uint32_t *surface, const placement &grid,
+                                                  const job &task, const placement &grid,
                                                   uint32_t part, plain_patch &form) {
+    const uint32_t *surface = tessellation.tables.surfaces + task.surface;
     const char *axis = tessellation.points + sizeof(float) * min_u32(part, 2);
     float points[16], magnitude = 0;
     CLUSTESS_UNROLL
@@ -33,11 +34,13 @@ static __device__ __forceinline__ bool fetch_form(const tessellation_record &tes
     return !may_be_infinite(make_vec3(magnitude, 0, 0));
 }
 
-// Each of the four lanes takes a row.
+// Each of the four lanes takes a row and a side.
 static __device__ __forceinline__ bool fetch_form(const tessellation_record &tessellation,
-                                                  const uint32_t *surface,
-                                                  const placement & /*grid*/, uint32_t part,
-                                                  creased_patch &form) {
+                                                  const job &task, const placement &grid,
+                                                  uint32_t part, creased_patch &form) {
+    const uint32_t *surface = tessellation.tables.surfaces + task.surface,
+                   index = task.slot - tessellation.first_slot;
+    const uint32_t link = tessellation.tables.links[index].sides[part];
     vec3 points[4];
     load_control_points(&tessellation, surface + size_t{4} * part, points);
     bool is_finite = true;
@@ -46,6 +49,11 @@ static __device__ __forceinline__ bool fetch_form(const tessellation_record &tes
         is_finite = is_finite && !may_be_infinite(points[i]);
     form.rows[part] = terms_of_row(points);
     form.sides.at[part] = clustess_float_of_bits(surface[SURFACE_SHARPNESS + part]);
+    const uint32_t first_lane = lane_in_warp() - part;
+    const uint32_t snapped = __ballot_sync(
+        15u << first_lane, needs_snapping(&grid, part, is_side_copied(link, index, part)));
+    if (part == 0)
+        form.snapped_sides = snapped >> first_lane & 15;
     return is_finite;
 }
 
@@ -93,8 +101,7 @@ static __device__ __forceinline__ void fill_spline_batch(const frame &work, cons
         task = jobs[own];
         const tessellation_record &tessellation = work.tessellations[task.tessellation];
         const placement grid = work.placements[task.slot];
-        if (!fetch_form(tessellation, tessellation.tables.surfaces + task.surface, grid, part,
-                        space.forms[own]))
+        if (!fetch_form(tessellation, task, grid, part, space.forms[own]))
             suspect_inactive(&work);
         if (part == 3)
             space.grids[own] = grid;

@@ -31,6 +31,7 @@ struct SideInTile {
     tile_area tile;
     step_run run;
     uint32_t first_item;
+    float_quad spacing; // so that neighbours start in different banks
 };
 
 static_assert(sizeof(SideInTile) % 32 != 0, "neighbours would share banks");
@@ -55,7 +56,7 @@ static __device__ __forceinline__ void stitch_tiles(const frame &work, SideInTil
         for (uint32_t first = 0; first < total; first += WARP) {
             const uint32_t item = first + lane_in_warp();
             const SideInTile side = sides[lane_of_item(sum, item)];
-            copy_vertices(work.vertices, item < total ? find_copy(&work, &side.border, &side.tile,
+            copy_vertices(work.vertices, item < total ? find_copy(&side.border, &side.tile,
                                                                   side.run, item - side.first_item)
                                                       : vertex_copy{});
         }
@@ -64,7 +65,7 @@ static __device__ __forceinline__ void stitch_tiles(const frame &work, SideInTil
 
 template <bool is_moved>
 static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
-    stitch(const __grid_constant__ frame work) {
+    stitch(const __grid_constant__ frame work, uint32_t counter) {
     __shared__ SideInTile all_sides[STITCH_THREADS];
     follow_earlier_kernels();
     SideInTile *sides = all_sides + size_t{warp_in_block()} * WARP;
@@ -76,11 +77,14 @@ static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
     // cache.
     const uint32_t passes = divide_up(total, max_u32(warps * size - QUEUE_COUNT, 1)),
                    share = divide_up(queued, max_u32(passes, 1));
-    for (uint32_t pass = passes; pass--;) {
+    for (uint32_t batch = thread_in_grid() / WARP; batch < passes * warps;) {
+        // After a move, no frame has cleared the counter.
+        uint32_t taken = batch;
+        if (!is_moved && lane == 0 && passes > 1)
+            taken = atomicInc(&work.state->taken_batches[counter], UINT32_MAX - 1);
+        const uint32_t pass = passes - 1 - batch / warps, turn = batch % warps;
         const uint32_t first = min_u32(pass * share, queued),
                        count = min_u32(share, queued - first);
-        // Queues differ in work, so the warps take turns at them.
-        const uint32_t turn = (thread_in_grid() / WARP + pass * (warps / passes)) % warps;
         const uint32_t sum = running_sum(count), item = turn * size + own;
         const uint32_t queue = lane_of_item(sum, item),
                        index = item + from_lane(first + count - sum, queue);
@@ -94,6 +98,7 @@ static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
             tile_count = has_copies(&border) ? job_end(&task, &border.grid) - first_tile : 0;
         }
         stitch_tiles(work, sides, first_tile, tile_count);
+        batch = warps + from_lane(taken, 0);
     }
     if (is_moved)
         for_each_job(work, WARP,

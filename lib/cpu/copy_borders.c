@@ -18,8 +18,7 @@ static uint32_t copy_evenly(const frame *work, const job_side *border, const til
     if (step == 0 || link == NO_LINK || rate != steps_of_side(&border->grid, border->side) ||
         is_triangle_grid(&border->grid))
         return 0;
-    const placement owner =
-        quad_grid(work->placements[border->first_slot + (link >> LINK_PATCH_SHIFT)]);
+    const placement owner = quad_grid(border->owner);
     const uint32_t owner_rate = rate_of_side(&owner, side);
     if (owner_rate != steps_of_side(&owner, side))
         return 0;
@@ -46,7 +45,7 @@ static void copy_in_tile(const frame *work, const job_side *border, const tile_a
     for (uint32_t i = 0; i < run.count;) {
         const uint32_t copied = copy_evenly(work, border, tile, run.first + i, run.count - i);
         if (!copied) {
-            const vertex_copy copy = find_copy(work, border, tile, run, i);
+            const vertex_copy copy = find_copy(border, tile, run, i);
             if (copy.from != copy.to)
                 work->vertices[copy.to] = work->vertices[copy.from];
         }

@@ -17,6 +17,12 @@ static void gather_spline(const frame *work, const job *task, vec3 points[16]) {
     }
 }
 
+static bool is_copied(const frame *work, const job *task, uint32_t side) {
+    const tessellation_record *tessellation = &work->tessellations[task->tessellation];
+    const uint32_t index = task->slot - tessellation->first_slot;
+    return is_side_copied(tessellation->tables.links[index].sides[side], index, side);
+}
+
 FLATTENED void VARIANT(ct_fill_plain)(const frame *work, const job *task) {
     vec3 points[16];
     gather_spline(work, task, points);
@@ -48,6 +54,10 @@ FLATTENED void VARIANT(ct_fill_creased)(const frame *work, const job *task) {
         take_terms_along_v(form.rows, axis, &form.origin);
     form.sides = side_sharpnesses(
         work->tessellations[task->tessellation].tables.surfaces + task->surface, true);
+    form.snapped_sides = 0;
+    for (uint32_t side = 0; side < 4; side++)
+        form.snapped_sides |= (uint32_t)needs_snapping(&grid, side, is_copied(work, task, side))
+                              << side;
     float_quad lines[MAX_TILE_LINES];
     for (tile_cursor at = first_tile_of_job(&grid, task->first_tile); at.left;
          next_tile(&grid, &at))
@@ -99,9 +109,8 @@ FLATTENED void VARIANT(ct_fill_irregular)(const frame *work, const job *task) {
     grid_area left_over[LEFT_OVER_PARTS];
     uint32_t parts = 0;
     for (uint32_t part = 0; part < LEFT_OVER_PARTS; part++) {
-        left_over[parts] = find_left_over(
-            &space.cache, &grid, part,
-            is_side_copied(&work->tessellations[task->tessellation], task, part % 4));
+        left_over[parts] =
+            find_left_over(&space.cache, &grid, part, is_copied(work, task, part % 4));
         parts += count_vertices(left_over[parts]) > 0;
     }
     for (tile_cursor at = first_tile_of_job(&grid, task->first_tile); at.left;

@@ -10,13 +10,10 @@
 
 #define SHARED CLUSTESS_INLINE
 
-/* A short loop of loads is unrolled twice: a GPU then has twice as many in flight, in few more
- * registers. A long body stays a loop, to fit the instruction cache. */
+/* A long body stays a loop, so that a kernel fits a GPU's instruction cache. */
 #if defined(__CUDA_ARCH__)
-#define UNROLL_TWICE _Pragma("unroll 2")
 #define KEEP_ROLLED _Pragma("unroll 1")
 #else
-#define UNROLL_TWICE
 #define KEEP_ROLLED
 #endif
 
@@ -59,8 +56,13 @@ SHARED uint32_t divide_up(uint32_t value, uint32_t divisor) {
     return (value + divisor - 1) / divisor;
 }
 
-/* These three may differ between the back ends in their last bits, so no rate may depend on them.
- */
+SHARED uint32_t bits_of_float(float value) {
+    uint32_t bits;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
+/* The back ends may differ in the last bits of these three, so no rate may depend on them. */
 SHARED float rough_inverse(float value) {
 #if defined(__CUDA_ARCH__)
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
@@ -86,6 +88,24 @@ SHARED float rough_inverse_root(float value) {
 #else
     return 1 / sqrtf(value);
 #endif
+}
+
+/* These two are good to a few last bits, and the same on both back ends. Unlike a division and a
+ * square root, they need no branch on a GPU. Newton's steps refine a guess from the exponent. */
+SHARED float even_inverse(float value) {
+    float inverse = clustess_float_of_bits(0x7ef00000 - bits_of_float(value));
+    CLUSTESS_UNROLL
+    for (int step = 0; step < 3; step++)
+        inverse = fmaf(fmaf(-value, inverse, 1), inverse, inverse);
+    return inverse;
+}
+
+SHARED float even_inverse_root(float value) {
+    float inverse = clustess_float_of_bits(0x5f380000 - (bits_of_float(value) >> 1));
+    CLUSTESS_UNROLL
+    for (int step = 0; step < 3; step++)
+        inverse = fmaf(fmaf(-0.5f * value * inverse, inverse, 0.5f), inverse, inverse);
+    return inverse;
 }
 
 /* One step of refinement makes a rough inverse as good as a division. */
@@ -127,12 +147,6 @@ SHARED uint32_t bit_width(uint32_t value) {
 #else
     return value ? 32 - (uint32_t)__builtin_clz(value) : 0;
 #endif
-}
-
-SHARED uint32_t bits_of_float(float value) {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
 }
 
 SHARED vec3 make_vec3(float x, float y, float z) {

@@ -148,7 +148,7 @@ SHARED jet evaluate_quad_leaf(const patch_setting *setting, const evaluator *sel
     jet sum = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}, NO_CORNER};
     const quadrant part = self->cache->recipe.quadrants[leaf->quadrant];
     const float_quad *rows = leaf_weights(setting->tables, &part, leaf->index, part.source_blocks);
-    const uint32_t at_once = self->use == FOR_POSITIONS ? 4 : 1;
+    const uint32_t at_once = self->use == FOR_POSITIONS ? 2 : 1;
     KEEP_ROLLED
     for (uint32_t first = 0; first < 4u * part.source_blocks; first += at_once) {
         CLUSTESS_UNROLL

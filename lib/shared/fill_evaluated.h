@@ -47,13 +47,19 @@ typedef struct tile_walk {
     uint32_t count, row_reciprocal;
 } tile_walk;
 
-SHARED tile_walk start_walk(const patch_setting *setting, const placement *grid, uint32_t index,
-                            tile_points *points, team crew) {
-    const tile_area tile = tile_at(grid, index);
+SHARED void prepare_tile(const placement *grid, const tile_area *tile, bool needs_lines,
+                         shading_workspace *space, team crew) {
     sync_team();
-    if (!setting->is_triangle)
-        find_tile_points(grid, &tile, points, crew);
+    KEEP_ROLLED
+    for (uint32_t i = crew.lane; i < count_tile_lines(grid, tile); i += crew.lanes) {
+        const tile_line line = find_tile_line(grid, tile, i, &space->points);
+        if (needs_lines)
+            collapse_along_line(line, space->cache.sides, &space->lines);
+    }
     sync_team();
+}
+
+SHARED tile_walk start_walk(tile_area tile, team crew) {
     const tile_walk walk = {tile, crew.lanes > 1 ? -(int32_t)(tile.first_vertex % 8) : 0,
                             clustess_tile_vertices(tile.width, tile.height),
                             small_quotient(65536, (uint8_t)tile.width + 1u) + 1};
@@ -143,23 +149,22 @@ SHARED uint32_t prepare_displacement(const displacement_record *displacement, co
 /* What one pass over a job's tiles writes. */
 typedef struct shading_pass {
     const frame *work;
-    uint32_t uv_set, face;
-    bool has_uvs, has_vertices, has_normals, has_faces;
+    float_pair *uvs; /* NULL for none */
+    uint32_t face;
+    bool has_vertices, has_normals, has_faces;
 } shading_pass;
 
 /* False if a vertex may not be finite. */
 SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const placement *grid,
                        uint32_t tile, shading_workspace *space, team crew) {
     float size = 0;
-    tile_walk walk = start_walk(&self->setting, grid, tile, &space->points, crew);
+    tile_walk walk = start_walk(tile_at(grid, tile), crew);
     const bool has_lines = self->setting.reach != REACH_GENERAL &&
                            self->positions.kind <= KIND_CREASED &&
                            walk.tile.height < MAX_SPLINE_ROWS;
-    if (has_lines && (pass->has_vertices || pass->has_normals)) {
-        find_spline_lines(grid, &walk.tile, &space->points, space->cache.sides, &space->lines,
-                          crew);
-        sync_team();
-    }
+    if (!self->setting.is_triangle)
+        prepare_tile(grid, &walk.tile, has_lines && (pass->has_vertices || pass->has_normals),
+                     space, crew);
     for (; walk.first < (int32_t)walk.count; walk.first += (int32_t)crew.lanes) {
         const uint32_t index = index_of_walk(&walk, crew);
         const line_pair lines = lines_of_walk(grid, &walk, index);
@@ -170,9 +175,9 @@ SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const
                        first_vertex = walk.tile.first_vertex;
         const jet uv = evaluate_uv(self, at);
         const float_pair pair = {uv.value.x, uv.value.y};
-        if (pass->has_uvs && own < walk.count)
-            pass->work->uvs[pass->uv_set][first_vertex + own] = pair;
-        if (pass->has_faces && own < walk.count)
+        if (pass->uvs && own < walk.count)
+            pass->uvs[first_vertex + own] = pair;
+        if (__builtin_expect(pass->has_faces, 0) && own < walk.count)
             pass->work->faces[first_vertex + own] = pass->face;
         if (!pass->has_vertices && !pass->has_normals)
             continue;
@@ -239,13 +244,12 @@ SHARED void shade_job(const frame *work, const job *task, fill_reach reach, know
                    writes_positions = displacement || reach == REACH_GENERAL ||
                                       (kind == KIND_IRREGULAR && !is_coarse(&grid));
         const shading_pass pass = {work,
-                                   set,
+                                   work->uv_sets >> set & 1 ? work->uvs[set] : NULL,
                                    piece.face,
-                                   (work->uv_sets >> set & 1) != 0,
                                    is_main && writes_positions,
                                    is_main && has_normals,
                                    is_main && work->faces};
-        prepare_uvs(&self, &piece, patch_index, set, pass.has_uvs || displacement, space, crew);
+        prepare_uvs(&self, &piece, patch_index, set, pass.uvs || displacement, space, crew);
         /* Read again, to spare registers while the caches are built. */
         const placement tiled = grid_of_job(work, task, reach);
         for (uint32_t index = task->first_tile, end = job_end(task, &tiled); index < end; index++)

@@ -15,7 +15,7 @@ enum {
     MAX_TOPOLOGIES = 4096,
     MAX_PYRAMID_LEVELS = 16,
     RUNGS_PER_ROUND = 8,
-    MAX_FILLS = 18 /* of one frame, for both poses */
+    MAX_FILLS = 20 /* and stitches, of one frame with both poses */
 };
 
 /* Each has its own fill. */

@@ -21,31 +21,37 @@ typedef struct patch_demand {
 
 /* Outside the frustum's cone, distance stands in for depth: rates stay finite beside and behind
  * the camera, where only secondary rays go. */
-SHARED float effective_depth(const view_settings *view, vec3 position) {
-    return larger(larger(position.z, view->cone_cosine * norm(position)), view->near_distance);
+SHARED float squared_depth(const view_settings *view, vec3 position) {
+    const float ahead = larger(position.z, 0),
+                off_axis = view->cone_cosine * view->cone_cosine * dot(position, position);
+    return smaller(
+        larger(larger(ahead * ahead, off_axis), view->near_distance * view->near_distance), 1e38f);
 }
 
-/* How many segments `step` needs if it is taken at `position`. */
-SHARED float segments_in(const view_settings *view, vec3 position, vec3 step) {
+/* The square of how many segments `step` needs if it is taken at `position`. */
+SHARED float squared_segments(const view_settings *view, vec3 position, vec3 step) {
     vec3 density = view->density;
     if (view->density_falls) {
-        const float depth = effective_depth(view, position), inverse_depth = 1 / depth;
-        const bool is_in_cone = depth == position.z;
+        const float square = squared_depth(view, position),
+                    inverse_depth = even_inverse_root(square);
+        const bool is_in_cone = square == position.z * fabsf(position.z);
         step = add_scaled(step, is_in_cone ? -step.z * inverse_depth : 0, position);
         density.z = is_in_cone ? density.z : density.x;
         density = times(inverse_depth, density);
     }
-    return norm(make_vec3(density.x * step.x, density.y * step.y, density.z * step.z));
+    const vec3 segments = {density.x * step.x, density.y * step.y, density.z * step.z};
+    return dot(segments, segments);
 }
 
 /* The multiple of `step`, within a half, that brings `centre` closest to the eye. */
 SHARED float closest_along(vec3 centre, vec3 step) {
-    return clamped(-dot(centre, step) / dot(step, step), -0.5f, 0.5f);
+    return clamped(-dot(centre, step) * even_inverse(dot(step, step)), -0.5f, 0.5f);
 }
 
 SHARED float segments_between(const view_settings *view, vec3 from, vec3 to) {
     const vec3 step = minus(to, from), centre = add_scaled(from, 0.5f, step);
-    return segments_in(view, add_scaled(centre, closest_along(centre, step), step), step);
+    return sqrtf(
+        squared_segments(view, add_scaled(centre, closest_along(centre, step), step), step));
 }
 
 /* From the segments of its thirds. */
@@ -65,24 +71,31 @@ SHARED int probe_step_of_side(int side) {
 
 /* Along u and v, where the cell comes closest to the eye, which may be far from all its sides. The
  * corners go row by row. */
-SHARED float_pair segments_in_cell(const view_settings *view, vec3 a, vec3 b, vec3 c, vec3 d) {
+SHARED float_pair squared_segments_in_cell(const view_settings *view, vec3 a, vec3 b, vec3 c,
+                                           vec3 d) {
     const vec3 rising = minus(d, a), falling = minus(b, c);
     const vec3 du = times(0.5f, plus(rising, falling)), dv = times(0.5f, minus(rising, falling));
     vec3 position = add_scaled(a, 0.5f, rising);
     if (view->density_falls) {
         const vec3 across_u = cross(cross(du, dv), du);
-        const float v = clamped(-dot(position, across_u) / dot(dv, across_u), -0.5f, 0.5f);
+        const float v =
+            clamped(-dot(position, across_u) * even_inverse(dot(dv, across_u)), -0.5f, 0.5f);
         position = add_scaled(position, closest_along(add_scaled(position, v, dv), du), du);
         position = add_scaled(position, closest_along(position, dv), dv);
     }
-    const float_pair segments = {segments_in(view, position, du), segments_in(view, position, dv)};
+    const float_pair segments = {squared_segments(view, position, du),
+                                 squared_segments(view, position, dv)};
     return segments;
 }
 
-SHARED void raise_interior(patch_demand *demand, float along_u, float along_v) {
-    float *at = demand->at;
-    at[DEMAND_INTERIOR_U] = larger(along_u * (3 / LONGEST_SEGMENT), at[DEMAND_INTERIOR_U]);
-    at[DEMAND_INTERIOR_V] = larger(along_v * (3 / LONGEST_SEGMENT), at[DEMAND_INTERIOR_V]);
+SHARED void raise_squares(float_pair *highest, float along_u, float along_v) {
+    highest->x = larger(along_u, highest->x);
+    highest->y = larger(along_v, highest->y);
+}
+
+SHARED void set_interior(patch_demand *demand, float_pair squares) {
+    demand->at[DEMAND_INTERIOR_U] = sqrtf(squares.x) * (3 / LONGEST_SEGMENT);
+    demand->at[DEMAND_INTERIOR_V] = sqrtf(squares.y) * (3 / LONGEST_SEGMENT);
 }
 
 #if defined(__CUDACC__)
@@ -100,12 +113,14 @@ SHARED patch_demand demand_from_lengths(const view_settings *view, const patch_p
         for (int which = 0; which < 4; which++)
             demand.at[which] = which == side ? found : demand.at[which];
     }
+    float_pair squares = {0, 0};
     KEEP_ROLLED
     for (int cell = 0; cell < 9; cell++) {
         const vec3 *at = (const vec3 *)probes->at + cell + cell / 3;
-        const float_pair segments = segments_in_cell(view, at[0], at[1], at[4], at[5]);
-        raise_interior(&demand, segments.x, segments.y);
+        const float_pair segments = squared_segments_in_cell(view, at[0], at[1], at[4], at[5]);
+        raise_squares(&squares, segments.x, segments.y);
     }
+    set_interior(&demand, squares);
     return demand;
 }
 
@@ -144,7 +159,7 @@ SHARED void measure_lanes(const view_settings *view, bool density_falls, const l
     for (int lane = 0; lane < LENGTH_LANES; lane++) {
         found->thirds[lane] =
             segments_between(&known, point_in_lane(&ends[0], lane), point_in_lane(&ends[1], lane));
-        const float_pair segments = segments_in_cell(
+        const float_pair segments = squared_segments_in_cell(
             &known, point_in_lane(&corners[0], lane), point_in_lane(&corners[1], lane),
             point_in_lane(&corners[2], lane), point_in_lane(&corners[3], lane));
         found->along_u[lane] = segments.x;
@@ -174,8 +189,10 @@ SHARED patch_demand demand_from_lengths(const view_settings *view, const patch_p
     for (int side = 0; side < 4; side++)
         demand.at[side] =
             side_demand(found.thirds[side], found.thirds[4 + side], found.thirds[8 + side]);
+    float_pair squares = {0, 0};
     for (int cell = 0; cell < 9; cell++)
-        raise_interior(&demand, found.along_u[cell], found.along_v[cell]);
+        raise_squares(&squares, found.along_u[cell], found.along_v[cell]);
+    set_interior(&demand, squares);
     return demand;
 }
 

@@ -42,7 +42,7 @@ SHARED void limit_by_flatness(const dicing_settings *settings, const view_settin
         const vec3 nearest =
             make_vec3(clamped(0, bound.low.x, bound.high.x), clamped(0, bound.low.y, bound.high.y),
                       clamped(0, bound.low.z, bound.high.z));
-        density /= effective_depth(view, nearest);
+        density *= even_inverse_root(squared_depth(view, nearest));
     }
     /* Creases and irregular corners bend more sharply than the probes show. */
     const float strictness = (is_plain ? 3.0f : 12.0f) * density / settings->flatness;

@@ -58,9 +58,18 @@ SHARED box probe_plan(const tessellation_record *tessellation, const uint32_t *s
     const float_quad *weights =
         tables->weights + tables->plans[surface[SURFACE_PLAN]].probe_weights;
     box bound = box_of_point(make_vec3(0, 0, 0));
-    for (uint32_t block = 0; block < surface[SURFACE_BLOCK_COUNT]; block++) {
-        vec3 points[4];
-        load_control_points(tessellation, surface + SURFACE_POINTS + (size_t)4 * block, points);
+    /* Points are read a block ahead, and their indices two, so that a GPU does not wait for them.
+     */
+    const index_quad *indices = (const index_quad *)(surface + SURFACE_POINTS);
+    const uint32_t last = surface[SURFACE_BLOCK_COUNT] - 1;
+    index_quad ahead = indices[min_u32(1, last)];
+    vec3 next[4];
+    load_control_points(tessellation, indices[0].at, next);
+    KEEP_ROLLED
+    for (uint32_t block = 0; block <= last; block++) {
+        const vec3 points[4] = {next[0], next[1], next[2], next[3]};
+        load_control_points(tessellation, ahead.at, next);
+        ahead = indices[min_u32(block + 2, last)];
         CLUSTESS_UNROLL
         for (int i = 0; i < 4; i++, weights += 4) {
             const vec3 point = minus(points[i], origin);

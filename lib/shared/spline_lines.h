@@ -21,32 +21,22 @@ typedef struct spline_lines {
     spline_row rows[3][MAX_SPLINE_ROWS];
 } spline_lines;
 
-SHARED void find_spline_lines(const placement *grid, const tile_area *tile,
-                              const tile_points *points, float_quad sides, spline_lines *found,
-                              team crew) {
-    const uint32_t columns = tile->width + 1, lines = columns + tile->height + 1;
-    KEEP_ROLLED
-    for (uint32_t i = crew.lane; i < count_variants(grid) * lines; i += crew.lanes) {
-        const uint32_t variant = (uint32_t)(i >= lines) + (i >= 2 * lines),
-                       line = i - variant * lines;
-        const bool is_row = line >= columns;
-        const clustess_curve_weights weights =
-            clustess_term_weights(points->at[variant][line].x, is_row ? sides.at[0] : sides.at[3],
-                                  is_row ? sides.at[2] : sides.at[1]);
-        if (!is_row) {
-            const float_quad bends = {
-                {weights.value[2], weights.value[3], weights.slope[2], weights.slope[3]}};
-            found->columns[variant][line] = bends;
-            continue;
-        }
-        spline_row *row = &found->rows[variant][line - columns];
-        CLUSTESS_UNROLL
-        for (int axis = 0; axis < 3; axis++) {
-            const float_quad *terms = (const float_quad *)found->terms + axis;
-            const float_quad a = terms[0], b = terms[3], c = terms[6], d = terms[9];
-            row->curve[axis] = blend_quads(quad_of(weights.value), a, b, c, d);
-            row->rise[axis] = slope_of_quads(quad_of(weights.slope), b, c, d);
-        }
+SHARED void collapse_along_line(tile_line line, float_quad sides, spline_lines *found) {
+    const clustess_curve_weights weights = clustess_term_weights(
+        line.at, line.is_row ? sides.at[0] : sides.at[3], line.is_row ? sides.at[2] : sides.at[1]);
+    if (!line.is_row) {
+        const float_quad bends = {
+            {weights.value[2], weights.value[3], weights.slope[2], weights.slope[3]}};
+        found->columns[line.variant][line.number] = bends;
+        return;
+    }
+    spline_row *row = &found->rows[line.variant][line.number];
+    CLUSTESS_UNROLL
+    for (int axis = 0; axis < 3; axis++) {
+        const float_quad *terms = (const float_quad *)found->terms + axis;
+        const float_quad a = terms[0], b = terms[3], c = terms[6], d = terms[9];
+        row->curve[axis] = blend_quads(quad_of(weights.value), a, b, c, d);
+        row->rise[axis] = slope_of_quads(quad_of(weights.slope), b, c, d);
     }
 }
 

@@ -53,6 +53,7 @@ typedef struct creased_patch {
     point_block rows[4]; /* its terms */
     float_quad sides;
     alignas(16) vec3 origin;
+    uint32_t snapped_sides; /* a bit for each */
 } creased_patch;
 
 /* `lines` is scratch memory of MAX_TILE_LINES. */
@@ -76,10 +77,10 @@ SHARED void fill_creased_tile(const creased_patch *form, const placement *grid,
         for (uint32_t x = share.column; x < columns; x += share.stride)
             store_held(&row[x], point_on_curve(&curve, lines[x], origin));
     }
-    if (!collapsed_triangles(grid))
+    if (!form->snapped_sides)
         return;
     sync_team();
-    const tile_split split = split_snapped_sides(grid, tile);
+    const tile_split split = split_some_sides(grid, tile, form->snapped_sides);
     for (uint32_t i = crew.lane; i < split.side_ends[3]; i += crew.lanes) {
         const side_vertex vertex = vertex_of_split(&split, grid, tile, i);
         const clustess_sample at = sample_of_side_vertex(vertex);

@@ -14,14 +14,13 @@ SHARED grid_vertex vertex_on_side(const placement *grid, uint32_t side, uint32_t
 }
 
 /* The vertex that holds `sample` of the side that `link` names. */
-SHARED uint32_t linked_vertex(const placement *placements, uint32_t link, uint32_t sample) {
-    const placement owner = placements[link >> LINK_PATCH_SHIFT];
+SHARED uint32_t linked_vertex(const placement *owner, uint32_t link, uint32_t sample) {
     const uint32_t side = link & LINK_SIDE_MASK;
-    const uint32_t rate = rate_of_side(&owner, side), steps = steps_of_side(&owner, side);
+    const uint32_t rate = rate_of_side(owner, side), steps = steps_of_side(owner, side);
     if (link & LINK_FROM_MIDDLE)
         sample += rate / 2;
     const uint32_t step = rate == steps ? sample : (2 * sample * steps + rate) / (2 * rate);
-    return index_in_patch(&owner, vertex_on_side(&owner, side, step));
+    return index_in_patch(owner, vertex_on_side(owner, side, step));
 }
 
 typedef struct step_range {
@@ -51,9 +50,9 @@ SHARED step_range steps_in_tile(const placement *grid, const tile_area *tile, ui
 /* One side of a job's patch. Its steps have three parts: those that snap to its first corner, its
  * own, and those that snap to its last corner. A part that needs no copies has NO_LINK. */
 typedef struct job_side {
-    placement grid;
-    uint32_t first_slot, side;
-    uint32_t start_link, own_link, end_link;
+    placement grid, owner; /* of its own steps */
+    uint32_t side, own_link;
+    uint32_t start_vertex, end_vertex; /* the corners' owners */
 } job_side;
 
 #define NO_LINK UINT32_MAX
@@ -64,6 +63,13 @@ SHARED uint32_t link_to_follow(const frame *work, uint32_t link, uint32_t self, 
     return is_settled && !is_moved ? NO_LINK : link;
 }
 
+SHARED uint32_t corner_vertex(const placement *placements, uint32_t link) {
+    if (link == NO_LINK)
+        return NO_LINK;
+    const placement owner = placements[link >> LINK_PATCH_SHIFT];
+    return linked_vertex(&owner, link, 0);
+}
+
 SHARED job_side load_job_side(const frame *work, const job *task, uint32_t side, bool is_moved) {
     const tessellation_record *tessellation = &work->tessellations[task->tessellation];
     const uint32_t patch_index = task->slot - tessellation->first_slot,
@@ -71,18 +77,30 @@ SHARED job_side load_job_side(const frame *work, const job *task, uint32_t side,
     const patch_links *links = &tessellation->tables.links[patch_index];
     const placement grid = work->placements[task->slot];
     const uint32_t sides = is_triangle_grid(&grid) ? 3 : 4, next = side + 1 >= sides ? 0 : side + 1;
+    const bool reaches_end = steps_of_side(&grid, side) > 2 * rate_of_side(&grid, side);
+    const uint32_t start_link = side < sides ? link_to_follow(work, links->corners[side],
+                                                              self | side, is_moved)
+                                             : NO_LINK,
+                   own_link = side < sides
+                                  ? link_to_follow(work, links->sides[side], self | side, is_moved)
+                                  : NO_LINK,
+                   end_link =
+                       side < sides && reaches_end
+                           ? link_to_follow(work, links->corners[next], self | next, is_moved)
+                           : NO_LINK;
+    const placement *placements = work->placements + tessellation->first_slot;
     const job_side loaded = {
         grid,
-        tessellation->first_slot,
+        placements[(own_link == NO_LINK ? self : own_link) >> LINK_PATCH_SHIFT],
         side,
-        side < sides ? link_to_follow(work, links->corners[side], self | side, is_moved) : NO_LINK,
-        side < sides ? link_to_follow(work, links->sides[side], self | side, is_moved) : NO_LINK,
-        side < sides ? link_to_follow(work, links->corners[next], self | next, is_moved) : NO_LINK};
+        own_link,
+        corner_vertex(placements, start_link),
+        corner_vertex(placements, end_link)};
     return loaded;
 }
 
 SHARED bool has_copies(const job_side *border) {
-    return (border->start_link & border->own_link & border->end_link) != NO_LINK;
+    return (border->start_vertex & border->own_link & border->end_vertex) != NO_LINK;
 }
 
 /* `count` steps from `first`, which jump by `gap` on reaching `gap_at`. */
@@ -97,9 +115,9 @@ SHARED step_run copies_in_tile(const job_side *border, const tile_area *tile) {
     const uint32_t own_first = small_quotient(steps, 2 * rate) + 1,
                    own_end = steps - small_quotient(steps - 1, 2 * rate);
     const step_range in_tile = steps_in_tile(&border->grid, tile, border->side);
-    const uint32_t first = max_u32(in_tile.first, border->start_link == NO_LINK ? own_first : 0);
+    const uint32_t first = max_u32(in_tile.first, border->start_vertex == NO_LINK ? own_first : 0);
     const uint32_t end =
-        max_u32(min_u32(in_tile.end, border->end_link == NO_LINK ? own_end : steps), first);
+        max_u32(min_u32(in_tile.end, border->end_vertex == NO_LINK ? own_end : steps), first);
     const uint32_t gap_at = min_u32(max_u32(own_first, first), end);
     const uint32_t gap =
         border->own_link == NO_LINK ? min_u32(max_u32(own_end, first), end) - gap_at : 0;
@@ -111,17 +129,17 @@ typedef struct vertex_copy {
     uint32_t from, to;
 } vertex_copy;
 
-SHARED vertex_copy find_copy(const frame *work, const job_side *border, const tile_area *tile,
-                             step_run run, uint32_t number) {
+SHARED vertex_copy find_copy(const job_side *border, const tile_area *tile, step_run run,
+                             uint32_t number) {
     const uint32_t step = run.first + number + (run.first + number >= run.gap_at ? run.gap : 0);
     const uint32_t rate = rate_of_side(&border->grid, border->side);
     const uint32_t sample = snap_step(step, steps_of_side(&border->grid, border->side), rate);
-    const bool is_corner = sample == 0 || sample == rate;
-    const uint32_t link =
-        is_corner ? (sample ? border->end_link : border->start_link) : border->own_link;
-    const uint32_t along = is_corner ? 0 : link & LINK_REVERSED ? rate - sample : sample;
+    const uint32_t link = border->own_link;
     const vertex_copy copy = {
-        linked_vertex(work->placements + border->first_slot, link, along),
+        sample == 0 ? border->start_vertex
+        : sample == rate
+            ? border->end_vertex
+            : linked_vertex(&border->owner, link, link & LINK_REVERSED ? rate - sample : sample),
         index_in_tile(tile, vertex_on_side(&border->grid, border->side, step))};
     return copy;
 }

@@ -5,7 +5,6 @@
 #define CLUSTESS_TILE_POINTS_H
 
 #include "leaves.h"
-#include "team.h"
 #include "tiles.h"
 
 typedef struct tile_points {
@@ -13,26 +12,33 @@ typedef struct tile_points {
     float_pair at[3][MAX_TILE_LINES];
 } tile_points;
 
-SHARED uint32_t count_variants(const placement *grid) {
-    return collapsed_triangles(grid) ? 3 : 1;
+/* A column or a row of a tile, in one of its variants. */
+typedef struct tile_line {
+    uint32_t variant, number; /* within the columns, or the rows */
+    bool is_row;
+    float at;
+} tile_line;
+
+SHARED uint32_t count_tile_lines(const placement *grid, const tile_area *tile) {
+    return (collapsed_triangles(grid) ? 3 : 1) * (tile->width + tile->height + 2);
 }
 
-SHARED void find_tile_points(const placement *grid, const tile_area *tile, tile_points *points,
-                             team crew) {
+/* Also enters it in `points`. */
+SHARED tile_line find_tile_line(const placement *grid, const tile_area *tile, uint32_t index,
+                                tile_points *points) {
     const uint32_t columns = tile->width + 1, lines = columns + tile->height + 1;
-    KEEP_ROLLED
-    for (uint32_t i = crew.lane; i < count_variants(grid) * lines; i += crew.lanes) {
-        const uint32_t variant = (uint32_t)(i >= lines) + (i >= 2 * lines),
-                       line = i - variant * lines;
-        const bool is_row = line >= columns;
-        const uint32_t side = variant == 2 ? (is_row ? 1 : 2) : (is_row ? 3 : 0);
-        const uint32_t steps = steps_of_side(grid, side),
-                       rate = variant ? rate_of_side(grid, side) : steps;
-        const uint32_t sample =
-            snapped_along(side, is_row ? tile->y + line - columns : tile->x + line, steps, rate);
-        const float_pair fractions = {fraction_of(sample, rate), fraction_of(rate - sample, rate)};
-        points->at[variant][line] = fractions;
-    }
+    const uint32_t variant = (uint32_t)(index >= lines) + (index >= 2 * lines),
+                   line = index - variant * lines;
+    const bool is_row = line >= columns;
+    const uint32_t side = variant == 2 ? (is_row ? 1 : 2) : (is_row ? 3 : 0),
+                   number = is_row ? line - columns : line;
+    const uint32_t steps = steps_of_side(grid, side),
+                   rate = variant ? rate_of_side(grid, side) : steps;
+    const uint32_t sample = snapped_along(side, (is_row ? tile->y : tile->x) + number, steps, rate);
+    const float_pair fractions = {fraction_of(sample, rate), fraction_of(rate - sample, rate)};
+    points->at[variant][line] = fractions;
+    const tile_line found = {variant, number, is_row, fractions.x};
+    return found;
 }
 
 /* A vertex's column and row within its tile, and the variant that it takes of each. */

@@ -22,11 +22,9 @@ SHARED tile_split split_tile(const placement *grid, const tile_area *tile) {
     return split;
 }
 
-/* Whether the stitch will overwrite the side of the job's patch with its owner's vertices. */
-SHARED bool is_side_copied(const tessellation_record *tessellation, const job *task,
-                           uint32_t side) {
-    const uint32_t index = task->slot - tessellation->first_slot;
-    return tessellation->tables.links[index].sides[side] != (index << LINK_PATCH_SHIFT | side);
+/* Whether the stitch will overwrite a side with its owner's vertices. */
+SHARED bool is_side_copied(uint32_t link, uint32_t patch_index, uint32_t side) {
+    return link != (patch_index << LINK_PATCH_SHIFT | side);
 }
 
 /* The stitch does it for a copied side, unless steps snap to a corner, which the patch may own. */
@@ -35,15 +33,13 @@ SHARED bool needs_snapping(const placement *grid, uint32_t side, bool is_copied)
     return rate != steps && !(is_copied && steps < 2 * rate);
 }
 
-/* The same, without the sides that have a sample for each step. */
-SHARED tile_split split_snapped_sides(const placement *grid, const tile_area *tile) {
+/* The same, with only the sides that have their bit in `sides`. */
+SHARED tile_split split_some_sides(const placement *grid, const tile_area *tile, uint32_t sides) {
     tile_split split = split_tile(grid, tile);
     uint32_t start = 0, kept = 0;
     CLUSTESS_UNROLL
     for (uint32_t side = 0; side < 4; side++) {
-        kept += rate_of_side(grid, side) == steps_of_side(grid, side)
-                    ? 0
-                    : split.side_ends[side] - start;
+        kept += sides >> side & 1 ? split.side_ends[side] - start : 0;
         start = split.side_ends[side];
         split.side_ends[side] = kept;
     }
