@@ -12,8 +12,8 @@ namespace clustess {
 
 static_assert(MAX_LEAF_AREAS <= WARP);
 
-// A run has up to three steps of so many vertices.
-constexpr uint32_t RUN_STEP = 3;
+// The short length is for tiles whose runs then still fit in one round.
+constexpr uint32_t RUN_STEP = 3, SHORT_RUN = 2 * RUN_STEP, LONG_RUN = 3 * RUN_STEP;
 
 struct IrregularWorkspace {
     irregular_workspace surface;
@@ -39,14 +39,14 @@ struct Run {
 };
 
 // Both forms give the bits of term_weights. Most tiles have no crease, and skip its arithmetic.
-// A short step repeats its last vertex: without branches, three vertices' arithmetic overlaps.
+// A short run repeats its last vertex: without branches, three vertices' arithmetic overlaps.
 template <bool may_be_creased>
-static __device__ __forceinline__ void fill_run(const Run &run, float sharpness, float width,
-                                                vec3 origin) {
+static __device__ __forceinline__ void fill_run(const Run &run, uint32_t longest, float sharpness,
+                                                float width, vec3 origin) {
     const float inverse = rough_inverse(width);
     const clustess_crease crease = clustess_make_crease(sharpness);
 #pragma unroll 1
-    for (uint32_t first = 0; first <= run.last; first += RUN_STEP) {
+    for (uint32_t first = 0; first < longest; first += RUN_STEP) {
 #pragma unroll
         for (uint32_t i = 0; i < RUN_STEP; i++) {
             const uint32_t index = min_u32(first + i, run.last);
@@ -67,17 +67,15 @@ static __device__ __forceinline__ void fill_areas(const irregular_workspace &spa
     const line_range own_columns = lines_in_tile(own.columns, tile.x, tile.width),
                      own_rows = lines_in_tile(own.rows, tile.y, tile.height);
     const uint32_t columns = count_lines(own_columns), rows = count_lines(own_rows);
-    // Runs are as short as they can be without another round. Ten bits count those of each length.
-    const uint32_t runs = divide_up(columns, RUN_STEP) | divide_up(columns, 2 * RUN_STEP) << 10 |
-                          divide_up(columns, 3 * RUN_STEP) << 20;
-    const uint32_t sums = running_sum(rows * runs), totals = from_lane(sums, WARP - 1),
-                   room = divide_up(totals >> 20, WARP) * WARP;
-    const uint32_t extra_steps = (totals & 1023) <= room         ? 0
-                                 : (totals >> 10 & 1023) <= room ? 1
-                                                                 : 2;
-    const auto chosen = [&](uint32_t counts) { return counts >> 10 * extra_steps & 1023; };
-    const uint32_t sum = chosen(sums), total = chosen(totals), runs_per_row = chosen(runs),
-                   longest = (extra_steps + 1) * RUN_STEP;
+    const uint32_t short_runs = divide_up(columns, SHORT_RUN),
+                   long_runs = divide_up(columns, LONG_RUN);
+    const uint32_t sums = running_sum(rows * (short_runs | long_runs << 16)),
+                   totals = from_lane(sums, WARP - 1);
+    const bool is_short = (totals & 0xffff) <= WARP;
+    const uint32_t sum = is_short ? sums & 0xffff : sums >> 16,
+                   total = is_short ? totals & 0xffff : totals >> 16;
+    const uint32_t longest = is_short ? SHORT_RUN : LONG_RUN,
+                   runs_per_row = is_short ? short_runs : long_runs;
     const AreaInTile own_area = {static_cast<uint8_t>(own_columns.first - tile.x),
                                  static_cast<uint8_t>(own_rows.first - tile.y),
                                  static_cast<uint8_t>(columns), static_cast<uint8_t>(runs_per_row)};
@@ -102,9 +100,9 @@ static __device__ __forceinline__ void fill_areas(const irregular_workspace &spa
         if (first + lane_in_warp() >= total)
             continue;
         if (may_be_creased)
-            fill_run<true>(run, creases.sharpness_u, grid.width, space.cache.origin);
+            fill_run<true>(run, longest, creases.sharpness_u, grid.width, space.cache.origin);
         else
-            fill_run<false>(run, 0, grid.width, space.cache.origin);
+            fill_run<false>(run, longest, 0, grid.width, space.cache.origin);
     }
 }
 
