@@ -5,7 +5,7 @@
 
 namespace clustess {
 
-constexpr uint32_t STITCH_THREADS = 128, STITCH_BLOCKS = 7, MAX_STITCHED_JOBS = WARP / 4;
+constexpr uint32_t STITCH_THREADS = 128, STITCH_BLOCKS = 8, MAX_STITCHED_JOBS = WARP / 4;
 
 // Three lanes take each vertex, so that its floats travel in one request. Most copies are equal
 // already, and leaving those alone spares writing their sectors back.

@@ -18,7 +18,8 @@ enum {
 enum {
     PART_UV_SETS = PART_SURFACES + SURFACE_ARRAYS,
     UV_PARTS = 2 * CLUSTESS_MAX_UV_SETS,
-    PART_COUNT = PART_UV_SETS + UV_PARTS
+    PART_SPARE = PART_UV_SETS + UV_PARTS,
+    PART_COUNT = PART_SPARE + 1
 };
 
 #define SPAN_OF(array) ((clustess_span){(array).items, ARRAY_BYTES(array)})
@@ -37,10 +38,11 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
         parts[PART_UV_SETS + 2 * set] = SPAN_OF(built->uv_sets[set].surfaces);
         parts[PART_UV_SETS + 2 * set + 1] = SPAN_OF(built->uv_sets[set].values);
     }
+    char spare[BYTES_READ_PAST_SURFACE] = {0};
+    parts[PART_SPARE] = (clustess_span){spare, sizeof spare};
     size_t offsets[PART_COUNT];
     for (int i = 0; i < PART_COUNT; i++)
         offsets[i] = append_to_block(&mesh->table_bytes, parts[i].bytes);
-    mesh->table_bytes += BYTES_READ_PAST_SURFACE;
     if (mesh->table_bytes / sizeof *header > UINT32_MAX)
         return FAIL(error, CLUSTESS_UNSUPPORTED, "the mesh's tables would pass 16 GiB");
     static const size_t listed[CLUSTESS_TABLE_UV_SETS] = {
@@ -86,7 +88,7 @@ clustess_status clustess_mesh_create(clustess_context *context, const clustess_c
     made->references = 1;
 
     host_tables built;
-    clustess_status status = ct_build_tables(host_allocator(context), &source, &built, error);
+    clustess_status status = ct_build_tables(&context->options, &source, &built, error);
     if (status == CLUSTESS_OK)
         status = upload_tables(made, &built, error);
     if (status == CLUSTESS_OK) {

@@ -1,8 +1,10 @@
-/* Contexts are independent. */
+/* Contexts are independent, and a mesh does not depend on the threads that build it. */
+#include "failing_new.h"
 #include "testing.h"
 #include "whole_run.h"
 
 #include <pthread.h>
+#include <string.h>
 
 #ifdef CLUSTESS_HAS_CUDA
 #include <cuda_runtime_api.h>
@@ -60,9 +62,100 @@ TEST(two_contexts_on_two_threads_and_streams_give_what_each_gives_alone) {
     }
 }
 
+/* Enough faces for three threads. Odd creases all over give each some plans of its own. */
+static host_cage make_large_cage(void) {
+    host_cage top = load_top();
+    host_cage cage = repeat_cage(&top, (int32_t)(13000 / top.face_sizes.count + 1));
+    const int32_t *corners = cage.face_vertices.items;
+    for (size_t face = 0; face < cage.face_sizes.count; corners += cage.face_sizes.items[face++])
+        if (face % 2000 == 0)
+            add_crease(&cage, corners[0], corners[1], 0.5f + (float)face / 9000);
+    project_uvs(&cage, 1, 0);
+    release_cage(&top);
+    return cage;
+}
+
+/* The ledger has no lock, so TSan would see calls that overlap. Zeros make gaps in tables equal. */
+static void *allocate_zeros(void *book, size_t bytes) {
+    return grant_allocation(book) ? calloc(bytes, 1) : NULL;
+}
+
+static void release_zeros(void *book, void *memory) {
+    ((ledger *)book)->live--;
+    free(memory);
+}
+
+static void run_backwards(void *calls, void (*task)(void *, uint32_t), void *data, uint32_t count) {
+    ++*(uint32_t *)calls;
+    while (count--)
+        task(data, count);
+}
+
+static clustess_context_options options_with(uint32_t threads, ledger *book) {
+    clustess_context_options options = clustess_context_defaults();
+    options.backend = CLUSTESS_BACKEND_CPU;
+    options.thread_count = threads;
+    options.host_allocator = (clustess_allocator){allocate_zeros, release_zeros, book};
+    return options;
+}
+
+TEST(a_large_mesh_has_the_same_tables_on_any_threads) {
+    host_cage source = make_large_cage();
+    const clustess_cage cage = describe_cage(&source);
+    ledger book = {0};
+    uint32_t own_runs = 0;
+    clustess_context_options options[] = {options_with(1, &book), options_with(3, &book),
+                                          options_with(2, &book)};
+    options[2].parallel_for = run_backwards;
+    options[2].parallel_for_user = &own_runs;
+    clustess_context *contexts[COUNT_OF(options)];
+    clustess_mesh *meshes[COUNT_OF(options)];
+    clustess_span tables[COUNT_OF(options)];
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        ASSERT_OK(clustess_context_create(&options[i], &contexts[i], &last_error));
+        ASSERT_OK(clustess_mesh_create(contexts[i], &cage, &meshes[i], &last_error));
+        ASSERT_OK(
+            clustess_mesh_get_tables(meshes[i], CLUSTESS_TABLE_FORMAT, &tables[i], &last_error));
+        assert_int_equal(tables[i].bytes, tables[0].bytes);
+        assert_true(memcmp(tables[i].data, tables[0].data, tables[0].bytes) == 0);
+    }
+    ASSERT_AT_LEAST(own_runs, 1);
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        clustess_mesh_destroy(meshes[i]);
+        clustess_context_destroy(contexts[i]);
+    }
+    assert_int_equal(book.live, 0);
+    release_cage(&source);
+}
+
+TEST(a_large_mesh_that_runs_out_of_memory_on_its_threads_says_so_and_leaks_nothing) {
+    host_cage source = make_torus(112);
+    const clustess_cage cage = describe_cage(&source);
+    ledger book = {0};
+    const clustess_context_options options = options_with(3, &book);
+    clustess_context *context = NULL;
+    ASSERT_OK(clustess_context_create(&options, &context, &last_error));
+    const size_t live = book.live;
+    clustess_mesh *mesh = NULL;
+    size_t call = 0;
+    while (!mesh) {
+        assert_int_equal(book.live, live);
+        book = (ledger){.failing_call = call += 7, .live = live};
+        const clustess_status status = clustess_mesh_create(context, &cage, &mesh, &last_error);
+        assert_int_equal(status, book.calls < call ? CLUSTESS_OK : CLUSTESS_OUT_OF_MEMORY);
+    }
+    ASSERT_AT_LEAST(call, 70);
+    clustess_mesh_destroy(mesh);
+    clustess_context_destroy(context);
+    release_cage(&source);
+}
+
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_contexts_on_two_threads_and_streams_give_what_each_gives_alone),
+        cmocka_unit_test(a_large_mesh_has_the_same_tables_on_any_threads),
+        cmocka_unit_test(
+            a_large_mesh_that_runs_out_of_memory_on_its_threads_says_so_and_leaks_nothing),
     };
     return cmocka_run_group_tests_name("threads", tests, NULL, NULL);
 }

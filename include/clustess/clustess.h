@@ -62,7 +62,8 @@ typedef enum clustess_backend {
     CLUSTESS_BACKEND_CUDA = 2
 } clustess_backend;
 
-/* Give both functions or neither. `allocate` returns 16-byte-aligned memory, or NULL. */
+/* Give both functions or neither. `allocate` returns 16-byte-aligned memory, or NULL. One
+ * context's calls never overlap, but may come from the threads that build a large mesh. */
 typedef struct clustess_allocator {
     void *(*allocate)(void *user, size_t bytes);
     void (*release)(void *user, void *memory);
@@ -81,11 +82,11 @@ typedef struct clustess_context_options {
     size_t struct_size;
     clustess_backend backend;
     int32_t cuda_device;   /* -1: the calling thread's current device */
-    uint32_t thread_count; /* for the CPU back end's own pool; 0: one per processor */
+    uint32_t thread_count; /* for CPU frames and large meshes; 0: one per processor */
     uint32_t flags;        /* clustess_context_flags */
     clustess_allocator host_allocator;
     clustess_allocator device_allocator; /* CUDA only */
-    clustess_parallel_for *parallel_for; /* replaces the pool */
+    clustess_parallel_for *parallel_for; /* replaces the library's own threads */
     void *parallel_for_user;
     const uint8_t *cuda_device_uuid; /* 16 bytes, as Vulkan's deviceUUID; replaces `cuda_device` */
 } clustess_context_options;

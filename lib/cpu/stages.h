@@ -5,6 +5,7 @@
 
 #include "shared/frame.h"
 #include "stage_clock.h"
+#include "thread_pool.h"
 
 #ifdef CLUSTESS_AVX2_VARIANT
 #define VARIANT(name) name##_avx2
@@ -19,11 +20,6 @@
 #ifndef FLATTENED
 #define FLATTENED __attribute__((flatten))
 #endif
-
-typedef struct task_runner {
-    clustess_parallel_for *parallel_for;
-    void *user;
-} task_runner;
 
 typedef struct cpu_stages {
     const char *name;

@@ -171,10 +171,23 @@ static bool share_corner(const uint32_t *first, uint32_t corner, const uint32_t 
     return is_shared[0] || is_shared[1] || is_shared[2] || is_shared[3];
 }
 
-bool ct_mark_equal_borders(const patch *patches, uint32_t count, const uint32_t *plain_surfaces,
-                           patch_links *links) {
+typedef struct marking {
+    const workforce *workers;
+    const patch *patches;
+    uint32_t count;
+    const uint32_t *plain_surfaces;
+    patch_links *links;
+    bool needs_stitch[MAX_SHARES];
+} marking;
+
+static void mark_share(void *data, uint32_t share) {
+    marking *job = data;
+    const patch *patches = job->patches;
+    const uint32_t *plain_surfaces = job->plain_surfaces,
+                   end = start_of_share(job->workers, share + 1, job->count);
+    patch_links *links = job->links;
     bool needs_stitch = false;
-    for (uint32_t i = 0; i < count; i++) {
+    for (uint32_t i = start_of_share(job->workers, share, job->count); i < end; i++) {
         for (uint32_t k = 0; k < 8; k++) {
             uint32_t *link = k < 4 ? &links[i].sides[k] : &links[i].corners[k - 4];
             const patch *owner = &patches[*link >> LINK_PATCH_SHIFT];
@@ -188,5 +201,15 @@ bool ct_mark_equal_borders(const patch *patches, uint32_t count, const uint32_t 
             needs_stitch |= !is_equal;
         }
     }
+    job->needs_stitch[share] = needs_stitch;
+}
+
+bool ct_mark_equal_borders(const workforce *workers, const patch *patches, uint32_t count,
+                           const uint32_t *plain_surfaces, patch_links *links) {
+    marking job = {workers, patches, count, plain_surfaces, links, {false}};
+    ct_run_tasks(workers, mark_share, &job, workers->shares);
+    bool needs_stitch = false;
+    for (uint32_t share = 0; share < workers->shares; share++)
+        needs_stitch |= job.needs_stitch[share];
     return needs_stitch;
 }

@@ -13,7 +13,7 @@ bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *t
 
 /* Sets LINK_SAME_BITS where plain patches have the same points around a border. False if that
  * leaves nothing to stitch. */
-bool ct_mark_equal_borders(const patch *patches, uint32_t count, const uint32_t *plain_surfaces,
-                           patch_links *links);
+bool ct_mark_equal_borders(const workforce *workers, const patch *patches, uint32_t count,
+                           const uint32_t *plain_surfaces, patch_links *links);
 
 #endif

@@ -28,7 +28,7 @@ typedef struct host_tables {
 } host_tables;
 
 /* Release the tables after a failure too. */
-clustess_status ct_build_tables(const clustess_allocator *allocator, const clustess_cage *cage,
+clustess_status ct_build_tables(const clustess_context_options *options, const clustess_cage *cage,
                                 host_tables *tables, clustess_error *error);
 void ct_release_tables(const clustess_allocator *allocator, host_tables *tables);
 

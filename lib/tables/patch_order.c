@@ -68,19 +68,68 @@ static void partition_at(patch_origin *patches, ptrdiff_t low, ptrdiff_t high, p
     }
 }
 
-static void order_in_space(patch_origin *patches, uint32_t first, uint32_t end) {
-    if (end - first < 3)
-        return;
+typedef struct cell {
+    uint32_t first, end;
+} cell;
+
+/* Returns where the second half starts: at the end, if the cell is too small to split. */
+static uint32_t split_cell(patch_origin *patches, cell whole) {
+    if (whole.end - whole.first < 3)
+        return whole.end;
     /* The index in the range that is a multiple of the highest power of two. */
-    const uint32_t shift = bit_width((first ^ (end - 1)) >> 1);
-    const uint32_t split = (end - 1) >> shift << shift;
-    partition_at(patches, first, end - 1, split, longest_axis(patches + first, end - first));
-    order_in_space(patches, first, split);
-    order_in_space(patches, split, end);
+    const uint32_t shift = bit_width((whole.first ^ (whole.end - 1)) >> 1);
+    const uint32_t split = (whole.end - 1) >> shift << shift;
+    partition_at(patches, whole.first, whole.end - 1, split,
+                 longest_axis(patches + whole.first, whole.end - whole.first));
+    return split;
 }
 
-bool ct_list_patches(const clustess_allocator *allocator, const clustess_cage *cage,
+static void order_cell(patch_origin *patches, cell whole) {
+    const uint32_t split = split_cell(patches, whole);
+    if (split == whole.end)
+        return;
+    order_cell(patches, (cell){whole.first, split});
+    order_cell(patches, (cell){split, whole.end});
+}
+
+enum {
+    TOP_CELLS = 4 * MAX_SHARES, /* cells differ in size */
+    LEAST_SHARED_CELL = 4096
+};
+
+/* The cells of one level near the tree's root. */
+typedef struct tree_level {
+    patch_origin *patches;
+    cell cells[TOP_CELLS];
+    uint32_t count;
+} tree_level;
+
+static void split_task(void *data, uint32_t index) {
+    tree_level *level = data;
+    const cell whole = level->cells[index];
+    level->cells[index].end = split_cell(level->patches, whole);
+    level->cells[level->count + index] = (cell){level->cells[index].end, whole.end};
+}
+
+static void order_task(void *data, uint32_t index) {
+    const tree_level *level = data;
+    order_cell(level->patches, level->cells[index]);
+}
+
+static void order_in_space(const workforce *workers, patch_origin *patches, cell whole) {
+    if (whole.end - whole.first < LEAST_SHARED_CELL) {
+        order_cell(patches, whole);
+        return;
+    }
+    tree_level level = {patches, {whole}, 1};
+    for (; level.count < TOP_CELLS; level.count *= 2)
+        ct_run_tasks(workers, split_task, &level, level.count);
+    ct_run_tasks(workers, order_task, &level, level.count);
+}
+
+bool ct_list_patches(const workforce *workers, const clustess_cage *cage,
                      const cage_topology *topology, patch_list *patches) {
+    const clustess_allocator *allocator = &workers->given_allocator;
     if (!ARRAY_RESERVE(allocator, *patches, topology->face_count))
         return false;
     for (uint32_t face = 0; face < topology->face_count; face++)
@@ -92,7 +141,7 @@ bool ct_list_patches(const clustess_allocator *allocator, const clustess_cage *c
         while (end < patches->count &&
                patches->items[end].material == patches->items[first].material)
             end++;
-        order_in_space(patches->items, first, end);
+        order_in_space(workers, patches->items, (cell){first, end});
     }
     return true;
 }

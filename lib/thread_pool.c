@@ -68,17 +68,17 @@ void ct_run_on_pool(void *user, void (*task)(void *data, uint32_t index), void *
     pthread_mutex_unlock(&pool->lock);
 }
 
+uint32_t ct_count_processors(void) {
+    const long processors = sysconf(_SC_NPROCESSORS_ONLN);
+    return processors < 1 ? 1 : processors > MAX_THREADS ? MAX_THREADS : (uint32_t)processors;
+}
+
 clustess_status ct_start_pool(const clustess_allocator *allocator, uint32_t thread_count,
                               thread_pool **pool, clustess_error *error) {
     if (thread_count > MAX_THREADS)
         return INVALID(error, "options.thread_count is %u; the limit is %d", thread_count,
                        MAX_THREADS);
-    if (!thread_count) {
-        const long processors = sysconf(_SC_NPROCESSORS_ONLN);
-        thread_count = processors < 1             ? 1
-                       : processors > MAX_THREADS ? MAX_THREADS
-                                                  : (uint32_t)processors;
-    }
+    thread_count = thread_count ? thread_count : ct_count_processors();
     thread_pool *made = ct_allocate(allocator, 1, sizeof *made + thread_count * sizeof(pthread_t));
     if (!made)
         return NO_MEMORY(error, "a thread pool");

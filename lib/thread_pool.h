@@ -1,10 +1,17 @@
-/* The CPU back end's own threads, for callers that bring none. The only code that needs POSIX. */
+/* The library's own threads, for callers that bring none. */
 #ifndef CLUSTESS_THREAD_POOL_H
 #define CLUSTESS_THREAD_POOL_H
 
 #include <clustess/clustess.h>
 
+typedef struct task_runner {
+    clustess_parallel_for *parallel_for;
+    void *user;
+} task_runner;
+
 typedef struct thread_pool thread_pool;
+
+uint32_t ct_count_processors(void);
 
 /* `thread_count` includes the calling thread; 0 is one for each processor. */
 clustess_status ct_start_pool(const clustess_allocator *allocator, uint32_t thread_count,

@@ -1,0 +1,209 @@
+/* Each share of the patches is drafted on its own. Plans are then built in the order of the
+ * patches, and the drafts are copied to their places. */
+#include "surfaces.h"
+
+#include "failure.h"
+#include "gather.h"
+#include "loop_leaf.h"
+#include "plan_cost.h"
+
+/* A neighbourhood that needs a plan. */
+typedef struct drafted_plan {
+    uint32_t corner; /* of the first patch that has it */
+    uint32_t index;  /* in the mesh's plans, once they are built */
+    size_t words;    /* of all the share's surfaces that have it */
+} drafted_plan;
+
+typedef struct draft {
+    word_array words; /* of the surfaces in turn. Plans are numbered within the share. */
+    ARRAY(drafted_plan) plans;
+    key_map plan_numbers;
+    word_array key;
+    size_t spline_words[2];
+    size_t starts[SURFACE_ARRAYS];
+    bool is_whole;
+} draft;
+
+typedef struct survey {
+    const workforce *workers;
+    const cage_topology *topology;
+    const uv_channel *uvs;
+    const patch_list *origins;
+    host_tables *tables;
+    surface_entry *entries;
+    draft drafts[MAX_SHARES];
+} survey;
+
+static size_t words_of_spline(uint32_t kind) {
+    return SURFACE_SHARPNESS + (kind == KIND_CREASED ? 4 : 0);
+}
+
+/* NULL when memory runs out. */
+static uint32_t *add_words(const gatherer *gather, draft *own, size_t count) {
+    return ARRAY_EXTEND(gather->allocator, own->words, count)
+               ? own->words.items + own->words.count - count
+               : NULL;
+}
+
+static bool draft_spline(const gatherer *gather, const spline_form *form, draft *own,
+                         surface_entry *entry) {
+    bool is_creased = false;
+    for (int side = 0; side < 4; side++)
+        is_creased = is_creased || form->sharpnesses[side] > 0;
+    entry->kind = is_creased ? KIND_CREASED : KIND_PLAIN;
+    entry->type = is_creased ? CLUSTESS_PATCH_CREASED : CLUSTESS_PATCH_PLAIN;
+    own->spline_words[entry->kind] += words_of_spline(entry->kind);
+    uint32_t *words = add_words(gather, own, words_of_spline(entry->kind));
+    if (!words)
+        return false;
+    for (int i = 0; i < 16; i++)
+        words[i] = gather->vertices.items[form->points[i]];
+    if (is_creased)
+        memcpy(words + SURFACE_SHARPNESS, form->sharpnesses, sizeof form->sharpnesses);
+    return true;
+}
+
+/* Even regular Loop triangles have plans. */
+static clustess_patch_type type_of_plan(const neighbourhood *shape) {
+    if (!(shape->flags & RULES_LOOP) || !ct_is_regular_triangle(shape))
+        return CLUSTESS_PATCH_IRREGULAR;
+    const fan *fans = shape->fans.items;
+    return fans[0].is_closed && fans[1].is_closed && fans[2].is_closed ? CLUSTESS_PATCH_PLAIN
+                                                                       : CLUSTESS_PATCH_CREASED;
+}
+
+static bool number_plan(const gatherer *gather, uint32_t corner, draft *own, uint32_t *number) {
+    if (!ct_neighbourhood_key(gather->allocator, &gather->shape, 0, &own->key))
+        return false;
+    *number = (uint32_t)own->plans.count;
+    return ct_key_map_find(&own->plan_numbers, own->key.items, ARRAY_BYTES(own->key), number) ||
+           (ct_key_map_add(gather->allocator, &own->plan_numbers, own->key.items,
+                           ARRAY_BYTES(own->key), *number) &&
+            ARRAY_PUSH(gather->allocator, own->plans, (drafted_plan){.corner = corner}));
+}
+
+static bool draft_planned(const gatherer *gather, uint32_t corner, draft *own,
+                          surface_entry *entry) {
+    const size_t padded = round_up(gather->vertices.count, 4);
+    uint32_t *words = add_words(gather, own, SURFACE_POINTS + padded);
+    if (!words || !number_plan(gather, corner, own, &words[SURFACE_PLAN]))
+        return false;
+    own->plans.items[words[SURFACE_PLAN]].words += SURFACE_POINTS + padded;
+    entry->kind = KIND_IRREGULAR;
+    entry->type = (uint8_t)type_of_plan(&gather->shape);
+    words[SURFACE_BLOCK_COUNT] = (uint32_t)(padded / 4);
+    words[SURFACE_TYPE] = entry->type;
+    for (size_t i = 0; i < padded; i++)
+        words[SURFACE_POINTS + i] = gather->vertices.items[i < gather->vertices.count ? i : 0];
+    return true;
+}
+
+static void draft_share(void *data, uint32_t share) {
+    survey *job = data;
+    draft own = {0}; /* away from the cache lines of the others */
+    gatherer gather;
+    own.is_whole = ct_start_gatherer(&gather, &job->workers->allocator, job->topology, job->uvs);
+    const uint32_t end = start_of_share(job->workers, share + 1, job->origins->count);
+    for (uint32_t i = start_of_share(job->workers, share, job->origins->count);
+         own.is_whole && i < end; i++) {
+        const uint32_t corner = job->origins->items[i].corner;
+        spline_form form;
+        own.is_whole = ct_gather_face(&gather, corner) &&
+                       (ct_find_spline_form(&gather.shape, &form)
+                            ? draft_spline(&gather, &form, &own, &job->entries[i])
+                            : draft_planned(&gather, corner, &own, &job->entries[i]));
+    }
+    ct_release_gatherer(&gather);
+    job->drafts[share] = own;
+}
+
+static uint32_t kind_of_plan(const survey *job, uint32_t index) {
+    return is_wide_plan(&job->tables->plans.plans.items[index]) ? KIND_WIDE : KIND_IRREGULAR;
+}
+
+static uint32_t array_of_kind(const survey *job, uint32_t kind) {
+    return job->uvs ? (uint32_t)UV_SURFACES : kind;
+}
+
+/* Builds the plans, which decide what is wide, and makes room for every draft. */
+static bool place_drafts(survey *job, gatherer *gather) {
+    size_t ends[SURFACE_ARRAYS];
+    for (int i = 0; i < SURFACE_ARRAYS; i++)
+        ends[i] = job->tables->surfaces[i].count;
+    for (draft *own = job->drafts; own < job->drafts + job->workers->shares; own++) {
+        if (!own->is_whole)
+            return false;
+        memcpy(own->starts, ends, sizeof ends);
+        for (uint32_t kind = KIND_PLAIN; kind <= KIND_CREASED; kind++)
+            ends[array_of_kind(job, kind)] += own->spline_words[kind];
+        for (size_t i = 0; i < own->plans.count; i++) {
+            drafted_plan *wanted = &own->plans.items[i];
+            if (!ct_gather_face(gather, wanted->corner) ||
+                !ct_find_plan(&job->tables->plans, &gather->shape, &wanted->index))
+                return false;
+            ends[array_of_kind(job, kind_of_plan(job, wanted->index))] += wanted->words;
+        }
+    }
+    for (int i = 0; i < SURFACE_ARRAYS; i++) {
+        word_array *surfaces = &job->tables->surfaces[i];
+        if (!ARRAY_RESERVE(gather->allocator, *surfaces, ends[i] - surfaces->count))
+            return false;
+        surfaces->count = ends[i];
+    }
+    return true;
+}
+
+static void copy_share(void *data, uint32_t share) {
+    const survey *job = data;
+    draft own = job->drafts[share];
+    uint32_t *words = own.words.items;
+    const uint32_t end = start_of_share(job->workers, share + 1, job->origins->count);
+    for (uint32_t i = start_of_share(job->workers, share, job->origins->count); i < end; i++) {
+        surface_entry *entry = &job->entries[i];
+        size_t count = words_of_spline(entry->kind);
+        if (entry->kind == KIND_IRREGULAR) {
+            words[SURFACE_PLAN] = own.plans.items[words[SURFACE_PLAN]].index;
+            entry->kind = (uint8_t)kind_of_plan(job, words[SURFACE_PLAN]);
+            count = SURFACE_POINTS + (size_t)4 * words[SURFACE_BLOCK_COUNT];
+        }
+        const uint32_t array = array_of_kind(job, entry->kind);
+        entry->position = (uint32_t)own.starts[array];
+        memcpy(job->tables->surfaces[array].items + own.starts[array], words,
+               count * sizeof *words);
+        own.starts[array] += count;
+        words += count;
+    }
+}
+
+static clustess_status run_survey(survey *job, gatherer *gather, clustess_error *error) {
+    if (!ct_start_gatherer(gather, &job->workers->given_allocator, job->topology, job->uvs))
+        return NO_MEMORY(error, "the mesh's tables");
+    TRY(ct_check_plan_cost(gather, job->origins, error));
+    ct_run_tasks(job->workers, draft_share, job, job->workers->shares);
+    if (!place_drafts(job, gather))
+        return NO_MEMORY(error, "the mesh's tables");
+    ct_run_tasks(job->workers, copy_share, job, job->workers->shares);
+    return CLUSTESS_OK;
+}
+
+clustess_status ct_find_surfaces(const workforce *workers, const cage_topology *topology,
+                                 const uv_channel *uvs, const patch_list *origins,
+                                 host_tables *tables, surface_entry *entries,
+                                 clustess_error *error) {
+    survey job = {.workers = workers,
+                  .topology = topology,
+                  .uvs = uvs,
+                  .origins = origins,
+                  .tables = tables,
+                  .entries = entries};
+    gatherer gather;
+    const clustess_status status = run_survey(&job, &gather, error);
+    ct_release_gatherer(&gather);
+    for (draft *own = job.drafts; own < job.drafts + workers->shares; own++) {
+        ct_release(&workers->given_allocator, own->words.items);
+        ct_release(&workers->given_allocator, own->plans.items);
+        ct_release(&workers->given_allocator, own->key.items);
+        ct_key_map_release(&workers->given_allocator, &own->plan_numbers);
+    }
+    return status;
+}

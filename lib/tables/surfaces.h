@@ -1,0 +1,20 @@
+/* Finds the surface of each patch: its control points, and its creases or its plan. */
+#ifndef CLUSTESS_SURFACES_H
+#define CLUSTESS_SURFACES_H
+
+#include "build_tables.h"
+#include "patch_order.h"
+#include "seams.h"
+
+typedef struct surface_entry {
+    uint32_t position;  /* in its own array of host_tables.surfaces */
+    uint8_t kind, type; /* a patch_kind and a clustess_patch_type */
+} surface_entry;
+
+/* Adds them to `tables`, and fills an entry for each. `uvs` is NULL for the positions. */
+clustess_status ct_find_surfaces(const workforce *workers, const cage_topology *topology,
+                                 const uv_channel *uvs, const patch_list *origins,
+                                 host_tables *tables, surface_entry *entries,
+                                 clustess_error *error);
+
+#endif
