@@ -1,4 +1,5 @@
-// Fills the positions of irregular patches.
+// Fills the positions of irregular patches. It is about as large as an H200's instruction cache, so
+// its size counts as much as the instructions that it runs.
 #include "irregular_job.cuh"
 
 namespace clustess {

@@ -4,7 +4,7 @@
 #define CLUSTESS_IRREGULAR_JOB_CUH
 
 #include "fill.cuh"
-#include "shared/leaf_areas.h"
+#include "left_over.cuh"
 #include "staged_tile.cuh"
 #include "warp_items.cuh"
 
@@ -12,8 +12,8 @@ namespace clustess {
 
 static_assert(MAX_LEAF_AREAS <= WARP);
 
-// The short length is for tiles whose runs then still fit in one round.
-constexpr uint32_t RUN_STEP = 3, SHORT_RUN = 2 * RUN_STEP, LONG_RUN = 3 * RUN_STEP;
+// A run has up to three steps of so many vertices.
+constexpr uint32_t RUN_STEP = 3;
 
 struct IrregularWorkspace {
     irregular_workspace surface;
@@ -39,7 +39,7 @@ struct Run {
 };
 
 // Both forms give the bits of term_weights. Most tiles have no crease, and skip its arithmetic.
-// A short run repeats its last vertex: without branches, three vertices' arithmetic overlaps.
+// A short step repeats its last vertex: without branches, three vertices' arithmetic overlaps.
 template <bool may_be_creased>
 static __device__ __forceinline__ void fill_run(const Run &run, uint32_t longest, float sharpness,
                                                 float width, vec3 origin) {
@@ -67,15 +67,17 @@ static __device__ __forceinline__ void fill_areas(const irregular_workspace &spa
     const line_range own_columns = lines_in_tile(own.columns, tile.x, tile.width),
                      own_rows = lines_in_tile(own.rows, tile.y, tile.height);
     const uint32_t columns = count_lines(own_columns), rows = count_lines(own_rows);
-    const uint32_t short_runs = divide_up(columns, SHORT_RUN),
-                   long_runs = divide_up(columns, LONG_RUN);
-    const uint32_t sums = running_sum(rows * (short_runs | long_runs << 16)),
-                   totals = from_lane(sums, WARP - 1);
-    const bool is_short = (totals & 0xffff) <= WARP;
-    const uint32_t sum = is_short ? sums & 0xffff : sums >> 16,
-                   total = is_short ? totals & 0xffff : totals >> 16;
-    const uint32_t longest = is_short ? SHORT_RUN : LONG_RUN,
-                   runs_per_row = is_short ? short_runs : long_runs;
+    // Runs are as short as they can be without another round. Ten bits count those of each length.
+    const uint32_t runs = divide_up(columns, RUN_STEP) | divide_up(columns, 2 * RUN_STEP) << 10 |
+                          divide_up(columns, 3 * RUN_STEP) << 20;
+    const uint32_t sums = running_sum(rows * runs), totals = from_lane(sums, WARP - 1),
+                   room = divide_up(totals >> 20, WARP) * WARP;
+    const uint32_t extra_steps = (totals & 1023) <= room         ? 0
+                                 : (totals >> 10 & 1023) <= room ? 1
+                                                                 : 2;
+    const auto chosen = [&](uint32_t counts) { return counts >> 10 * extra_steps & 1023; };
+    const uint32_t sum = chosen(sums), total = chosen(totals), runs_per_row = chosen(runs),
+                   longest = (extra_steps + 1) * RUN_STEP;
     const AreaInTile own_area = {static_cast<uint8_t>(own_columns.first - tile.x),
                                  static_cast<uint8_t>(own_rows.first - tile.y),
                                  static_cast<uint8_t>(columns), static_cast<uint8_t>(runs_per_row)};
@@ -106,69 +108,13 @@ static __device__ __forceinline__ void fill_areas(const irregular_workspace &spa
     }
 }
 
-// The vertices that the areas leave over. Each of the first lanes knows one part. If one round can
-// evaluate all that the patch has, lanes keep theirs for the later tiles.
-class LeftOver {
-  public:
-    __device__ LeftOver(IrregularWorkspace &space, const placement &grid, bool is_copied) {
-        const grid_area own =
-            find_left_over(&space.surface.cache, &grid, lane_in_warp(), is_copied);
-        if (lane_in_warp() < LEFT_OVER_PARTS)
-            space.left_over[lane_in_warp()] = own;
-        total = warp_sum(count_vertices(own));
-    }
-
-    __device__ void fill(const patch_setting &setting, const IrregularWorkspace &space,
-                         const placement &grid, const tile_area &tile, vec3 *vertices) {
-        if (!total)
-            return;
-        if (is_kept)
-            return put(tile, vertices);
-        is_kept = total <= WARP;
-        const grid_area own = space.left_over[lane_in_warp() % LEFT_OVER_PARTS],
-                        in_tile = {lines_in_tile(own.columns, tile.x, tile.width),
-                                   lines_in_tile(own.rows, tile.y, tile.height)},
-                        area = is_kept ? own : in_tile;
-        const uint32_t count = count_vertices(area), sum = running_sum<LEFT_OVER_PARTS>(count),
-                       items = from_lane(sum, LEFT_OVER_PARTS - 1);
-        for (uint32_t first = 0; first < items; first += WARP) {
-            const uint32_t item = min_u32(first + lane_in_warp(), items - 1),
-                           owner = lane_of_item<LEFT_OVER_PARTS>(sum, item);
-            const uint32_t number = item - from_lane(sum - count, owner),
-                           columns = from_lane(count_lines(area.columns), owner),
-                           row = small_quotient(number, columns);
-            const grid_vertex vertex = {from_lane(area.columns.first, owner) + number -
-                                            row * columns,
-                                        from_lane(area.rows.first, owner) + row};
-            place = UINT32_MAX;
-            if (first + lane_in_warp() < items) {
-                place = vertex.x | vertex.y << 16;
-                position = evaluate_left_over(&setting, &space.surface, &grid, vertex);
-            }
-            put(tile, vertices);
-        }
-    }
-
-  private:
-    __device__ void put(const tile_area &tile, vec3 *vertices) const {
-        const uint32_t x = (place & 0xffff) - tile.x, y = (place >> 16) - tile.y;
-        if (x <= tile.width && y <= tile.height)
-            vertices[y * (tile.width + 1) + x] = position;
-    }
-
-    uint32_t total = 0;
-    bool is_kept = false;
-    uint32_t place = UINT32_MAX; // in the grid: x, and y above it
-    vec3 position = {};
-};
-
 static __device__ __forceinline__ void fill_irregular_job(const frame &work, const job &task,
                                                           IrregularWorkspace &space) {
     const placement grid = quad_grid(work.placements[task.slot]);
-    const patch_setting setting =
-        make_setting(REACH_IRREGULAR, &work.tessellations[task.tessellation].tables, &grid);
     const tessellation_record &tessellation = work.tessellations[task.tessellation];
+    const patch_setting setting = make_setting(REACH_IRREGULAR, &tessellation.tables, &grid);
     const uint32_t index = task.slot - tessellation.first_slot, side = lane_in_warp() % 4;
+    // Read early and used late, so that nothing waits for it.
     const uint32_t link = tessellation.tables.links[index].sides[side];
     cache_irregular_job(&work, &task, &setting, space.controls, &space.surface, whole_warp());
     const surface_cache *cache = &space.surface.cache;
@@ -176,14 +122,14 @@ static __device__ __forceinline__ void fill_irregular_job(const frame &work, con
     const uint32_t lane = lane_in_warp();
     const leaf_area own =
         lane < slots.end ? find_leaf_area(cache, &grid, find_slot(slots, lane)) : leaf_area{};
-    LeftOver left_over(space, grid, is_side_copied(link, index, side));
+    LeftOver left_over(*cache, grid, is_side_copied(link, index, side), space.left_over);
     for (tile_cursor at = first_tile_of_job(&grid, task.first_tile); at.left;
          next_tile(&grid, &at)) {
         vec3 *vertices = space.staged.vertices(at.tile, work.vertices);
         fill_areas(space.surface, own, grid, at.tile, vertices);
         __syncwarp();
         put_corners(&space.surface, &grid, &at.tile, vertices, whole_warp());
-        left_over.fill(setting, space, grid, at.tile, vertices);
+        left_over.fill(setting, space.surface, grid, at.tile, vertices);
         space.staged.store(at.tile, work.vertices);
     }
 }

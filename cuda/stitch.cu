@@ -7,7 +7,7 @@ namespace clustess {
 
 constexpr uint32_t STITCH_THREADS = 128, STITCH_BLOCKS = 8, MAX_STITCHED_JOBS = WARP / 4;
 
-// Three lanes take each vertex, so that its floats travel in one request. Most copies are equal
+// Three lanes take each vertex, so that its floats travel in one request. Many copies are equal
 // already, and leaving those alone spares writing their sectors back.
 static __device__ __forceinline__ void copy_vertices(vec3 *vertices, vertex_copy own) {
     uint32_t *destinations[3], values[3], present[3];
@@ -31,7 +31,7 @@ struct SideInTile {
     tile_area tile;
     step_run run;
     uint32_t first_item;
-    float_quad spacing; // so that neighbours start in different banks
+    float_quad spacing;
 };
 
 static_assert(sizeof(SideInTile) % 32 != 0, "neighbours would share banks");

@@ -3,7 +3,7 @@
 
 #include "shared/coarse.h"
 #include "shared/fill_evaluated.h"
-#include "shared/leaf_areas.h"
+#include "shared/left_over.h"
 #include "shared/spline_tiles.h"
 
 static const team alone = {0, 1};

@@ -25,7 +25,6 @@ typedef struct jet {
 typedef struct patch_setting {
     fill_reach reach;
     const mesh_tables *tables;
-
     uint32_t steps;      /* of the grid's longer side */
     float beside_corner; /* in a quadrant: the closest that is sure to be in a cached leaf */
     bool is_triangle;

@@ -5,7 +5,7 @@
 #define CLUSTESS_LEAF_AREAS_H
 
 #include "evaluate.h"
-#include "tile_sides.h"
+#include "tiles.h"
 
 typedef struct irregular_workspace {
     surface_cache cache;
@@ -125,71 +125,6 @@ SHARED leaf_area find_leaf_area(const surface_cache *cache, const placement *gri
                             lines_of_leaf(side_along_u(name), grid->width),
                             lines_of_leaf(side_along_v(name), grid->height)};
     return area;
-}
-
-typedef struct grid_area {
-    line_range columns, rows;
-} grid_area;
-
-SHARED uint32_t count_vertices(grid_area area) {
-    return count_lines(area.columns) * count_lines(area.rows);
-}
-
-/* The rectangle at a quadrant's corner that no leaf's area covers. Usually that is the corner
- * alone. */
-SHARED grid_area find_core(const surface_cache *cache, const placement *grid, uint32_t number) {
-    const cached_quadrant part = cache->quadrants[number];
-    const uint32_t leaves = leaves_with_areas(part);
-    const uint32_t level = leaves % 3 ? TREE_DEPTH + 1 : leaves / 3;
-    const leaf_side along_u = {level, is_right_corner(number), false},
-                    along_v = {level, is_top_corner(number), false};
-    const grid_area core = {lines_of_leaf(along_u, grid->width),
-                            lines_of_leaf(along_v, grid->height)};
-    return core;
-}
-
-enum {
-    LEFT_OVER_PARTS = 8
-};
-
-/* What is evaluated vertex by vertex after the leaves' areas: the cores that are more than a
- * corner, and then the sides that snap. They may overlap. */
-SHARED grid_area find_left_over(const surface_cache *cache, const placement *grid, uint32_t part,
-                                bool is_copied) {
-    const uint32_t side = part % 4;
-    const uint32_t line = side == 1 ? grid->width : side == 2 ? grid->height : 0;
-    const line_range along = {1, steps_of_side(grid, side)}, across = {line, line + 1};
-    const grid_area core = find_core(cache, grid, side), none = {{0, 0}, {0, 0}},
-                    border = {side % 2 ? across : along, side % 2 ? along : across};
-    if (part < 4)
-        return count_vertices(core) > 1 ? core : none;
-    return part < LEFT_OVER_PARTS && needs_snapping(grid, side, is_copied) ? border : none;
-}
-
-SHARED vec3 evaluate_left_over(const patch_setting *setting, const irregular_workspace *space,
-                               const placement *grid, grid_vertex vertex) {
-    const bool is_upright = vertex.x == 0 || vertex.x == grid->width;
-    const uint32_t side = is_upright ? (vertex.x ? 1 : 3) : (vertex.y ? 2 : 0),
-                   steps = steps_of_side(grid, side);
-    const uint32_t rate =
-        is_upright || vertex.y == 0 || vertex.y == grid->height ? rate_of_side(grid, side) : steps;
-    const uint32_t sample = snapped_along(side, is_upright ? vertex.y : vertex.x, steps, rate);
-    const clustess_sample upright = {vertex.x, grid->width, sample, rate},
-                          level = {sample, rate, vertex.y, grid->height};
-    const evaluator positions = {KIND_IRREGULAR, &space->cache, space->arena, FOR_POSITIONS};
-    return evaluate(setting, &positions, point_of_sample(is_upright ? upright : level, false))
-        .value;
-}
-
-/* Follows the areas. `vertices` are the tile's own. */
-SHARED void put_corners(const irregular_workspace *space, const placement *grid,
-                        const tile_area *tile, vec3 *vertices, team crew) {
-    for (uint32_t corner = crew.lane; corner < 4; corner += crew.lanes) {
-        const uint32_t index =
-            index_of_corner(grid, tile, is_right_corner(corner), is_top_corner(corner));
-        if (index != UINT32_MAX)
-            vertices[index] = plus(point_of_blocks(space->arena, corner), space->cache.origin);
-    }
 }
 
 /* `controls` is scratch memory of MAX_CONTROL_BLOCKS. */

@@ -50,7 +50,8 @@ SHARED step_range steps_in_tile(const placement *grid, const tile_area *tile, ui
 /* One side of a job's patch. Its steps have three parts: those that snap to its first corner, its
  * own, and those that snap to its last corner. A part that needs no copies has NO_LINK. */
 typedef struct job_side {
-    placement grid, owner; /* of its own steps */
+    placement grid;
+    placement owner; /* of the side's own steps */
     uint32_t side, own_link;
     uint32_t start_vertex, end_vertex; /* the corners' owners */
 } job_side;
@@ -78,16 +79,13 @@ SHARED job_side load_job_side(const frame *work, const job *task, uint32_t side,
     const placement grid = work->placements[task->slot];
     const uint32_t sides = is_triangle_grid(&grid) ? 3 : 4, next = side + 1 >= sides ? 0 : side + 1;
     const bool reaches_end = steps_of_side(&grid, side) > 2 * rate_of_side(&grid, side);
-    const uint32_t start_link = side < sides ? link_to_follow(work, links->corners[side],
-                                                              self | side, is_moved)
-                                             : NO_LINK,
-                   own_link = side < sides
-                                  ? link_to_follow(work, links->sides[side], self | side, is_moved)
-                                  : NO_LINK,
-                   end_link =
-                       side < sides && reaches_end
-                           ? link_to_follow(work, links->corners[next], self | next, is_moved)
-                           : NO_LINK;
+    uint32_t start_link = NO_LINK, own_link = NO_LINK, end_link = NO_LINK;
+    if (side < sides) {
+        start_link = link_to_follow(work, links->corners[side], self | side, is_moved);
+        own_link = link_to_follow(work, links->sides[side], self | side, is_moved);
+        end_link = reaches_end ? link_to_follow(work, links->corners[next], self | next, is_moved)
+                               : NO_LINK;
+    }
     const placement *placements = work->placements + tessellation->first_slot;
     const job_side loaded = {
         grid,

@@ -21,7 +21,7 @@ bool ct_start_gatherer(gatherer *gather, const clustess_allocator *allocator,
                    .point_of_vertex = ct_allocate(allocator, count, sizeof(uint32_t)),
                    .edge_is_in_fan = ct_allocate(allocator, topology->edge_count, sizeof(bool)),
                    .has_sharp_edge = ct_allocate(allocator, topology->vertex_count, sizeof(bool))};
-    if (gather->has_sharp_edge)
+    if (gather->has_sharp_edge && !uvs)
         mark_sharp_vertices(topology, gather->has_sharp_edge);
     return gather->point_of_vertex && gather->edge_is_in_fan && gather->has_sharp_edge &&
            ARRAY_RESERVE(allocator, gather->vertices, count);

@@ -12,7 +12,7 @@ typedef struct gatherer {
     neighbourhood shape;
     word_array vertices;       /* the cage vertex, or the UV, of each of the shape's points */
     uint32_t *point_of_vertex; /* valid only where `vertices` agrees */
-    bool *has_sharp_edge;      /* by vertex */
+    bool *has_sharp_edge;      /* by vertex; not for UVs */
     bool *edge_is_in_fan;
 } gatherer;
 
