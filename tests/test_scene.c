@@ -155,15 +155,21 @@ static void run_backwards(void *user, void (*task)(void *data, uint32_t index), 
         task(data, count);
 }
 
-static rig deterministic_run(const clustess_context_options *options, const host_cage *cage) {
+static rig deterministic_run(const clustess_context_options *options, const host_cage *cage,
+                             uint32_t outputs) {
     rig self = open_rig_with(options);
     for (int i = 0; i < 6; i++)
         add_instance(&self, instance_at(add_cage(&self, cage), 1, (point){(float)i, 0, -(float)i}));
-    const clustess_image image = float_image((float[]){0, 1, 0.3f, 0.6f}, 2, 2, 1);
+    /* Fine enough that vertices blend mip levels. */
+    static float texels[256 * 256];
+    uint32_t seed = 1;
+    for (size_t i = 0; i < COUNT_OF(texels); i++)
+        texels[i] = next_random(&seed);
+    const clustess_image image = float_image(texels, 256, 256, 1);
     displace(&self, 1, &image, 1, scalar_displacement(0.01f));
     clustess_budget budget = clustess_budget_defaults();
     budget.limits.triangles = 400000;
-    budget.flags = CLUSTESS_BUDGET_INDICES;
+    budget.flags = CLUSTESS_BUDGET_INDICES | outputs;
     use_budget(&self, &budget);
     const clustess_view view = view_from((point){-1, 1, 3}, (point){1, 0, -1}, 1920, 1080);
     clustess_dicing dicing = screen_dicing(&view, 0.5f);
@@ -181,6 +187,10 @@ static void assert_same_bytes(const host_frame *first, const host_frame *second)
     assert_memory_equal(first->tiles, second->tiles, used->tiles * sizeof *first->tiles);
     assert_memory_equal(first->indices, second->indices, used->triangles * sizeof(uint32_t[3]));
     assert_memory_equal(first->vertices, second->vertices, used->vertices * sizeof(point));
+    if (first->normals) {
+        assert_memory_equal(first->normals, second->normals, used->vertices * sizeof(point));
+        assert_memory_equal(first->uvs[0], second->uvs[0], used->vertices * sizeof(float[2]));
+    }
 }
 
 TEST(deterministic_frames_have_the_same_bytes_on_every_run_thread_count_and_back_end) {
@@ -197,14 +207,17 @@ TEST(deterministic_frames_have_the_same_bytes_on_every_run_thread_count_and_back
     variants[4].flags = CLUSTESS_CONTEXT_PORTABLE_CPU;
     variants[5].parallel_for = run_backwards;
     variants[5].parallel_for_user = &borrowed;
-    rig first = deterministic_run(&variants[0], &cage);
-    for (size_t i = 1; i < COUNT_OF(variants); i++) {
-        rig other = deterministic_run(&variants[i], &cage);
-        assert_same_bytes(&first.frame, &other.frame);
-        close_rig(&other);
+    const uint32_t outputs[] = {0, CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS};
+    for (size_t k = 0; k < COUNT_OF(outputs); k++) {
+        rig first = deterministic_run(&variants[0], &cage, outputs[k]);
+        for (size_t i = 1; i < COUNT_OF(variants); i++) {
+            rig other = deterministic_run(&variants[i], &cage, outputs[k]);
+            assert_same_bytes(&first.frame, &other.frame);
+            close_rig(&other);
+        }
+        close_rig(&first);
     }
     ASSERT_AT_LEAST(borrowed, 1);
-    close_rig(&first);
     release_cage(&cage);
 }
 

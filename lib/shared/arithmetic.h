@@ -62,7 +62,7 @@ SHARED uint32_t bits_of_float(float value) {
     return bits;
 }
 
-/* The back ends may differ in the last bits of these three, so no rate may depend on them. */
+/* The back ends may differ in its last bit, so no output may depend on that. */
 SHARED float rough_inverse(float value) {
 #if defined(__CUDA_ARCH__)
     asm("rcp.approx.ftz.f32 %0, %0;" : "+f"(value));
@@ -72,26 +72,30 @@ SHARED float rough_inverse(float value) {
 #endif
 }
 
-SHARED float rough_root(float value) {
+/* These two are correctly rounded from 1e-30 to 1e30. On a GPU they are the compiler's own division
+ * and square root, without the branch for other values. */
+SHARED float inverse_in_range(float value) {
 #if defined(__CUDA_ARCH__)
-    asm("sqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
-    return value;
+    const float rough = rough_inverse(value);
+    return fmaf(fmaf(-value, rough, 1), rough, rough);
+#else
+    return 1 / value;
+#endif
+}
+
+SHARED float root_in_range(float value) {
+#if defined(__CUDA_ARCH__)
+    float inverse = value;
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(inverse));
+    const float rough = value * inverse;
+    return fmaf(fmaf(-rough, rough, value), 0.5f * inverse, rough);
 #else
     return sqrtf(value);
 #endif
 }
 
-SHARED float rough_inverse_root(float value) {
-#if defined(__CUDA_ARCH__)
-    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(value));
-    return value;
-#else
-    return 1 / sqrtf(value);
-#endif
-}
-
-/* These two are good to a few last bits, and the same on both back ends. Unlike a division and a
- * square root, they need no branch on a GPU. Newton's steps refine a guess from the exponent. */
+/* These two are good to a few last bits, but the same on both back ends for any value. Newton's
+ * steps refine a guess from the exponent. */
 SHARED float even_inverse(float value) {
     float inverse = clustess_float_of_bits(0x7ef00000 - bits_of_float(value));
     CLUSTESS_UNROLL

@@ -39,7 +39,7 @@ SHARED jet evaluate_uv(const patch_shader *self, patch_point at) {
 SHARED float length_in_texels(const map_tile *tile, vec3 step) {
     const map_level finest = tile->levels[0];
     const float across = step.x * finest.width, down = step.y * finest.height;
-    return rough_root(fmaf(across, across, down * down));
+    return root_in_range(smaller(fmaf(across, across, fmaf(down, down, 1e-30f)), 1e30f));
 }
 
 /* The texels between samples. On a side it is the spacing along that side, which the neighbour
@@ -76,7 +76,7 @@ SHARED float sample_spacing(const patch_shader *self, const map_tile *tile, cons
         sum = fmaf(third, spacings.z, sum);
         closeness = larger(near.z, closeness);
     }
-    return closeness > 0 ? fmaf(closeness, fmaf(sum, rough_inverse(weights), -inner), inner)
+    return closeness > 0 ? fmaf(closeness, fmaf(sum, inverse_in_range(weights), -inner), inner)
                          : inner;
 }
 
@@ -168,7 +168,7 @@ SHARED shaded_vertex shade_along_normal(const patch_shader *self, patch_point at
     bool is_done = false;
     if (tables) {
         base.position = evaluate_on_lines(tables, lines, at.u, self->positions.cache->origin);
-        is_done = find_normal(base.position.du, base.position.dv, LEAST_TRUSTED_SINE, &base.normal);
+        is_done = find_usual_normal(base.position.du, base.position.dv, &base.normal);
     }
     if (!is_done)
         base = evaluate_with_normal(&self->setting, &self->positions, at);

@@ -262,20 +262,40 @@ SHARED jet evaluate(const patch_setting *setting, const evaluator *self, patch_p
 
 #define LEAST_TRUSTED_SINE 2e-5f
 
+SHARED float size_of_tangents(vec3 du, vec3 dv) {
+    const vec3 sizes = plus(absolute(du), absolute(dv));
+    return sizes.x + sizes.y + sizes.z;
+}
+
+/* False unless its length is above `least`, and can be squared. */
+SHARED bool normalise(vec3 across, float least, vec3 *normal) {
+    const float square = dot(across, across);
+    if (!(square > fmaf(least, least, 1e-30f) && square < 1e30f))
+        return false;
+    /* Refined, so that an axis comes out exact. Adding 0 leaves no negative zero. */
+    const float length = root_in_range(square), inverse = inverse_in_range(length);
+    const vec3 rough = add_scaled(make_vec3(0, 0, 0), inverse, across);
+    *normal = add_scaled(rough, inverse, add_scaled(across, -length, rough));
+    return true;
+}
+
+/* As find_normal, but also false for patches of extreme size. */
+SHARED bool find_usual_normal(vec3 du, vec3 dv, vec3 *normal) {
+    const float size = size_of_tangents(du, dv);
+    const vec3 across = {fmaf(du.y, dv.z, -du.z * dv.y), fmaf(du.z, dv.x, -du.x * dv.z),
+                         fmaf(du.x, dv.y, -du.y * dv.x)};
+    return normalise(across, LEAST_TRUSTED_SINE * size * size, normal);
+}
+
 /* False where the tangents are so nearly parallel, or one so short, that rounding would decide. */
 SHARED bool find_normal(vec3 du, vec3 dv, float least_sine, vec3 *normal) {
-    const vec3 sizes = plus(absolute(du), absolute(dv));
-    const float size = sizes.x + sizes.y + sizes.z;
+    if (__builtin_expect(find_usual_normal(du, dv, normal), 1))
+        return true;
+    const float size = size_of_tangents(du, dv);
     /* A power of two near 1 / size, so that the squares neither overflow nor vanish. */
     const float scale = clustess_float_of_bits(0x7f000000 - (bits_of_float(size) & 0x7f800000));
-    const vec3 across = cross(times(scale, du), times(scale, dv));
-    const float square = dot(across, across), least = least_sine * (scale * size) * (scale * size);
-    if (!(square > fmaf(least, least, 1e-30f)))
-        return false;
-    /* Adding 0 leaves no negative zero. One step of refinement makes an axis come out exact. */
-    const vec3 zero = {0, 0, 0}, rough = add_scaled(zero, rough_inverse_root(square), across);
-    *normal = add_scaled(rough, fmaf(-0.5f, dot(rough, rough), 0.5f), rough);
-    return true;
+    return normalise(cross(times(scale, du), times(scale, dv)),
+                     least_sine * (scale * size) * (scale * size), normal);
 }
 
 typedef struct surface_point {

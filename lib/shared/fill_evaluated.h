@@ -127,6 +127,7 @@ SHARED void prepare_uvs(patch_shader *self, const patch *piece, uint32_t patch_i
         space->constants.bilinear_uvs[1] =
             bilinear_terms(corners[0].y, corners[1].y, corners[2].y, corners[3].y);
     }
+    sync_team();
 }
 
 /* Returns the map's traits. */
