@@ -9,7 +9,7 @@
 namespace clustess {
 
 constexpr uint32_t LANES_PER_BATCHED_JOB = 4, MAX_BATCH = WARP / LANES_PER_BATCHED_JOB;
-constexpr uint32_t QUICK_BATCH_TILES = 16, SLOW_BATCH_TILES = 2;
+constexpr uint32_t QUICK_BATCH_TILES = 16, ATTRIBUTE_BATCH_TILES = 6, SLOW_BATCH_TILES = 2;
 
 static __device__ __forceinline__ team whole_warp() {
     return {lane_in_warp(), WARP};
@@ -40,7 +40,7 @@ static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fi
         if (lane_in_warp() == 0 && warps * size < count)
             taken = atomicInc(&work.state->taken_batches[fill.number], count);
         const uint32_t first = batch * size;
-        if (batch_tiles == SLOW_BATCH_TILES) // for whichever warp will take it
+        if (batch_tiles < QUICK_BATCH_TILES) // for whichever warp will take it
             prefetch(work.queues[fill.queue] + min_u32(first + 2 * warps * size, count - 1));
         visit(work.queues[fill.queue] + first, min_u32(size, count - first));
         batch = warps + __shfl_sync(ALL_LANES, taken, 0);
@@ -52,8 +52,8 @@ static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fi
 // Calls visit(job) for this warp's jobs, after asking for the tables of a whole batch.
 template <class Visitor>
 static __device__ __forceinline__ void for_each_own_job(const frame &work, Fill fill,
-                                                        Visitor visit) {
-    for_each_batch(work, fill, SLOW_BATCH_TILES, [&](const job *jobs, uint32_t count) {
+                                                        uint32_t batch_tiles, Visitor visit) {
+    for_each_batch(work, fill, batch_tiles, [&](const job *jobs, uint32_t count) {
         if (count > 1 && lane_in_warp() / LANES_PER_BATCHED_JOB < count) {
             const job task = jobs[lane_in_warp() / LANES_PER_BATCHED_JOB];
             const uint32_t *surface =

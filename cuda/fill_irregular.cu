@@ -10,7 +10,8 @@ static __global__ void __launch_bounds__(IRREGULAR_WARPS *WARP, 5)
     fill_irregular(const __grid_constant__ frame work, Fill fill) {
     __shared__ IrregularWorkspace spaces[IRREGULAR_WARPS];
     IrregularWorkspace &space = spaces[warp_in_block()];
-    for_each_own_job(work, fill, [&](const job &task) { fill_irregular_job(work, task, space); });
+    for_each_own_job(work, fill, SLOW_BATCH_TILES,
+                     [&](const job &task) { fill_irregular_job(work, task, space); });
 }
 
 ct_kernel fill_irregular_kernel() {

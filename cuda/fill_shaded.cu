@@ -12,7 +12,9 @@ static __global__ void __launch_bounds__(SHADING_WARPS *WARP, reach == REACH_GEN
     __shared__ shading_workspace spaces[SHADING_WARPS];
     shading_workspace &space = spaces[warp_in_block()];
     start_workspace(&space);
-    for_each_own_job(work, fill, [&](const job &task) {
+    constexpr uint32_t batch_tiles =
+        reach == REACH_ATTRIBUTES ? ATTRIBUTE_BATCH_TILES : SLOW_BATCH_TILES;
+    for_each_own_job(work, fill, batch_tiles, [&](const job &task) {
         shade_job(&work, &task, reach, known, &space, whole_warp());
     });
 }

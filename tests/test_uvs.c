@@ -79,6 +79,36 @@ TEST(each_set_has_its_own_output_and_a_missing_one_is_the_patch_position) {
     release_cage(&cage);
 }
 
+TEST(every_vertex_names_its_face_at_any_rate_displaced_or_not) {
+    static const float one = 1;
+    const clustess_image image = float_image(&one, 1, 1, 1);
+    host_cage cages[] = {load_cage("tests/cages/fvar_islands.obj"),
+                         load_cage("tests/cages/loop_dome.obj"),
+                         load_cage("tests/cages/bilinear_house.obj")};
+    for (size_t i = 0; i < 2 * COUNT_OF(cages); i++) {
+        rig self = open_rig();
+        self.extra_outputs = CLUSTESS_BUDGET_FACES;
+        place_cage(&self, &cages[i / 2]);
+        if (i % 2)
+            displace(&self, 0, &image, 1, scalar_displacement(0.1f));
+        const clustess_dicing dicings[] = {uniform_dicing(1), uniform_dicing(5),
+                                           uniform_dicing(101),
+                                           world_dicing(cage_diagonal(&cages[i / 2]) / 90)};
+        for (size_t k = 0; k < COUNT_OF(dicings); k++) {
+            const host_frame *frame = run_full_frame(&self, &dicings[k]);
+            ASSERT_AT_LEAST(frame->counts.used.tiles, 2);
+            for (size_t tile = 0; tile < frame->counts.used.tiles; tile++) {
+                const tile_grid grid = grid_of_tile(frame, tile);
+                FOR_EACH_VERTEX (at, &grid)
+                    assert_int_equal(frame->faces[at.vertex], grid.tile->face);
+            }
+        }
+        close_rig(&self);
+    }
+    for (size_t i = 0; i < COUNT_OF(cages); i++)
+        release_cage(&cages[i]);
+}
+
 int run_suite(void) {
     static const char *const files[] = {
         "tests/cages/fvar_*.obj",        "tests/cages/loop_dome.obj",
@@ -91,6 +121,7 @@ int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(bilinear_and_left_handed_cages_have_their_uvs_too),
         cmocka_unit_test(each_set_has_its_own_output_and_a_missing_one_is_the_patch_position),
+        cmocka_unit_test(every_vertex_names_its_face_at_any_rate_displaced_or_not),
     };
     return run_on_files("uv modes", files, COUNT_OF(files), uvs_match_in_all_six_modes) +
            cmocka_run_group_tests_name("uvs", tests, NULL, NULL);

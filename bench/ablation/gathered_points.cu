@@ -69,7 +69,7 @@ static __global__ void __launch_bounds__(GATHERING_WARPS *WARP)
     fill_gathering(const __grid_constant__ frame work, Fill fill) {
     __shared__ StagedTile spaces[GATHERING_WARPS];
     StagedTile &staged = spaces[warp_in_block()];
-    for_each_own_job(work, fill, [&](const job &task) {
+    for_each_own_job(work, fill, SLOW_BATCH_TILES, [&](const job &task) {
         const tessellation_record &tessellation = work.tessellations[task.tessellation];
         const placement grid = quad_grid(work.placements[task.slot]);
         for (uint32_t index = task.first_tile, end = job_end(&task, &grid); index < end; index++) {

@@ -69,7 +69,8 @@ SHARED quad_basis basis_with_sides(const clustess_place *place, float_quad sides
 SHARED quad_basis make_quad_basis(const clustess_place *place, float_quad sides) {
     const float_quad smooth = {{0, 0, 0, 0}};
     quad_basis basis = basis_with_sides(place, smooth);
-    if (__builtin_expect((sides.at[0] + sides.at[3]) + (sides.at[1] + sides.at[2]) > 0, 0))
+    if (bits_of_float(sides.at[0]) | bits_of_float(sides.at[1]) | bits_of_float(sides.at[2]) |
+        bits_of_float(sides.at[3]))
         basis = basis_with_sides(place, sides);
     return basis;
 }
@@ -106,11 +107,12 @@ SHARED void add_to_jet(jet *sum, vec3 weights, vec3 point) {
     sum->dv = add_scaled(sum->dv, weights.z, point);
 }
 
-SHARED vec3 source_of_quadrant(const evaluator *self, const quadrant *part, uint32_t index) {
+SHARED vec3 source_of_quadrant(const evaluator *self, const quadrant *part, uint32_t block,
+                               uint32_t index) {
     return self->kind == KIND_WIDE
-               ? minus(value_of_source(&self->cache->source, SURFACE_POINTS + index),
+               ? minus(value_of_source(&self->cache->source, SURFACE_POINTS + 4 * block + index),
                        self->cache->origin)
-               : point_of_blocks(self->arena + part->source_block, index);
+               : point_in_block(self->arena + part->source_block + block, index);
 }
 
 /* For a leaf that is not cached, its quadrant's sources are weighed instead. */
@@ -155,7 +157,7 @@ SHARED jet evaluate_quad_leaf(const patch_setting *setting, const evaluator *sel
             add_to_jet(&sum,
                        weigh_rows(basis, table_quad(rows), table_quad(rows + 1),
                                   table_quad(rows + 2), table_quad(rows + 3)),
-                       source_of_quadrant(self, &part, first + i));
+                       source_of_quadrant(self, &part, first / 4, first % 4 + i));
     }
     return sum;
 }
@@ -179,7 +181,7 @@ SHARED jet evaluate_triangle_leaf(const patch_setting *setting, const evaluator 
         add_to_jet(&sum,
                    make_vec3(source_weight(rows, basis.of[0]), source_weight(rows, basis.of[1]),
                              source_weight(rows, basis.of[2])),
-                   source_of_quadrant(self, part, i));
+                   source_of_quadrant(self, part, i / 4, i % 4));
     }
     return sum;
 }
@@ -237,7 +239,7 @@ SHARED jet evaluate_sample(const patch_setting *setting, const evaluator *self,
     }
     found.corner = sample->corner;
     if (found.corner != NO_CORNER)
-        found.value = point_of_blocks(self->arena, found.corner);
+        found.value = point_in_block(self->arena, found.corner);
     found.value = plus(found.value, self->cache->origin);
     return found;
 }
@@ -319,8 +321,8 @@ SHARED surface_point evaluate_with_normal(const patch_setting *setting, const ev
             found.position = near;
         vec3 first = near.du, second = near.dv;
         if (near.corner != NO_CORNER) {
-            first = point_of_blocks(&self->cache->corner_tangents[0], near.corner);
-            second = point_of_blocks(&self->cache->corner_tangents[1], near.corner);
+            first = point_in_block(&self->cache->corner_tangents[0], near.corner);
+            second = point_in_block(&self->cache->corner_tangents[1], near.corner);
         }
         if (find_normal(first, second, parts ? LEAST_TRUSTED_SINE : 0, &found.normal) || !parts)
             return found;

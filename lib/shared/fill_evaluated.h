@@ -147,12 +147,10 @@ SHARED uint32_t prepare_displacement(const displacement_record *displacement, co
     return constants->sampler.traits;
 }
 
-/* What one pass over a job's tiles writes. */
+/* What one pass over a job's tiles writes. The others are NULL. */
 typedef struct shading_pass {
-    const frame *work;
-    float_pair *uvs; /* NULL for none */
-    uint32_t face;
-    bool has_vertices, has_normals, has_faces;
+    float_pair *uvs;
+    vec3 *vertices, *normals;
 } shading_pass;
 
 /* False if a vertex may not be finite. */
@@ -164,8 +162,7 @@ SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const
                            self->positions.kind <= KIND_CREASED &&
                            walk.tile.height < MAX_SPLINE_ROWS;
     if (!self->setting.is_triangle)
-        prepare_tile(grid, &walk.tile, has_lines && (pass->has_vertices || pass->has_normals),
-                     space, crew);
+        prepare_tile(grid, &walk.tile, has_lines && (pass->vertices || pass->normals), space, crew);
     for (; walk.first < (int32_t)walk.count; walk.first += (int32_t)crew.lanes) {
         const uint32_t index = index_of_walk(&walk, crew);
         const line_pair lines = lines_of_walk(grid, &walk, index);
@@ -178,20 +175,17 @@ SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const
         const float_pair pair = {uv.value.x, uv.value.y};
         if (pass->uvs && own < walk.count)
             pass->uvs[first_vertex + own] = pair;
-        if (__builtin_expect(pass->has_faces, 0) && own < walk.count)
-            pass->work->faces[first_vertex + own] = pass->face;
-        if (!pass->has_vertices && !pass->has_normals)
+        if (!pass->vertices && !pass->normals)
             continue;
         const shaded_vertex made =
             self->setting.reach == REACH_GENERAL
                 ? shade_vertex(self, at, uv)
                 : shade_along_normal(self, at, has_lines ? &space->lines : NULL, lines, &uv);
-        if (pass->has_vertices)
-            store_vectors(pass->work->vertices + first_vertex, walk.first, walk.count,
-                          made.position, crew);
-        if (pass->has_normals)
-            store_vectors(pass->work->normals + first_vertex, walk.first, walk.count, made.normal,
+        if (pass->vertices)
+            store_vectors(pass->vertices + first_vertex, walk.first, walk.count, made.position,
                           crew);
+        if (pass->normals)
+            store_vectors(pass->normals + first_vertex, walk.first, walk.count, made.normal, crew);
         size += (fabsf(made.position.x) + fabsf(made.position.y)) + fabsf(made.position.z);
     }
     return self->setting.reach == REACH_ATTRIBUTES || !may_be_infinite(make_vec3(size, 0, 0));
@@ -200,6 +194,18 @@ SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const
 SHARED placement grid_of_job(const frame *work, const job *task, fill_reach reach) {
     return reach == REACH_GENERAL ? work->placements[task->slot]
                                   : quad_grid(work->placements[task->slot]);
+}
+
+/* A job's vertices follow one another. */
+SHARED void write_faces(uint32_t *faces, uint32_t face, const job *task, const placement *grid,
+                        team crew) {
+    const tile_area last = tile_at(grid, job_end(task, grid) - 1);
+    const uint32_t first = tile_at(grid, task->first_tile).first_vertex,
+                   end = last.first_vertex + clustess_tile_vertices(last.width, last.height);
+    KEEP_ROLLED
+    for (uint32_t i = first / 8 * 8 + crew.lane; i < end; i += crew.lanes)
+        if (i >= first)
+            faces[i] = face;
 }
 
 /* Undisplaced splines and coarse grids get their positions from their own fills, so that their bits
@@ -211,6 +217,8 @@ SHARED void shade_job(const frame *work, const job *task, fill_reach reach, know
     const patch piece = tessellation->tables.patches[patch_index];
     const uint32_t kind = kind_of_patch(&piece, reach, known);
     const placement grid = grid_of_job(work, task, reach);
+    if (work->faces)
+        write_faces(work->faces, piece.face, task, &grid, crew);
     const patch_setting setting = make_setting(reach, &tessellation->tables, &grid);
     const displacement_record *displacement =
         reach == REACH_ATTRIBUTES ? NULL : find_displacement(work, piece.material);
@@ -244,12 +252,9 @@ SHARED void shade_job(const frame *work, const job *task, fill_reach reach, know
         const bool is_main = set == main_set,
                    writes_positions = displacement || reach == REACH_GENERAL ||
                                       (kind == KIND_IRREGULAR && !is_coarse(&grid));
-        const shading_pass pass = {work,
-                                   work->uv_sets >> set & 1 ? work->uvs[set] : NULL,
-                                   piece.face,
-                                   is_main && writes_positions,
-                                   is_main && has_normals,
-                                   is_main && work->faces};
+        const shading_pass pass = {work->uv_sets >> set & 1 ? work->uvs[set] : NULL,
+                                   is_main && writes_positions ? work->vertices : NULL,
+                                   is_main && has_normals ? work->normals : NULL};
         prepare_uvs(&self, &piece, patch_index, set, pass.uvs || displacement, space, crew);
         /* Read again, to spare registers while the caches are built. */
         const placement tiled = grid_of_job(work, task, reach);

@@ -66,7 +66,7 @@ SHARED void put_corners(const irregular_workspace *space, const placement *grid,
         const uint32_t index =
             index_of_corner(grid, tile, is_right_corner(corner), is_top_corner(corner));
         if (index != UINT32_MAX)
-            vertices[index] = plus(point_of_blocks(space->arena, corner), space->cache.origin);
+            vertices[index] = plus(point_in_block(space->arena, corner), space->cache.origin);
     }
 }
 

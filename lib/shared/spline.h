@@ -100,9 +100,12 @@ SHARED held_curve curve_at(const point_block rows[4], float_quad along_v) {
                       blend_rows(along_v, quads + 2));
 }
 
+SHARED vec3 point_in_block(const point_block *block, uint32_t index) {
+    return make_vec3(block->x.at[index], block->y.at[index], block->z.at[index]);
+}
+
 SHARED vec3 point_of_blocks(const point_block *blocks, uint32_t index) {
-    const point_block *block = &blocks[index / 4];
-    return make_vec3(block->x.at[index % 4], block->y.at[index % 4], block->z.at[index % 4]);
+    return point_in_block(&blocks[index / 4], index % 4);
 }
 
 SHARED void store_in_blocks(point_block *blocks, uint32_t index, vec3 point) {

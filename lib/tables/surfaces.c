@@ -7,6 +7,11 @@
 #include "loop_leaf.h"
 #include "plan_cost.h"
 
+/* Enough for each patch that most drafts never have to grow. */
+enum {
+    USUAL_SURFACE_WORDS = 32
+};
+
 /* A neighbourhood that needs a plan. */
 typedef struct drafted_plan {
     uint32_t corner; /* of the first patch that has it */
@@ -102,10 +107,12 @@ static void draft_share(void *data, uint32_t share) {
     survey *job = data;
     draft own = {0}; /* away from the cache lines of the others */
     gatherer gather;
-    own.is_whole = ct_start_gatherer(&gather, &job->workers->allocator, job->topology, job->uvs);
-    const uint32_t end = start_of_share(job->workers, share + 1, job->origins->count);
-    for (uint32_t i = start_of_share(job->workers, share, job->origins->count);
-         own.is_whole && i < end; i++) {
+    const uint32_t first = start_of_share(job->workers, share, job->origins->count),
+                   end = start_of_share(job->workers, share + 1, job->origins->count);
+    own.is_whole =
+        ct_start_gatherer(&gather, &job->workers->allocator, job->topology, job->uvs) &&
+        ARRAY_RESERVE(gather.allocator, own.words, (size_t)USUAL_SURFACE_WORDS * (end - first));
+    for (uint32_t i = first; own.is_whole && i < end; i++) {
         const uint32_t corner = job->origins->items[i].corner;
         spline_form form;
         own.is_whole = ct_gather_face(&gather, corner) &&
