@@ -77,11 +77,11 @@ SHARED plain_axis make_plain_axis(const float points[16]) {
     return made;
 }
 
-SHARED held_quad cubic_of_row(const plain_axis *axis, float v) {
-    held_quad cubic = hold_quad(&axis->rows[3]);
+SHARED float_quad cubic_of_row(const plain_axis *axis, float v) {
+    float_quad cubic = axis->rows[3];
     CLUSTESS_UNROLL
     for (int power = 2; power >= 0; power--)
-        cubic = add_scaled_quad(hold_quad(&axis->rows[power]), v, cubic);
+        cubic = add_scaled_quad(axis->rows[power], v, cubic);
     return cubic;
 }
 

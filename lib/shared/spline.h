@@ -84,11 +84,11 @@ SHARED float_quad blend_quads(float_quad weights, float_quad a, float_quad b, fl
 }
 
 /* blend_quads, of one coordinate of four rows. */
-SHARED held_quad blend_rows(float_quad weights, const float_quad *first) {
-    held_quad blend = hold_quad(first);
+SHARED float_quad blend_rows(float_quad weights, const float_quad *first) {
+    float_quad blend = *first;
     CLUSTESS_UNROLL
     for (size_t row = 1; row < 4; row++)
-        blend = add_scaled_quad(blend, weights.at[row], hold_quad(first + 3 * row));
+        blend = add_scaled_quad(blend, weights.at[row], first[3 * row]);
     return blend;
 }
 

@@ -29,7 +29,16 @@ SHARED void fill_plain_interior(const plain_patch *form, const tile_area *tile,
         vec3 *row = vertices + (size_t)y * (tile->width + 1);
         const int32_t left = (int32_t)tile->x, end = (int32_t)(split->x + split->columns);
         for (int32_t x = (int32_t)(split->x + share.column); x < end; x += (int32_t)share.stride)
-            store_held(&row[x], point_on_cubic(&curve, fmaf((float)(left + x), step_u, -1)));
+            row[x] = point_on_cubic(&curve, fmaf((float)(left + x), step_u, -1));
+    }
+}
+
+SHARED void put_plain_corners(const plain_patch *form, const placement *grid, const tile_area *tile,
+                              vec3 *vertices, team crew) {
+    for (uint32_t corner = crew.lane; corner < 4; corner += crew.lanes) {
+        const uint32_t index = index_of_corner(grid, tile, corner % 2, corner / 2);
+        if (index != UINT32_MAX)
+            vertices[index] = plain_corner(form, corner);
     }
 }
 
@@ -42,11 +51,7 @@ SHARED void fill_plain_tile(const plain_patch *form, const placement *grid, cons
         const side_vertex vertex = vertex_of_split(&split, grid, tile, i);
         vertices[vertex.index] = point_on_plain_side(form, vertex.side, vertex.sample, vertex.rate);
     }
-    for (uint32_t corner = crew.lane; corner < 4; corner += crew.lanes) {
-        const uint32_t index = index_of_corner(grid, tile, corner % 2, corner / 2);
-        if (index != UINT32_MAX)
-            vertices[index] = plain_corner(form, corner);
-    }
+    put_plain_corners(form, grid, tile, vertices, crew);
 }
 
 typedef struct creased_patch {
@@ -56,11 +61,29 @@ typedef struct creased_patch {
     uint32_t snapped_sides; /* a bit for each */
 } creased_patch;
 
+/* `sides` and `origin` are the form's, which a GPU has in registers by now. */
+SHARED void snap_creased_sides(const creased_patch *form, float_quad sides, vec3 origin,
+                               const placement *grid, const tile_area *tile, vec3 *vertices,
+                               team crew) {
+    if (!form->snapped_sides)
+        return;
+    sync_team();
+    const tile_split split = split_some_sides(grid, tile, form->snapped_sides);
+    for (uint32_t i = crew.lane; i < split.side_ends[3]; i += crew.lanes) {
+        const side_vertex vertex = vertex_of_split(&split, grid, tile, i);
+        const clustess_sample at = sample_of_side_vertex(vertex);
+        const held_curve curve = curve_at(
+            form->rows, term_weights(fraction_of(at.v, at.v_steps), sides.at[0], sides.at[2]));
+        vertices[vertex.index] = point_on_curve(
+            &curve, term_weights(fraction_of(at.u, at.u_steps), sides.at[3], sides.at[1]), origin);
+    }
+}
+
 /* `lines` is scratch memory of MAX_TILE_LINES. */
 SHARED void fill_creased_tile(const creased_patch *form, const placement *grid,
                               const tile_area *tile, float_quad *lines, vec3 *vertices, team crew) {
     const float_quad sides = form->sides;
-    const held_point origin = hold_point(form->origin);
+    const vec3 origin = form->origin;
     const uint32_t columns = tile->width + 1;
     for (uint32_t i = crew.lane; i <= columns + tile->height; i += crew.lanes) {
         const bool is_row = i >= columns;
@@ -75,23 +98,9 @@ SHARED void fill_creased_tile(const creased_patch *form, const placement *grid,
         const held_curve curve = curve_at(form->rows, lines[columns + y]);
         vec3 *row = vertices + (size_t)y * columns;
         for (uint32_t x = share.column; x < columns; x += share.stride)
-            store_held(&row[x], point_on_curve(&curve, lines[x], origin));
+            row[x] = point_on_curve(&curve, lines[x], origin);
     }
-    if (!form->snapped_sides)
-        return;
-    sync_team();
-    const tile_split split = split_some_sides(grid, tile, form->snapped_sides);
-    for (uint32_t i = crew.lane; i < split.side_ends[3]; i += crew.lanes) {
-        const side_vertex vertex = vertex_of_split(&split, grid, tile, i);
-        const clustess_sample at = sample_of_side_vertex(vertex);
-        const held_curve curve = curve_at(
-            form->rows, term_weights(fraction_of(at.v, at.v_steps), sides.at[0], sides.at[2]));
-        store_held(
-            &vertices[vertex.index],
-            point_on_curve(&curve,
-                           term_weights(fraction_of(at.u, at.u_steps), sides.at[3], sides.at[1]),
-                           origin));
-    }
+    snap_creased_sides(form, sides, origin, grid, tile, vertices, crew);
 }
 
 #endif
