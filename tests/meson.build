@@ -56,6 +56,8 @@ programs = {
 if nvcc.found()
   programs += {'graph': ['cuda']}
 endif
+# Huge pages spare the tests' large buffers most of their page faults.
+test_environment = {'CLUSTESS_COMMAND': command.full_path(), 'GLIBC_TUNABLES': 'glibc.malloc.hugetlb=1'}
 priority = programs.keys().length()
 foreach name, backends : programs
   program = executable('test_' + name, 'test_@0@.c'.format(name),
@@ -66,8 +68,7 @@ foreach name, backends : programs
   foreach backend : backends
     test(name, program, args: backend, suite: name == 'flight' ? [backend, 'long'] : backend,
          workdir: meson.project_source_root(),
-         env: {'CLUSTESS_COMMAND': command.full_path()}, depends: command, priority: priority,
-         timeout: 900)
+         env: test_environment, depends: command, priority: priority, timeout: 900)
   endforeach
   priority = priority - 1
 endforeach
