@@ -69,6 +69,10 @@ static inline lanes lanes_of_two(const float values[2]) {
     return _mm256_castpd_ps(_mm256_set1_pd(both));
 }
 
+static inline void store_lanes(float to[LANES], lanes from) {
+    _mm256_storeu_ps(to, from);
+}
+
 static inline void store_three_lanes(vec3 *to, lanes from) {
     _mm_storeu_si64(to, _mm_castps_si128(_mm256_castps256_ps128(from)));
     to->z = from[2];
@@ -142,6 +146,10 @@ static inline lanes zip_lanes(lanes a, lanes b, bool takes_last_two) {
 
 static inline lanes lanes_of_two(const float values[2]) {
     RETURN_LANES(values[i % 2]);
+}
+
+static inline void store_lanes(float to[LANES], lanes from) {
+    memcpy(to, from.at, sizeof from.at);
 }
 
 static inline void store_three_lanes(vec3 *to, lanes from) {

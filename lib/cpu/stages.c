@@ -41,30 +41,8 @@ static void run_stage(task_runner runner, stage self) {
 
 #define ADD_ATOMICALLY(total, amount) __atomic_fetch_add(&(total), amount, __ATOMIC_RELAXED)
 
-FLATTENED static void measure_group(const stage *self, uint32_t group) {
-    const frame *work = self->work;
-    const uint32_t number = owner_of_group(work->instance_groups, work->instance_count, group);
-    const instance_record *instance = &work->instances[number];
-    const tessellation_record *tessellation = &work->tessellations[instance->tessellation];
-    const uint32_t first = (group - work->instance_groups[number]) * GROUP_PATCHES;
-    for (uint32_t i = first; i < min_u32(first + GROUP_PATCHES, tessellation->tables.patch_count);
-         i++) {
-        const patch *piece = &tessellation->tables.patches[i];
-        patch_probes probes;
-        const patch_demand demand = measure_patch(work, tessellation, instance, piece,
-                                                  needs_probes(work->settings), &probes);
-        for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
-            if (!has_demand(piece, which))
-                continue;
-            uint32_t *highest = &work->demands[demand_index(tessellation, piece, i, which)];
-            const uint32_t bits = bits_of_float(demand.at[which]);
-            uint32_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
-            while (seen < bits &&
-                   !__atomic_compare_exchange_n(highest, &seen, bits, true, __ATOMIC_RELAXED,
-                                                __ATOMIC_RELAXED)) {
-            }
-        }
-    }
+static void measure_group(const stage *self, uint32_t group) {
+    VARIANT(ct_measure_group)(self->work, group);
 }
 
 typedef struct loaded_group {

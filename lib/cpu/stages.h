@@ -29,6 +29,9 @@ typedef struct cpu_stages {
 
 extern const cpu_stages ct_cpu_stages_portable, ct_cpu_stages_avx2;
 
+/* Raises frame.demands by what one group of an instance's patches asks. */
+void VARIANT(ct_measure_group)(const frame *work, uint32_t group);
+
 typedef void job_fill(const frame *work, const job *task);
 
 job_fill VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_irregular),

@@ -98,8 +98,6 @@ SHARED void set_interior(patch_demand *demand, float_pair squares) {
     demand->at[DEMAND_INTERIOR_V] = sqrtf(squares.y) * (3 / LONGEST_SEGMENT);
 }
 
-#if defined(__CUDACC__)
-
 SHARED patch_demand demand_from_lengths(const view_settings *view, const patch_probes *probes) {
     patch_demand demand = {{0, 0, 0, 0, 0, 0}};
     KEEP_ROLLED
@@ -123,79 +121,5 @@ SHARED patch_demand demand_from_lengths(const view_settings *view, const patch_p
     set_interior(&demand, squares);
     return demand;
 }
-
-#else
-
-/* A processor measures all cells, and all thirds of sides, side by side in vector registers. */
-enum {
-    LENGTH_LANES = 12
-};
-
-typedef struct lane_points {
-    float x[LENGTH_LANES], y[LENGTH_LANES], z[LENGTH_LANES];
-} lane_points;
-
-SHARED vec3 point_in_lane(const lane_points *points, int lane) {
-    return make_vec3(points->x[lane], points->y[lane], points->z[lane]);
-}
-
-SHARED void put_in_lane(lane_points *points, int lane, vec3 point) {
-    points->x[lane] = point.x;
-    points->y[lane] = point.y;
-    points->z[lane] = point.z;
-}
-
-typedef struct lane_segments {
-    float thirds[LENGTH_LANES], along_u[LENGTH_LANES], along_v[LENGTH_LANES];
-} lane_segments;
-
-/* The loop is vectorised only if `density_falls` is a constant. */
-SHARED void measure_lanes(const view_settings *view, bool density_falls, const lane_points ends[2],
-                          const lane_points corners[4], lane_segments *found) {
-    const view_settings known = {.density = view->density,
-                                 .density_falls = density_falls,
-                                 .cone_cosine = view->cone_cosine,
-                                 .near_distance = view->near_distance};
-    for (int lane = 0; lane < LENGTH_LANES; lane++) {
-        found->thirds[lane] =
-            segments_between(&known, point_in_lane(&ends[0], lane), point_in_lane(&ends[1], lane));
-        const float_pair segments = squared_segments_in_cell(
-            &known, point_in_lane(&corners[0], lane), point_in_lane(&corners[1], lane),
-            point_in_lane(&corners[2], lane), point_in_lane(&corners[3], lane));
-        found->along_u[lane] = segments.x;
-        found->along_v[lane] = segments.y;
-    }
-}
-
-SHARED patch_demand demand_from_lengths(const view_settings *view, const patch_probes *probes) {
-    const vec3 *at = (const vec3 *)probes->at;
-    lane_points ends[2], corners[4];
-    CLUSTESS_UNROLL
-    for (int lane = 0; lane < LENGTH_LANES; lane++) {
-        const int cell = lane % 9 + lane % 9 / 3, step = probe_step_of_side(lane % 4);
-        CLUSTESS_UNROLL
-        for (int i = 0; i < 4; i++)
-            put_in_lane(&corners[i], lane, at[cell + i % 2 + i / 2 * 4]);
-        CLUSTESS_UNROLL
-        for (int i = 0; i < 2; i++)
-            put_in_lane(&ends[i], lane, at[first_probe_of_side(lane % 4) + (lane / 4 + i) * step]);
-    }
-    lane_segments found;
-    if (view->density_falls)
-        measure_lanes(view, true, ends, corners, &found);
-    else
-        measure_lanes(view, false, ends, corners, &found);
-    patch_demand demand = {{0, 0, 0, 0, 0, 0}};
-    for (int side = 0; side < 4; side++)
-        demand.at[side] =
-            side_demand(found.thirds[side], found.thirds[4 + side], found.thirds[8 + side]);
-    float_pair squares = {0, 0};
-    for (int cell = 0; cell < 9; cell++)
-        raise_squares(&squares, found.along_u[cell], found.along_v[cell]);
-    set_interior(&demand, squares);
-    return demand;
-}
-
-#endif
 
 #endif

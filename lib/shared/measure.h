@@ -54,31 +54,71 @@ SHARED void limit_by_flatness(const dicing_settings *settings, const view_settin
             smaller((i % 2 ? enough_v : enough_u) + settings->rounding_slack, demand->at[i]);
 }
 
-/* Probes the patch in camera space. Returns the handedness that visible_weight takes. */
-SHARED float probe_in_view(const tessellation_record *tessellation, const patch *piece,
-                           float displacement_bound, const float to_world[12],
-                           const view_settings *view, patch_probes *probes) {
-    patch_probes in_object;
-    const vec3 origin = probe_patch(tessellation, piece, &in_object);
+SHARED matrix3 linear_part(const float to_world[12]) {
     const matrix3 linear = {{to_world[0], to_world[1], to_world[2]},
                             {to_world[4], to_world[5], to_world[6]},
                             {to_world[8], to_world[9], to_world[10]}};
+    return linear;
+}
+
+typedef struct camera_map {
+    matrix3 linear;
+    vec3 offset;
+} camera_map;
+
+/* For points that are relative to `origin`. */
+SHARED camera_map map_to_camera(const float to_world[12], const view_settings *view, vec3 origin) {
+    const matrix3 linear = linear_part(to_world);
     const vec3 from_eye = minus(make_vec3(to_world[3], to_world[7], to_world[11]), view->eye);
     const vec3 offset =
         transformed(&view->world_to_camera, plus(transformed(&linear, origin), from_eye));
-    const matrix3 to_camera = {transformed_by_transpose(&linear, view->world_to_camera.x),
-                               transformed_by_transpose(&linear, view->world_to_camera.y),
-                               transformed_by_transpose(&linear, view->world_to_camera.z)};
-    CLUSTESS_UNROLL
-    for (int i = 0; i < 16; i++)
-        probes->at[i / 4][i % 4] =
-            plus(transformed(&to_camera, in_object.at[i / 4][i % 4]), offset);
-    const matrix3 spread = {absolute(to_camera.x), absolute(to_camera.y), absolute(to_camera.z)};
-    probes->slack = add_scaled(transformed(&spread, in_object.slack), displacement_bound,
-                               make_vec3(norm(to_camera.x), norm(to_camera.y), norm(to_camera.z)));
-    if (displacement_bound > 0)
+    const camera_map map = {{transformed_by_transpose(&linear, view->world_to_camera.x),
+                             transformed_by_transpose(&linear, view->world_to_camera.y),
+                             transformed_by_transpose(&linear, view->world_to_camera.z)},
+                            offset};
+    return map;
+}
+
+SHARED vec3 point_in_camera(const camera_map *map, vec3 point) {
+    return plus(transformed(&map->linear, point), map->offset);
+}
+
+SHARED vec3 slack_in_camera(const camera_map *map, vec3 slack, float reach) {
+    const matrix3 *linear = &map->linear;
+    const matrix3 spread = {absolute(linear->x), absolute(linear->y), absolute(linear->z)};
+    return add_scaled(transformed(&spread, slack), reach,
+                      make_vec3(norm(linear->x), norm(linear->y), norm(linear->z)));
+}
+
+/* As visible_weight takes it. */
+SHARED float handedness_of(const float to_world[12], float reach) {
+    const matrix3 linear = linear_part(to_world);
+    if (reach > 0)
         return 0;
     return dot(linear.x, cross(linear.y, linear.z)) < 0 ? -1.0f : 1.0f;
+}
+
+/* The farthest that displacement moves a vertex. */
+SHARED float reach_of_patch(const frame *work, const tessellation_record *tessellation,
+                            const patch *piece) {
+    const displacement_record *displacement = find_displacement(work, piece->material);
+    return tessellation->displacement_bound + (displacement ? displacement->bound : 0);
+}
+
+SHARED float length_scale_of(const instance_record *instance, const patch *piece) {
+    return (piece->flags & CLUSTESS_TILE_SUBFACE ? 2.0f : 1.0f) * instance->rate_scale;
+}
+
+SHARED void probe_in_view(const tessellation_record *tessellation, const patch *piece, float reach,
+                          const float to_world[12], const view_settings *view,
+                          patch_probes *probes) {
+    patch_probes in_object;
+    const vec3 origin = probe_patch(tessellation, piece, &in_object);
+    const camera_map map = map_to_camera(to_world, view, origin);
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 16; i++)
+        probes->at[i / 4][i % 4] = point_in_camera(&map, in_object.at[i / 4][i % 4]);
+    probes->slack = slack_in_camera(&map, in_object.slack, reach);
 }
 
 SHARED patch_demand even_demand(float rate) {
@@ -86,19 +126,37 @@ SHARED patch_demand even_demand(float rate) {
     return demand;
 }
 
+SHARED void scale_demand(patch_demand *demand, float scale) {
+    CLUSTESS_UNROLL
+    for (int i = 0; i < DEMANDS_PER_PATCH; i++)
+        demand->at[i] *= scale;
+}
+
+/* By the demand of a view, which sees the patch with `weight`. */
+SHARED void raise_demand(const dicing_settings *settings, const patch_demand *demand, float weight,
+                         patch_demand *highest) {
+    CLUSTESS_UNROLL
+    for (int i = 0; i < DEMANDS_PER_PATCH; i++) {
+        const float seen = clamped(demand->at[i], 0, settings->max_rate);
+        const float hidden = smaller(seen, settings->hidden_rate);
+        highest->at[i] =
+            larger(weight < 1 ? fmaf(weight, seen - hidden, hidden) : seen, highest->at[i]);
+    }
+}
+
+/* lib/cpu/measure.c gives the same bits from vector registers. */
 SHARED patch_demand demand_of_views(const frame *work, const tessellation_record *tessellation,
-                                    const instance_record *instance, const float to_world[12],
-                                    const patch *piece, float uniform, patch_probes *probes) {
+                                    const instance_record *instance, const patch *piece,
+                                    const float to_world[12], float uniform, patch_probes *probes) {
     const dicing_settings *settings = work->settings;
     const bool is_plain = piece->kind == KIND_PLAIN;
-    const displacement_record *displacement = find_displacement(work, piece->material);
-    const float reach = tessellation->displacement_bound + (displacement ? displacement->bound : 0);
-    const float length_scale =
-        (piece->flags & CLUSTESS_TILE_SUBFACE ? 2.0f : 1.0f) * instance->rate_scale;
+    const float reach = reach_of_patch(work, tessellation, piece);
+    const float length_scale = length_scale_of(instance, piece);
     patch_demand highest = {{0, 0, 0, 0, 0, 0}};
     for (uint32_t number = 0; number < settings->view_count; number++) {
         const view_settings *view = &settings->views[number];
-        const float handedness = probe_in_view(tessellation, piece, reach, to_world, view, probes);
+        probe_in_view(tessellation, piece, reach, to_world, view, probes);
+        const float handedness = handedness_of(to_world, reach);
         /* What is not finite must not ask for the maximum rate, and so starve all others. */
         if (may_be_infinite(probes->at[1][1]))
             continue;
@@ -107,19 +165,11 @@ SHARED patch_demand demand_of_views(const frame *work, const tessellation_record
             demand = demand_from_lengths(view, probes);
             if (settings->flatness > 0 && reach == 0)
                 limit_by_flatness(settings, view, probes, is_plain, &demand);
-            CLUSTESS_UNROLL
-            for (int i = 0; i < DEMANDS_PER_PATCH; i++)
-                demand.at[i] *= length_scale;
+            scale_demand(&demand, length_scale);
         }
         const float weight =
             settings->visibility ? visible_weight(settings, view, probes, piece, handedness) : 1;
-        CLUSTESS_UNROLL
-        for (int i = 0; i < DEMANDS_PER_PATCH; i++) {
-            const float seen = clamped(demand.at[i], 0, settings->max_rate);
-            const float hidden = smaller(seen, settings->hidden_rate);
-            highest.at[i] =
-                larger(weight < 1 ? fmaf(weight, seen - hidden, hidden) : seen, highest.at[i]);
-        }
+        raise_demand(settings, &demand, weight, &highest);
     }
     return highest;
 }
@@ -129,30 +179,43 @@ SHARED bool needs_probes(const dicing_settings *settings) {
     return settings->uniform_rate == 0 || settings->visibility;
 }
 
-/* All 0 if the instance's transform is not finite. Otherwise the interior's demand is above 0,
- * which is how deactivate.h knows that some instance places the patch. `probes` is scratch memory.
- */
-SHARED patch_demand measure_patch(const frame *work, const tessellation_record *tessellation,
-                                  const instance_record *instance, const patch *piece,
-                                  bool is_probed, patch_probes *probes) {
-    const dicing_settings *settings = work->settings;
+/* Only a live transform can fail this: the others were checked when they were set. */
+SHARED bool is_placed(const instance_record *instance) {
     const float *live = instance->live_object_to_world;
     float zero_if_finite = 0;
     CLUSTESS_UNROLL
     for (int i = 0; i < 12; i++)
         zero_if_finite = live ? fmaf(live[i], 0, zero_if_finite) : 0;
-    if (zero_if_finite != 0) {
+    return zero_if_finite == 0;
+}
+
+SHARED const float *transform_of(const instance_record *instance) {
+    return instance->live_object_to_world ? instance->live_object_to_world
+                                          : instance->object_to_world;
+}
+
+SHARED float uniform_rate_of(const dicing_settings *settings, const instance_record *instance) {
+    return clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
+}
+
+/* An interior demand above 0 is how deactivate.h knows that some instance places the patch. */
+SHARED patch_demand marked_as_placed(patch_demand demand) {
+    demand.at[DEMAND_INTERIOR_U] = larger(demand.at[DEMAND_INTERIOR_U], 1e-30f);
+    return demand;
+}
+
+/* `probes` is scratch memory. */
+SHARED patch_demand measure_patch(const frame *work, const tessellation_record *tessellation,
+                                  const instance_record *instance, const patch *piece,
+                                  bool is_probed, patch_probes *probes) {
+    if (!is_placed(instance)) {
         suspect_inactive(work);
         return even_demand(0);
     }
-    const float uniform =
-        clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
-    patch_demand demand = !is_probed ? even_demand(uniform)
-                                     : demand_of_views(work, tessellation, instance,
-                                                       live ? live : instance->object_to_world,
-                                                       piece, uniform, probes);
-    demand.at[DEMAND_INTERIOR_U] = larger(demand.at[DEMAND_INTERIOR_U], 1e-30f);
-    return demand;
+    const float uniform = uniform_rate_of(work->settings, instance);
+    return marked_as_placed(is_probed ? demand_of_views(work, tessellation, instance, piece,
+                                                        transform_of(instance), uniform, probes)
+                                      : even_demand(uniform));
 }
 
 /* A triangle's fourth side is no edge. */

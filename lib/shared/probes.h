@@ -82,6 +82,11 @@ SHARED box probe_plan(const tessellation_record *tessellation, const uint32_t *s
     return bound;
 }
 
+/* Only a plain patch is exactly bicubic. The tests check this margin on real cages. */
+SHARED vec3 slack_of_controls(const patch *piece, box controls) {
+    return times(piece->kind == KIND_PLAIN ? 0 : 0.125f, minus(controls.high, controls.low));
+}
+
 /* Fills `probes` relative to the object-space point that it returns. */
 SHARED vec3 probe_patch(const tessellation_record *tessellation, const patch *piece,
                         patch_probes *probes) {
@@ -94,9 +99,7 @@ SHARED vec3 probe_patch(const tessellation_record *tessellation, const patch *pi
     const box controls =
         is_spline ? probe_spline(tessellation, surface, piece->kind == KIND_CREASED, origin, probes)
                   : probe_plan(tessellation, surface, origin, probes);
-    /* Only a plain patch is exactly bicubic. The tests check this margin on real cages. */
-    probes->slack =
-        times(piece->kind == KIND_PLAIN ? 0 : 0.125f, minus(controls.high, controls.low));
+    probes->slack = slack_of_controls(piece, controls);
     return origin;
 }
 
