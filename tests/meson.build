@@ -9,6 +9,8 @@ checks = declare_dependency(
     'checks',
     'support/check_positions.c', 'support/check_records.c', 'support/check_watertight.c',
     'support/oracle.cpp', 'support/shapes.c', 'support/workloads.c',
+    # The oracle is only calls to OpenSubdiv, whose templates are slow to compile with a sanitizer.
+    cpp_args: '-fno-sanitize=all',
     dependencies: [tool_support, opensubdiv],
   ),
   include_directories: 'support',

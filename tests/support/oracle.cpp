@@ -55,26 +55,41 @@ class BfrEvaluator : public Evaluator {
     void evaluate(face_position at, double position[3]) override {
         if (at.face != face) {
             face = at.face;
-            if (refiner->GetNumFVarChannels())
-                factory.InitFaceVaryingSurface(static_cast<int>(face), &surface, 0);
-            else
-                factory.InitVertexSurface(static_cast<int>(face), &surface);
-            patch_points.resize(static_cast<size_t>(surface.GetNumPatchPoints()));
-            surface.PreparePatchPoints(points[0].at, 3, patch_points[0].at, 3);
+            current = &prepared[face];
+            if (current->patch_points.empty())
+                prepare();
         }
+        const Bfr::Surface<double> &surface = current->surface;
         const double given[2] = {at.u, at.v};
         double uv[2] = {at.u, at.v};
         if (surface.GetParameterization().HasSubFaces())
             surface.GetParameterization().ConvertNormalizedSubFaceToCoord(
                 static_cast<int>(at.subface), given, uv);
-        surface.Evaluate(uv, patch_points[0].at, 3, position);
+        surface.Evaluate(uv, current->patch_points[0].at, 3, position);
     }
 
   private:
+    struct Prepared {
+        Bfr::Surface<double> surface;
+        std::vector<Point> patch_points;
+    };
+
+    void prepare() {
+        Bfr::Surface<double> &surface = current->surface;
+        if (refiner->GetNumFVarChannels())
+            factory.InitFaceVaryingSurface(static_cast<int>(face), &surface, 0);
+        else
+            factory.InitVertexSurface(static_cast<int>(face), &surface);
+        current->patch_points.resize(static_cast<size_t>(surface.GetNumPatchPoints()));
+        surface.PreparePatchPoints(points[0].at, 3, current->patch_points[0].at, 3);
+    }
+
     Refiner refiner;
-    std::vector<Point> points, patch_points;
+    std::vector<Point> points;
     Bfr::RefinerSurfaceFactory<> factory;
-    Bfr::Surface<double> surface;
+    // Preparing a face costs more than its vertices, and tests return to it at every rate.
+    std::map<uint32_t, Prepared> prepared;
+    Prepared *current = nullptr;
     uint32_t face = UINT32_MAX;
 };
 
