@@ -53,6 +53,7 @@ programs = {
   'threads': both,
   'timing': both,
   'patch_bounds': ['cpu'],
+  'demands': ['cpu'],
   'obj': ['cpu'],
 }
 if nvcc.found()
