@@ -38,8 +38,8 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
         parts[PART_UV_SETS + 2 * set] = SPAN_OF(built->uv_sets[set].surfaces);
         parts[PART_UV_SETS + 2 * set + 1] = SPAN_OF(built->uv_sets[set].values);
     }
-    char spare[BYTES_READ_PAST_SURFACE] = {0};
-    parts[PART_SPARE] = (clustess_span){spare, sizeof spare};
+    char zeros[BYTES_READ_PAST_SURFACE] = {0};
+    parts[PART_SPARE] = (clustess_span){zeros, sizeof zeros};
     size_t offsets[PART_COUNT];
     for (int i = 0; i < PART_COUNT; i++)
         offsets[i] = append_to_block(&mesh->table_bytes, parts[i].bytes);
@@ -60,6 +60,11 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
         placed[i] = (char *)mesh->memory + offsets[i];
         TRY(clustess_buffer_upload(mesh->context, placed[i], parts[i].data, parts[i].bytes, NULL,
                                    error));
+        /* Callers copy the whole block, so the gaps are set too. */
+        const size_t end = offsets[i] + parts[i].bytes;
+        if (i + 1 < PART_COUNT && end < offsets[i + 1])
+            TRY(clustess_buffer_upload(mesh->context, (char *)mesh->memory + end, zeros,
+                                       offsets[i + 1] - end, NULL, error));
     }
     mesh->tables = (mesh_tables){.words = mesh->memory,
                                  .patches = placed[PART_PATCHES],

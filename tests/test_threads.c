@@ -75,12 +75,14 @@ static host_cage make_large_cage(void) {
     return cage;
 }
 
-/* The ledger has no lock, so TSan would see calls that overlap. Zeros make gaps in tables equal. */
-static void *allocate_zeros(void *book, size_t bytes) {
-    return grant_allocation(book) ? calloc(bytes, 1) : NULL;
+/* The ledger has no lock, so TSan would see calls that overlap. The dirt differs from call to call,
+ * which shows any byte of the tables that is left unset. */
+static void *allocate_dirty(void *book, size_t bytes) {
+    void *memory = grant_allocation(book) ? malloc(bytes) : NULL;
+    return memory ? memset(memory, (uint8_t)((ledger *)book)->calls, bytes) : NULL;
 }
 
-static void release_zeros(void *book, void *memory) {
+static void release_dirty(void *book, void *memory) {
     ((ledger *)book)->live--;
     free(memory);
 }
@@ -95,7 +97,7 @@ static clustess_context_options options_with(uint32_t threads, ledger *book) {
     clustess_context_options options = clustess_context_defaults();
     options.backend = CLUSTESS_BACKEND_CPU;
     options.thread_count = threads;
-    options.host_allocator = (clustess_allocator){allocate_zeros, release_zeros, book};
+    options.host_allocator = (clustess_allocator){allocate_dirty, release_dirty, book};
     return options;
 }
 

@@ -117,6 +117,7 @@ typedef struct quadrant {
     uint32_t leaf_count;
     uint32_t plan_trees; /* how many of the plan's quadrants have source blocks */
     uint32_t is_chain;   /* three leaves a level, coarse to fine; the last level may have four */
+    uint32_t spare;
 } quadrant;
 
 /* How to evaluate every patch that has one neighbourhood. The first stage turns the control points
@@ -129,11 +130,14 @@ typedef struct plan {
     uint32_t probe_weights;  /* [control point][row]: the limit at (i/3, j/3) */
     uint32_t corner_weights; /* [control point][limit, tangent or other tangent]: at each corner */
     uint32_t coarse_weights; /* [control block][row][column]: the limit on the coarse lattice */
+    uint32_t spare[3];
 } plan;
 
 static_assert(sizeof(patch) == 32 && sizeof(quadrant) == 32 && sizeof(plan) == 160 &&
                   sizeof(tree_leaf) == 8,
               "decode.h knows these");
+static_assert(offsetof(quadrant, spare) == 28 && offsetof(plan, spare) == 148,
+              "padding would carry unset bytes into the tables");
 
 /* Tables never change, which lets a GPU read them ahead of other stores. */
 SHARED float_quad table_quad(const float_quad *address) {
