@@ -7,18 +7,20 @@ endif
 
 decode_words = custom_target(input: 'decode.comp', output: 'decode.words', depfile: 'decode.d',
                              command: compile_glsl)
-stand_in = ['cluster_builds.c', 'device_memory.c', 'stand_in.c']
+rig_dependencies = [checks, cmocka, renderer_dep, stb, tinyexr, cuda_runtime]
+rig = static_library('vulkan_rig', 'vulkan_rig.c', dependencies: rig_dependencies)
+stand_in = declare_dependency(link_whole: static_library(
+  'stand_in', 'cluster_builds.c', 'device_memory.c', 'stand_in.c', dependencies: rig_dependencies))
 vulkan_programs = {
   'pictures': [],
-  'glue': decode_words,
+  'glue': declare_dependency(sources: decode_words),
   'clusters': stand_in,
   'glue_allocation': stand_in,
 }
 vulkan_environment.set('CLUSTESS_PATH_TRACER', path_tracer.full_path())
-foreach name, sources : vulkan_programs
-  program = executable('test_' + name, 'test_@0@.c'.format(name), 'vulkan_rig.c', sources,
-                       link_with: test_support,
-                       dependencies: [checks, cmocka, renderer_dep, stb, tinyexr, cuda_runtime])
+foreach name, own_parts : vulkan_programs
+  program = executable('test_' + name, 'test_@0@.c'.format(name), link_with: [rig, test_support],
+                       dependencies: [own_parts, rig_dependencies])
   foreach backend : both
     test('@0@ on @1@'.format(name, backend), program, args: backend,
          suite: backend == 'cpu' ? 'vulkan' : 'cuda', workdir: meson.project_source_root(),
