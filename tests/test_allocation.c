@@ -7,15 +7,6 @@
 #include <cuda_runtime_api.h>
 #endif
 
-static void *allocate_on_host(void *book, size_t bytes) {
-    return grant_allocation(book) ? malloc(bytes) : NULL;
-}
-
-static void release_on_host(void *book, void *memory) {
-    ((ledger *)book)->live--;
-    free(memory);
-}
-
 #ifdef CLUSTESS_HAS_CUDA
 static void *allocate_on_device(void *book, size_t bytes) {
     void *memory = NULL;

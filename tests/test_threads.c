@@ -75,29 +75,18 @@ static host_cage make_large_cage(void) {
     return cage;
 }
 
-/* The ledger has no lock, so TSan would see calls that overlap. The dirt differs from call to call,
- * which shows any byte of the tables that is left unset. */
-static void *allocate_dirty(void *book, size_t bytes) {
-    void *memory = grant_allocation(book) ? malloc(bytes) : NULL;
-    return memory ? memset(memory, (uint8_t)((ledger *)book)->calls, bytes) : NULL;
-}
-
-static void release_dirty(void *book, void *memory) {
-    ((ledger *)book)->live--;
-    free(memory);
-}
-
 static void run_backwards(void *calls, void (*task)(void *, uint32_t), void *data, uint32_t count) {
     ++*(uint32_t *)calls;
     while (count--)
         task(data, count);
 }
 
+/* The ledger has no lock, so TSan would see calls that overlap. */
 static clustess_context_options options_with(uint32_t threads, ledger *book) {
     clustess_context_options options = clustess_context_defaults();
     options.backend = CLUSTESS_BACKEND_CPU;
     options.thread_count = threads;
-    options.host_allocator = (clustess_allocator){allocate_dirty, release_dirty, book};
+    options.host_allocator = (clustess_allocator){allocate_on_host, release_on_host, book};
     return options;
 }
 

@@ -1,9 +1,12 @@
-/* Replaces the program's operator new, which is what OpenSubdiv allocates with. */
+/* Allocations that fail on demand: a host allocator's, and those of the program's operator new,
+ * which is what OpenSubdiv allocates with. */
 #ifndef CLUSTESS_TESTS_FAILING_NEW_H
 #define CLUSTESS_TESTS_FAILING_NEW_H
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,6 +22,18 @@ static inline bool grant_allocation(ledger *book) {
     const bool is_granted = ++book->calls != book->failing_call;
     book->live += is_granted;
     return is_granted;
+}
+
+/* The memory is dirty, and differently from call to call, which shows bytes that are left unset. */
+static inline void *allocate_on_host(void *user, size_t bytes) {
+    ledger *book = (ledger *)user;
+    void *memory = grant_allocation(book) ? malloc(bytes) : NULL;
+    return memory ? memset(memory, (unsigned char)book->calls, bytes) : NULL;
+}
+
+static inline void release_on_host(void *book, void *memory) {
+    ((ledger *)book)->live--;
+    free(memory);
 }
 
 /* For the calling thread; NULL ends it. Meanwhile, what is never deleted is freed by the next call.
