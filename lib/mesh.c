@@ -62,7 +62,7 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
                                    error));
         /* Callers copy the whole block, so the gaps are set too. */
         const size_t end = offsets[i] + parts[i].bytes;
-        if (i + 1 < PART_COUNT && end < offsets[i + 1])
+        if (i + 1 < PART_COUNT)
             TRY(clustess_buffer_upload(mesh->context, (char *)mesh->memory + end, zeros,
                                        offsets[i + 1] - end, NULL, error));
     }
