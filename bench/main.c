@@ -1,5 +1,6 @@
 /* Times whole frames, and checks the output that it timed. docs/performance.md describes them. */
 #include "bfr.h"
+#include "check.h"
 #include "gpu.h"
 #include "measure.h"
 #include "shapes.h"
@@ -11,15 +12,15 @@
 
 enum {
     MICRO_TRIANGLES = 1 << 24,
-    ATTRIBUTES = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS | CLUSTESS_BUDGET_PREVIOUS_VERTICES
+    SHADING = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS,
+    EVERYTHING = SHADING | CLUSTESS_BUDGET_PREVIOUS_VERTICES
 };
 
 typedef enum workload_flags {
-    DISPLACED = 1,
-    MIXED = 2,
-    AS_GRAPH = 4,
-    ABLATED = 8,
-    BY_BFR = 16
+    MIXED = 1, /* all the real cages, under a camera */
+    AS_GRAPH = 2,
+    ABLATED = 4,
+    BY_BFR = 8
 } workload_flags;
 
 typedef struct workload {
@@ -28,29 +29,45 @@ typedef struct workload {
     int32_t copies; /* 0: enough for MICRO_TRIANGLES */
     uint32_t rate;  /* 0: from the camera */
     uint32_t flags, outputs;
-    uint32_t cpu_threads; /* 0: on the GPU, if there is one */
+    map_name map;
+    clustess_scheme scheme; /* of mixed cages */
+    uint32_t cpu_threads;   /* 0: on the GPU, if there is one */
 } workload;
 
+#define REPEATED(cage_, copies_, rate_) .cage = (cage_), .copies = (copies_), .rate = (rate_)
+#define TWICE_MIXED .flags = MIXED, .copies = 2
 #define MICRO(name, cage)                                                                          \
-    {"micro-" name "-4", cage, 0, 4, 0, 0, 0}, {"micro-" name "-16", cage, 0, 16, 0, 0, 0}, {      \
-        "micro-" name "-64", cage, 0, 64, 0, 0, 0                                                  \
+    {"micro-" name "-4", REPEATED(cage, 0, 4)}, {"micro-" name "-16", REPEATED(cage, 0, 16)}, {    \
+        "micro-" name "-64", REPEATED(cage, 0, 64)                                                 \
     }
 
 static const workload workloads[] = {
-    {"torus-32", CAGE_TORUS, 27, 32, 0, 0, 0},
-    {"torus-16", CAGE_TORUS, 110, 16, 0, 0, 0},
-    {"car-32", CAGE_CAR, 28, 32, 0, 0, 0},
-    {"car-16", CAGE_CAR, 112, 16, 0, 0, 0},
-    {"car-adaptive", CAGE_CAR, ADAPTIVE_CARS, 0, 0, 0, 0},
-    {"car-8", CAGE_CAR, 446, 8, 0, 0, 0},
-    {"car-4", CAGE_CAR, 1786, 4, 0, 0, 0},
-    {"car-displaced", CAGE_CAR, 112, 16, DISPLACED, 0, 0},
-    {"car-attributes", CAGE_CAR, 112, 16, 0, ATTRIBUTES, 0},
-    {"car-displaced-normals", CAGE_CAR, 112, 16, DISPLACED, CLUSTESS_BUDGET_NORMALS, 0},
-    {"mixed", CAGE_CAR, 0, 0, MIXED, 0, 0},
-    {"one-car-graph", CAGE_CAR, 1, 8, AS_GRAPH, 0, 0},
-    {"tenth-of-car-8", CAGE_CAR, 45, 8, 0, 0, 0},
-    {"ablation", CAGE_CAR, 112, 16, ABLATED, 0, 0},
+    {"mixed", TWICE_MIXED},
+    {"mixed-displaced", TWICE_MIXED, .map = MAP_HEIGHTS},
+    {"mixed-displaced-normals", TWICE_MIXED, .map = MAP_HEIGHTS,
+     .outputs = CLUSTESS_BUDGET_NORMALS},
+    {"mixed-everything", TWICE_MIXED, .map = MAP_HEIGHTS, .outputs = EVERYTHING},
+    {"mixed-attributes", TWICE_MIXED, .outputs = EVERYTHING},
+    {"mixed-vector", TWICE_MIXED, .map = MAP_VECTORS},
+    {"mixed-indices", TWICE_MIXED, .outputs = CLUSTESS_BUDGET_INDICES},
+    {"mixed-loop", TWICE_MIXED, .scheme = CLUSTESS_SCHEME_LOOP},
+    {"mixed-loop-displaced", TWICE_MIXED, .scheme = CLUSTESS_SCHEME_LOOP, .map = MAP_HEIGHTS},
+    {"mixed-flat-displaced", TWICE_MIXED, .scheme = CLUSTESS_SCHEME_BILINEAR, .map = MAP_HEIGHTS},
+    {"mixed-crowd", .flags = MIXED, .copies = 100},
+    {"torus-32", REPEATED(CAGE_TORUS, 27, 32)},
+    {"torus-16", REPEATED(CAGE_TORUS, 110, 16)},
+    {"car-32", REPEATED(CAGE_CAR, 28, 32)},
+    {"car-16", REPEATED(CAGE_CAR, 112, 16)},
+    {"car-adaptive", REPEATED(CAGE_CAR, ADAPTIVE_CARS, 0)},
+    {"car-9", REPEATED(CAGE_CAR, 353, 9)},
+    {"car-8", REPEATED(CAGE_CAR, 446, 8)},
+    {"car-7", REPEATED(CAGE_CAR, 583, 7)},
+    {"car-5", REPEATED(CAGE_CAR, 1143, 5)},
+    {"car-4", REPEATED(CAGE_CAR, 1786, 4)},
+    {"car-displaced", REPEATED(CAGE_CAR, 112, 16), .map = MAP_SMALL},
+    {"one-car-graph", REPEATED(CAGE_CAR, 1, 8), .flags = AS_GRAPH},
+    {"tenth-of-car-8", REPEATED(CAGE_CAR, 45, 8)},
+    {"ablation", REPEATED(CAGE_CAR, 112, 16), .flags = ABLATED},
     MICRO("plain", CAGE_TORUS),
     MICRO("border", CAGE_BORDER),
     MICRO("crease", CAGE_CREASE),
@@ -60,10 +77,13 @@ static const workload workloads[] = {
     MICRO("valence12", CAGE_VALENCE_12),
     MICRO("semisharp", CAGE_SEMI_SHARP),
     MICRO("loop", CAGE_LOOP),
-    {"cpu-one-car-bfr", CAGE_CAR, 1, 16, BY_BFR, 0, 1},
-    {"cpu-one-car", CAGE_CAR, 1, 16, 0, 0, 1},
-    {"cpu-1-thread", CAGE_CAR, 16, 16, 0, 0, 1},
-    {"cpu-16-threads", CAGE_CAR, 16, 16, 0, 0, 16}};
+    {"cpu-one-car-bfr", REPEATED(CAGE_CAR, 1, 16), .flags = BY_BFR, .cpu_threads = 1},
+    {"cpu-one-car", REPEATED(CAGE_CAR, 1, 16), .cpu_threads = 1},
+    {"cpu-character", REPEATED(CAGE_CHARACTER, 1, 8), .cpu_threads = 1},
+    {"cpu-character-shaded", REPEATED(CAGE_CHARACTER, 1, 8), .map = MAP_HEIGHTS, .outputs = SHADING,
+     .cpu_threads = 1},
+    {"cpu-1-thread", REPEATED(CAGE_CAR, 16, 16), .cpu_threads = 1},
+    {"cpu-16-threads", REPEATED(CAGE_CAR, 16, 16), .cpu_threads = 16}};
 
 typedef struct benchmark {
     const char *folder;
@@ -72,10 +92,15 @@ typedef struct benchmark {
 } benchmark;
 
 static subject make_subject(const workload *chosen, const char *folder) {
-    subject what = {
-        .rate = chosen->rate, .outputs = chosen->outputs, .is_culled = chosen->flags & MIXED};
+    subject what = {.object_count = 1,
+                    .rate = chosen->rate,
+                    .outputs = chosen->outputs,
+                    .map = chosen->map,
+                    .amplitude = chosen->map == MAP_NONE ? 0 : 0.002f,
+                    .is_culled = chosen->flags & MIXED};
     if (chosen->flags & MIXED) {
-        add_mixed_cages(&what, folder);
+        add_real_cages(&what, folder, chosen->scheme);
+        what.object_count = (uint32_t)chosen->copies * (uint32_t)what.cages.count;
         return what;
     }
     host_cage one = make_named_cage(chosen->cage, folder);
@@ -85,7 +110,7 @@ static subject make_subject(const workload *chosen, const char *folder) {
            repeat_cage(&one, chosen->copies
                                  ? chosen->copies
                                  : (int32_t)((MICRO_TRIANGLES + triangles - 1) / triangles)));
-    what.amplitude = chosen->flags & DISPLACED ? 0.002f * cage_diagonal(&one) : 0;
+    what.amplitude *= cage_diagonal(&one);
     release_cage(&one);
     return what;
 }

@@ -13,6 +13,8 @@ static void write_on_cpu(void *data, void *stream) {
     (void)stream;
     const written_span *self = data;
     const size_t share = self->span.bytes / (size_t)self->threads;
+    if (!share)
+        return;
 #pragma omp parallel for num_threads(self->threads)
     for (size_t i = 0; i < (size_t)self->threads; i++)
         memset((char *)self->span.data + i * share, 0x5a, share);
@@ -68,9 +70,10 @@ result measure_trial(trial *self, uint32_t threads, bool as_graph) {
     result found = {.device = clustess_context_device_name(self->context),
                     .build_ms = self->build_ms,
                     .resident_bytes = self->resident_bytes};
-    for (size_t i = 0; i < self->what->cages.count; i++)
-        found.faces +=
-            self->what->cages.items[i].face_sizes.count - self->what->cages.items[i].holes.count;
+    for (uint32_t object = 0; object < self->what->object_count; object++) {
+        const host_cage *cage = &self->what->cages.items[object % self->what->cages.count];
+        found.faces += cage->face_sizes.count - cage->holes.count;
+    }
     time_stages(self, found.stages);
     clustess_counts counts;
     require_ok(clustess_buffer_download(self->context, &counts, self->output.counts.data,
@@ -84,7 +87,11 @@ result measure_trial(trial *self, uint32_t threads, bool as_graph) {
     clustess_buffer_destroy(self->context, floor.data);
 
     /* So that a check sees only what the timed frames wrote. */
-    (void)time_writing(self, self->output.vertices, threads);
+    const clustess_output *output = &self->output;
+    const clustess_span written[] = {output->vertices, output->previous_vertices, output->normals,
+                                     output->uvs[0], output->indices};
+    for (size_t i = 0; i < COUNT_OF(written); i++)
+        (void)time_writing(self, written[i], threads);
     found.frame = time_frames(self, as_graph);
     return found;
 }

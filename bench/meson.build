@@ -10,7 +10,8 @@ endif
 # The library's own objects, so that the ablations' kernels share its CUDA runtime.
 bench = executable(
   'clustess-bench',
-  'bfr.cpp', 'main.c', 'measure.c', 'report.c', 'subjects.c', 'timer.c', 'trial.c', gpu_parts,
+  'bfr.cpp', 'check.c', 'main.c', 'measure.c', 'report.c', 'subjects.c', 'timer.c', 'trial.c',
+  gpu_parts,
   link_whole: library_parts,
   c_args: nvcc.found() ? '-DCLUSTESS_HAS_CUDA' : [],
   dependencies: [checks, cuda_runtime, openmp, opensubdiv, threads],

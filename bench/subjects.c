@@ -53,6 +53,8 @@ host_cage make_named_cage(cage_name name, const char *folder) {
         return make_torus(TORUS_SIDE);
     case CAGE_CAR:
         return read_cage(folder, "osd_car.obj");
+    case CAGE_CHARACTER:
+        return read_cage(folder, "mh_base.obj");
     case CAGE_BORDER:
         return make_band();
     case CAGE_CREASE:
@@ -77,28 +79,26 @@ static int is_obj(const struct dirent *entry) {
     return extension && strcmp(extension, ".obj") == 0;
 }
 
-/* Gives it a diagonal of 1, and a sway that depends on its place in the grid. */
-static void pose_cage(host_cage *cage, size_t place, size_t columns) {
-    const float scale = 1 / cage_diagonal(cage);
-    move_cage(cage, scale,
-              point_sum((point){0, 0, 0}, -scale, centre_of_bounds(cage_bounds(cage))));
-    for (size_t i = 0; i < cage->points.count; i++)
-        cage->points.items[i].x += 0.03f * sinf(6 * cage->points.items[i].y + (float)place);
-    const size_t row = place / columns;
-    move_cage(cage, 1, (point){(float)(place % columns), 0, (float)row});
-}
-
-void add_mixed_cages(subject *what, const char *folder) {
+void add_real_cages(subject *what, const char *folder, clustess_scheme scheme) {
     struct dirent **entries = NULL;
     const int found = scandir(folder, &entries, is_obj, alphasort);
     require(found > 0 ||
             COMPLAIN(&failure, "%.120s: %s", folder, found ? strerror(errno) : "no OBJ files"));
-    const size_t count = (size_t)found, columns = (size_t)ceil(sqrt(2.0 * found));
-    for (size_t place = 0; place < 2 * count; place++) {
-        APPEND(what->cages, read_cage(folder, entries[place % count]->d_name));
-        pose_cage(&what->cages.items[place], place, columns);
-    }
-    for (size_t i = 0; i < count; i++)
+    for (int i = 0; i < found; i++) {
+        host_cage cage = read_cage(folder, entries[i]->d_name);
+        if (scheme != CLUSTESS_SCHEME_CATMULL_CLARK) {
+            const host_cage triangles = triangulate_cage(&cage);
+            release_cage(&cage);
+            cage = triangles;
+        }
+        cage.scheme = scheme;
+        for (size_t face = 0; face < cage.materials.count; face++)
+            cage.materials.items[face] = 0; /* the one that is displaced */
+        const float scale = 1 / cage_diagonal(&cage);
+        move_cage(&cage, scale,
+                  point_sum((point){0, 0, 0}, -scale, centre_of_bounds(cage_bounds(&cage))));
+        APPEND(what->cages, cage);
         free(entries[i]);
+    }
     free(entries);
 }

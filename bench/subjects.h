@@ -7,6 +7,7 @@
 typedef enum cage_name {
     CAGE_TORUS,
     CAGE_CAR,
+    CAGE_CHARACTER,
     CAGE_BORDER, /* in this and all later ones, every patch is of the one type */
     CAGE_CREASE,
     CAGE_VALENCE_3,
@@ -17,10 +18,11 @@ typedef enum cage_name {
     CAGE_LOOP
 } cage_name;
 
-/* `folder` holds OBJ cages, osd_car.obj among them. */
+/* `folder` holds OBJ cages, osd_car.obj and mh_base.obj among them. */
 host_cage make_named_cage(cage_name name, const char *folder);
 
-/* Two copies of every cage in `folder`, of one size, each in a pose of its own. */
-void add_mixed_cages(subject *what, const char *folder);
+/* Every cage in `folder`, centred and with a diagonal of 1. For Loop and bilinear, its faces are
+ * fanned into triangles. */
+void add_real_cages(subject *what, const char *folder, clustess_scheme scheme);
 
 #endif

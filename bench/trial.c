@@ -1,14 +1,9 @@
 #include "trial.h"
 
-#include "checks.h"
 #include "timer.h"
 #include "workloads.h"
 
 #include <stdlib.h>
-
-enum {
-    ORACLE_TILES = 6000 /* about this many of a frame are compared with OpenSubdiv */
-};
 
 clustess_error failure;
 
@@ -23,57 +18,97 @@ void require_ok(clustess_status status) {
     require(status == CLUSTESS_OK);
 }
 
-static void displace_by_waves(const trial *self, float amplitude) {
-    enum {
-        SIDE = 2048
-    };
-    uint16_t *texels = allocate_zeroed((size_t)SIDE * SIDE, sizeof *texels);
+host_cage posed_cage(const subject *what, uint32_t object, bool is_previous) {
+    const host_cage *rest = &what->cages.items[object % what->cages.count];
+    const uint32_t columns = (uint32_t)ceil(sqrt(what->object_count)), row = object / columns;
+    host_cage posed = *rest;
+    posed.points.items = allocate_zeroed(rest->points.count, sizeof(point));
+    for (size_t i = 0; i < rest->points.count; i++) {
+        const point at = rest->points.items[i];
+        const float sway = is_previous ? 0.03f * sinf(6 * at.y + (float)object) : 0;
+        posed.points.items[i] =
+            point_sum(at, 1, (point){(float)(object % columns) + sway, 0, (float)row});
+    }
+    return posed;
+}
+
+static void displace_by_waves(const trial *self) {
+    const uint32_t side = self->what->map == MAP_SMALL ? 2048 : 4096,
+                   channels = self->what->map == MAP_VECTORS ? 3 : 1;
+    uint16_t *texels = allocate_zeroed((size_t)side * side * channels, sizeof *texels);
     const double turn = 2 * acos(-1);
-    for (int y = 0; y < SIDE; y++)
-        for (int x = 0; x < SIDE; x++)
-            texels[y * SIDE + x] =
-                (uint16_t)lrint(32768 + 30000 * sin(turn * x / 64) * cos(turn * y / 128));
-    const clustess_image image = {sizeof image,           texels, 0, SIDE, SIDE,
-                                  CLUSTESS_TEXEL_UNORM16, 1,      0, 0};
+#pragma omp parallel for
+    for (size_t i = 0; i < (size_t)side * side * channels; i++) {
+        const size_t x = i / channels % side + 16 * (i % channels), y = i / channels / side;
+        texels[i] = (uint16_t)lrint(32768 + 30000 * sin(turn * (double)x / 64) *
+                                                cos(turn * (double)y / 128));
+    }
+    const clustess_image image = {sizeof image,           texels,   0, side, side,
+                                  CLUSTESS_TEXEL_UNORM16, channels, 0, 0};
     clustess_displacement displacement = clustess_displacement_defaults();
-    displacement.scale = amplitude;
+    displacement.scale = self->what->amplitude;
+    if (self->what->map == MAP_VECTORS)
+        displacement.kind = CLUSTESS_DISPLACE_TANGENT_SPACE;
     require_ok(clustess_map_create(self->context, &image, 1, &displacement.map, &failure));
     require_ok(clustess_scene_set_displacement(self->scene, 0, &displacement, &failure));
     clustess_map_destroy(displacement.map);
     free(texels);
 }
 
-static void add_cage(trial *self, const host_cage *cage) {
+static clustess_mesh *build_mesh(trial *self, const host_cage *cage) {
     clustess_cage topology = describe_cage(cage);
-    if (self->what->amplitude == 0 && !self->what->outputs)
+    if (self->what->map == MAP_NONE && !(self->what->outputs & CLUSTESS_BUDGET_UVS))
         topology.uv_set_count = 0;
-    clustess_tessellation tessellation = clustess_tessellation_defaults();
+    clustess_mesh *mesh = NULL;
     const double start = now_ms();
-    require_ok(clustess_mesh_create(self->context, &topology, &tessellation.mesh, &failure));
+    require_ok(clustess_mesh_create(self->context, &topology, &mesh, &failure));
     self->build_ms += now_ms() - start;
     clustess_mesh_info info = clustess_mesh_info_defaults();
-    require_ok(clustess_mesh_get_info(tessellation.mesh, &info, &failure));
+    require_ok(clustess_mesh_get_info(mesh, &info, &failure));
     self->resident_bytes += info.table_bytes;
+    return mesh;
+}
 
-    const size_t bytes = cage->points.count * sizeof(point);
+static const float *upload_points(trial *self, uint32_t object, bool is_previous) {
+    const host_cage cage = posed_cage(self->what, object, is_previous);
+    const size_t bytes = cage.points.count * sizeof(point);
     void *points = NULL;
     require_ok(clustess_buffer_create(self->context, bytes, &points, &failure));
     require_ok(
-        clustess_buffer_upload(self->context, points, cage->points.items, bytes, NULL, &failure));
+        clustess_buffer_upload(self->context, points, cage.points.items, bytes, NULL, &failure));
     APPEND(self->points, points);
-    tessellation.points = points;
-    clustess_instance instance = clustess_instance_defaults();
-    require_ok(clustess_scene_add_tessellation(self->scene, &tessellation, &instance.tessellation,
-                                               &failure));
-    require_ok(clustess_scene_add_instance(self->scene, &instance, NULL, &failure));
-    clustess_mesh_destroy(tessellation.mesh);
+    free(cage.points.items);
+    return points;
+}
+
+static void add_objects(trial *self) {
+    const subject *what = self->what;
+    LIST(clustess_mesh *) meshes = {0};
+    for (uint32_t object = 0; object < what->object_count; object++) {
+        if (object < what->cages.count)
+            APPEND(meshes, build_mesh(self, &what->cages.items[object]));
+        clustess_tessellation tessellation = clustess_tessellation_defaults();
+        tessellation.mesh = meshes.items[object % what->cages.count];
+        tessellation.points = upload_points(self, object, false);
+        if (what->outputs & CLUSTESS_BUDGET_PREVIOUS_VERTICES)
+            tessellation.previous_points = upload_points(self, object, true);
+        clustess_instance instance = clustess_instance_defaults();
+        require_ok(clustess_scene_add_tessellation(self->scene, &tessellation,
+                                                   &instance.tessellation, &failure));
+        require_ok(clustess_scene_add_instance(self->scene, &instance, NULL, &failure));
+    }
+    for (size_t i = 0; i < meshes.count; i++)
+        clustess_mesh_destroy(meshes.items[i]);
+    free(meshes.items);
 }
 
 static bounds bounds_of_subject(const subject *what) {
-    bounds all = cage_bounds(&what->cages.items[0]);
-    for (size_t i = 1; i < what->cages.count; i++) {
-        const bounds more = cage_bounds(&what->cages.items[i]);
-        all = bounds_of((point[]){all.low, all.high, more.low, more.high}, 4);
+    bounds all = {0};
+    for (uint32_t object = 0; object < what->object_count; object++) {
+        const host_cage cage = posed_cage(what, object, false);
+        const bounds more = cage_bounds(&cage);
+        all = object ? bounds_of((point[]){all.low, all.high, more.low, more.high}, 4) : more;
+        free(cage.points.items);
     }
     return all;
 }
@@ -87,8 +122,7 @@ static void settle_dicing(const trial *self) {
     what->view = clustess_view_defaults();
     what->view.width *= what->is_culled ? 2 : 1;
     what->view.height *= what->is_culled ? 2 : 1;
-    what->dicing.visibility =
-        what->is_culled ? CLUSTESS_HIDE_OUTSIDE_FRUSTUM | CLUSTESS_HIDE_BACK_FACING : 0;
+    what->dicing.visibility = what->is_culled ? what->dicing.visibility : 0;
     require_ok(clustess_scene_commit(self->scene, NULL, &failure));
     require_ok(tune_adaptive_dicing(self->scene, bounds_of_subject(what), &what->view,
                                     &what->dicing, &failure));
@@ -99,8 +133,9 @@ static void fit_budget(trial *self) {
     budget.flags = self->what->outputs;
     require_ok(clustess_scene_set_dicing(self->scene, &self->what->dicing, NULL, &failure));
     require_ok(clustess_scene_commit(self->scene, NULL, &failure));
-    require_ok(clustess_scene_measure(self->scene, &budget.limits, NULL, &failure));
-    budget.limits.bytes = 0; /* they were counted without the outputs */
+    clustess_amounts demand;
+    require_ok(clustess_scene_measure(self->scene, &demand, NULL, &failure));
+    budget.limits.triangles = demand.triangles * 4 / 3; /* a renderer leaves room */
     require_ok(clustess_scene_set_budget(self->scene, &budget, &failure));
     const double start = now_ms();
     require_ok(clustess_scene_commit(self->scene, NULL, &failure));
@@ -118,10 +153,9 @@ trial start_trial(subject *what, clustess_backend backend, uint32_t threads) {
     options.thread_count = threads;
     require_ok(clustess_context_create(&options, &self.context, &failure));
     require_ok(clustess_scene_create(self.context, &self.scene, &failure));
-    for (size_t i = 0; i < what->cages.count; i++)
-        add_cage(&self, &what->cages.items[i]);
-    if (what->amplitude > 0)
-        displace_by_waves(&self, what->amplitude);
+    add_objects(&self);
+    if (what->map != MAP_NONE)
+        displace_by_waves(&self);
     if (!what->dicing.struct_size)
         settle_dicing(&self);
     fit_budget(&self);
@@ -129,7 +163,6 @@ trial start_trial(subject *what, clustess_backend backend, uint32_t threads) {
 }
 
 void end_trial(trial *self) {
-    release_frame(&self->reference);
     clustess_output_destroy(self->context, &self->output);
     clustess_scene_destroy(self->scene);
     for (size_t i = 0; i < self->points.count; i++)
@@ -146,54 +179,4 @@ void release_subject(subject *what) {
 
 void run_frame(const trial *self, void *stream) {
     require_ok(clustess_scene_tessellate(self->scene, &self->output, stream, &failure));
-}
-
-static bool matches_the_cpu(trial *self, const host_frame *frame, clustess_error *error) {
-    if (!self->reference.vertices) {
-        trial cpu = start_trial(self->what, CLUSTESS_BACKEND_CPU, 0);
-        run_frame(&cpu, NULL);
-        require(download_frame(cpu.context, &cpu.output, &self->reference, &failure));
-        end_trial(&cpu);
-    }
-    const float tolerance =
-        2e-6f * cage_diagonal(&self->what->cages.items[0]) + 1e-3f * self->what->amplitude;
-    return check_same_frame(frame, &self->reference, tolerance, error);
-}
-
-static bool keeps_promises(const subject *what, const host_frame *frame, uint32_t index,
-                           bool checks_borders, clustess_error *error) {
-    const host_cage *cage = &what->cages.items[index];
-    clustess_cage topology = describe_cage(cage);
-    topology.uv_set_count = 0;
-    const diced_cage diced = {frame, index, cage, create_oracle(&topology)};
-    const uint32_t stride = (uint32_t)(frame->counts.used.tiles / ORACLE_TILES) | 1;
-    const bool holds =
-        checks_borders ? check_watertight(diced, error)
-                       : check_on_limit_surface(
-                             diced, stride, 1e-5 * cage_diagonal(cage) + what->amplitude, error);
-    destroy_oracle(diced.reference);
-    return holds;
-}
-
-void check_last_frame(trial *self) {
-    host_frame frame = {0};
-    require(download_frame(self->context, &self->output, &frame, &failure));
-    const bool is_cpu = clustess_context_backend(self->context) == CLUSTESS_BACKEND_CPU;
-    const uint32_t checks = 2 + 2 * (uint32_t)self->what->cages.count;
-    clustess_error *errors = allocate_zeroed(checks, sizeof *errors);
-#pragma omp parallel for schedule(dynamic)
-    for (uint32_t i = 0; i < checks; i++) {
-        const bool holds = i == 0 ? is_cpu || matches_the_cpu(self, &frame, &errors[i])
-                           : i == 1
-                               ? check_records(&frame, &errors[i])
-                               : keeps_promises(self->what, &frame, i / 2 - 1, i % 2, &errors[i]);
-        if (holds)
-            errors[i].message[0] = 0;
-    }
-    for (uint32_t i = 0; i < checks; i++) {
-        failure = errors[i];
-        require(!failure.message[0]);
-    }
-    free(errors);
-    release_frame(&frame);
 }

@@ -4,23 +4,35 @@
 
 #include "complaint.h"
 #include "host_cage.h"
-#include "host_frame.h"
 
 extern clustess_error failure;
 
 void require(bool holds);
 void require_ok(clustess_status status);
 
+typedef enum map_name {
+    MAP_NONE,
+    MAP_SMALL, /* heights, 2048 texels a side */
+    MAP_HEIGHTS,
+    MAP_VECTORS /* in tangent space */
+} map_name;
+
 /* What a scene holds and asks for, whichever back end runs it. */
 typedef struct subject {
-    LIST(host_cage) cages; /* each is its own mesh, tessellation and instance */
-    uint32_t rate;         /* 0: from a camera, with the pixel size that gives the usual load */
-    uint32_t outputs;      /* clustess_budget_flags */
+    LIST(host_cage) cages; /* each is one mesh */
+    /* Tessellations, which take the cages in turn. They lie on a square x-z grid of step 1. */
+    uint32_t object_count;
+    uint32_t rate;    /* 0: from a camera, with the pixel size that gives the usual load */
+    uint32_t outputs; /* clustess_budget_flags */
+    map_name map;
     float amplitude;
-    bool is_culled; /* at 3840×2160, with the frustum and back-facing tests */
+    bool is_culled; /* at 3840×2160, with the default visibility tests */
     clustess_view view;
     clustess_dicing dicing; /* the first trial settles it */
 } subject;
+
+/* A tessellation's cage, in this frame or the last. Free its points; the rest is the subject's. */
+host_cage posed_cage(const subject *what, uint32_t object, bool is_previous);
 
 typedef struct trial {
     subject *what;
@@ -30,7 +42,6 @@ typedef struct trial {
     clustess_output output;
     double build_ms;
     uint64_t resident_bytes; /* tables and scratch */
-    host_frame reference;    /* the CPU's, once a check has needed it */
 } trial;
 
 /* 0 threads is one for each processor. */
@@ -39,9 +50,5 @@ void end_trial(trial *self);
 void release_subject(subject *what);
 
 void run_frame(const trial *self, void *stream);
-
-/* The last frame's records, every border, a sample of tiles against OpenSubdiv, and on CUDA every
- * vertex against the CPU. */
-void check_last_frame(trial *self);
 
 #endif

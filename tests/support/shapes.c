@@ -152,14 +152,27 @@ void project_uvs(host_cage *cage, float scale, float offset) {
     add_uv_set(cage, set);
 }
 
+static void fan_indices(const index_list *face_sizes, const index_list *from, index_list *to) {
+    const int32_t *face = from->items;
+    to->count = 0;
+    for (size_t number = 0; number < face_sizes->count; face += face_sizes->items[number++]) {
+        for (int32_t i = 2; i < face_sizes->items[number]; i++) {
+            APPEND(*to, face[0]);
+            APPEND(*to, face[i - 1]);
+            APPEND(*to, face[i]);
+        }
+    }
+}
+
 host_cage triangulate_cage(const host_cage *cage) {
     host_cage made = repeat_cage(cage, 1);
     made.scheme = CLUSTESS_SCHEME_LOOP;
-    made.face_sizes.count = made.face_vertices.count = 0;
-    const int32_t *vertices = cage->face_vertices.items;
-    for (size_t face = 0; face < cage->face_sizes.count; vertices += cage->face_sizes.items[face++])
-        for (int32_t i = 2; i < cage->face_sizes.items[face]; i++)
-            add_face(&made, (int32_t[]){vertices[0], vertices[i - 1], vertices[i]}, 3);
+    fan_indices(&cage->face_sizes, &cage->face_vertices, &made.face_vertices);
+    if (made.uv_sets.count)
+        fan_indices(&cage->face_sizes, &cage->uv_sets.items[0].indices,
+                    &made.uv_sets.items[0].indices);
+    for (made.face_sizes.count = 0; 3 * made.face_sizes.count < made.face_vertices.count;)
+        APPEND(made.face_sizes, 3);
     return made;
 }
 

@@ -21,7 +21,8 @@ host_cage repeat_cage(const host_cage *cage, int32_t copies);
 
 /* Adds a UV set with no seams: scale × (x, y) + offset at each point. */
 void project_uvs(host_cage *cage, float scale, float offset);
-/* Splits every face of a cage with no UVs into a fan of triangles, for the Loop scheme. */
+/* Splits every face of a cage with no holes into a fan of triangles, for the Loop scheme. It keeps
+ * the first UV set. */
 host_cage triangulate_cage(const host_cage *cage);
 
 void move_cage(host_cage *cage, float scale, point offset);
