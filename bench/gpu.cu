@@ -81,8 +81,8 @@ void restore_kernels(clustess_context *context) {
     swap_kernel(context, &ct_cuda_state::count, clustess::count_kernel());
     swap_kernel(context, &ct_cuda_state::emit, clustess::emit_kernel());
     swap_kernel(context, &ct_cuda_state::records, clustess::records_kernel());
-    swap_kernel(context, &ct_cuda_state::fill_plain, clustess::fill_plain_kernel());
-    swap_kernel(context, &ct_cuda_state::fill_creased, clustess::fill_creased_kernel());
-    swap_kernel(context, &ct_cuda_state::fill_irregular, clustess::fill_irregular_kernel());
-    swap_kernel(context, &ct_cuda_state::fill_coarse, clustess::fill_coarse_kernel());
+    swap_fill(context, FILL_PLAIN, clustess::fill_plain_kernel());
+    swap_fill(context, FILL_CREASED, clustess::fill_creased_kernel());
+    swap_fill(context, FILL_IRREGULAR, clustess::fill_evaluated_kernel(FILL_IRREGULAR));
+    swap_fill(context, FILL_COARSE, clustess::fill_coarse_kernel());
 }

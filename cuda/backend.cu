@@ -64,7 +64,10 @@ clustess_status close_borders(clustess_context *context, const frame *work, bool
     TRY(run(cuda.close_borders, stream, error, *work, 0u));
     if (work->previous_vertices)
         TRY(run(cuda.close_borders, stream, error, previous_pose(work), 0u));
-    return renews_normals ? run(cuda.renew_normals, stream, error, *work) : CLUSTESS_OK;
+    if (!renews_normals)
+        return CLUSTESS_OK;
+    TRY(run(cuda.renew_normals, stream, error, *work));
+    return run(cuda.close_borders, stream, error, normals_as_vertices(work), 0u);
 }
 
 cudaError_t plan_launches(ct_cuda_state &cuda) {
@@ -79,15 +82,9 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
                    {cuda.scan, scan_kernel()},
                    {cuda.emit, emit_kernel()},
                    {cuda.records, records_kernel()},
-                   {cuda.fill_plain, fill_plain_kernel()},
-                   {cuda.fill_creased, fill_creased_kernel()},
-                   {cuda.fill_irregular, fill_irregular_kernel()},
-                   {cuda.fill_coarse, fill_coarse_kernel()},
-                   {cuda.fill_spline_attributes, fill_spline_attributes_kernel()},
-                   {cuda.fill_irregular_attributes, fill_irregular_attributes_kernel()},
-                   {cuda.fill_spline_displaced, fill_spline_displaced_kernel()},
-                   {cuda.fill_irregular_displaced, fill_irregular_displaced_kernel()},
-                   {cuda.fill_general, fill_general_kernel()},
+                   {cuda.fills[FILL_PLAIN], fill_plain_kernel()},
+                   {cuda.fills[FILL_CREASED], fill_creased_kernel()},
+                   {cuda.fills[FILL_COARSE], fill_coarse_kernel()},
                    {cuda.stitch, stitch_kernel()},
                    {cuda.indices, indices_kernel()},
                    {cuda.deactivate, deactivate_kernel()},
@@ -99,6 +96,8 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
     cudaError_t result = cudaSuccess;
     for (const auto &entry : kernels)
         result = result == cudaSuccess ? ct_plan_launch(cuda, entry.kernel, entry.launch) : result;
+    for (uint32_t kind = FILL_WIDE; result == cudaSuccess && kind < FILL_KINDS; kind++)
+        result = ct_plan_launch(cuda, fill_evaluated_kernel(kind), cuda.fills[kind]);
     cuda.scan.blocks = cuda.store_settings.blocks = cuda.store_pyramid_header.blocks = 1;
     // These take no frame, and do not wait by themselves.
     cuda.store_settings.may_start_early = cuda.store_pyramid_header.may_start_early =

@@ -4,8 +4,8 @@
 #define CLUSTESS_COARSE_BATCH_CUH
 
 #include "fill.cuh"
+#include "scatter.cuh"
 #include "shared/coarse.h"
-#include "shared/stores.h"
 #include "warp_items.cuh"
 
 namespace clustess {
@@ -27,8 +27,8 @@ static __device__ __forceinline__ void fill_coarse_batch(const frame &work, cons
     for (uint32_t first = 0; first < total; first += WARP) {
         const uint32_t item = min_u32(first + lane, total - 1), owner = lane_of_item(sum, item);
         const uint32_t index = item - from_lane(sum - size, owner);
-        scatter_vectors(work.vertices, forms[owner].grid.first.vertices + index, total - first,
-                        coarse_vertex(&forms[owner], index), lane);
+        Scatter(forms[owner].grid.first.vertices + index, total - first)
+            .store(work.vertices, coarse_vertex(&forms[owner], index));
     }
 }
 

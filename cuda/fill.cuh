@@ -9,7 +9,7 @@
 namespace clustess {
 
 constexpr uint32_t LANES_PER_BATCHED_JOB = 4, MAX_BATCH = WARP / LANES_PER_BATCHED_JOB;
-constexpr uint32_t QUICK_BATCH_TILES = 16, ATTRIBUTE_BATCH_TILES = 6, SLOW_BATCH_TILES = 2;
+constexpr uint32_t QUICK_BATCH_TILES = 16, SLOW_BATCH_TILES = 4;
 
 static __device__ __forceinline__ team whole_warp() {
     return {lane_in_warp(), WARP};
@@ -29,9 +29,9 @@ static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fi
                                                       uint32_t batch_tiles, Visitor visit) {
     let_next_kernel_start();
     __threadfence();
-    const uint32_t count = work.state->job_counts[fill.queue], warps = threads_in_grid() / WARP;
+    const uint32_t count = work.state->job_counts[fill.order.queue], warps = threads_in_grid() / WARP;
     const auto tiles = static_cast<uint32_t>(work.state->search.used.tiles);
-    const uint32_t tiles_per_job = max_u32(tiles / max_u32(AllJobs(work).count(), 1), 1);
+    const uint32_t tiles_per_job = max_u32(tiles / max_u32(count_all_jobs(work), 1), 1);
     const uint32_t size =
         max_u32(min_u32(min_u32(batch_tiles / tiles_per_job, count / (4 * warps)), MAX_BATCH), 1);
     for (uint32_t batch = blockIdx.x * blockDim.x / WARP + warp_in_block(); batch * size < count;) {
@@ -41,8 +41,8 @@ static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fi
             taken = atomicInc(&work.state->taken_batches[fill.number], count);
         const uint32_t first = batch * size;
         if (batch_tiles < QUICK_BATCH_TILES) // for whichever warp will take it
-            prefetch(work.queues[fill.queue] + min_u32(first + 2 * warps * size, count - 1));
-        visit(work.queues[fill.queue] + first, min_u32(size, count - first));
+            prefetch(work.queues[fill.order.queue] + min_u32(first + 2 * warps * size, count - 1));
+        visit(work.queues[fill.order.queue] + first, min_u32(size, count - first));
         batch = warps + __shfl_sync(ALL_LANES, taken, 0);
     }
     if (thread_in_grid() == 0)
@@ -62,7 +62,7 @@ static __device__ __forceinline__ void for_each_own_job(const frame &work, Fill 
             prefetch(surface + (size_t)5 * (lane_in_warp() % LANES_PER_BATCHED_JOB));
         }
         for (uint32_t i = 0; i < count; i++)
-            visit(job(jobs[i]));
+            visit(jobs + i);
     });
 }
 

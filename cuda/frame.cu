@@ -73,36 +73,20 @@ class FrameLauncher {
                    round);
     }
 
-    void fill_queue(const ct_launch &kernel, const frame &work, job_queue queue) {
-        if (work.queues[queue])
-            launch(kernel, warps_for(work.limits.tiles), work, Fill{queue, fills++});
-    }
-
-    void fill_and_stitch(const frame &work, bool has_own_stages) {
-        const auto enter_own = [&](clustess_stage stage) {
-            if (has_own_stages)
+    void fill_and_stitch(const frame &work) {
+        const fill_list list = list_fills(&work);
+        const fill_order *next = list.items;
+        for (uint32_t stage = CLUSTESS_STAGE_FILL_REGULAR; stage <= CLUSTESS_STAGE_STITCH; stage++) {
+            if (!work.is_previous_pose)
                 enter(stage);
-        };
-        enter_own(CLUSTESS_STAGE_FILL_REGULAR);
-        fill_queue(cuda.fill_plain, work, QUEUE_PLAIN);
-        fill_queue(cuda.fill_creased, work, QUEUE_CREASED);
-        enter_own(CLUSTESS_STAGE_FILL_IRREGULAR);
-        if (!writes_attributes(&work))
-            fill_queue(cuda.fill_irregular, work, QUEUE_IRREGULAR);
-        fill_queue(cuda.fill_coarse, work, QUEUE_COARSE);
-        enter_own(CLUSTESS_STAGE_FILL_SHADED);
-        fill_queue(cuda.fill_general, work, QUEUE_GENERAL);
-        fill_queue(cuda.fill_irregular_displaced, work, QUEUE_DISPLACED_IRREGULAR);
-        fill_queue(cuda.fill_spline_displaced, work, QUEUE_DISPLACED_SPLINE);
-        if (writes_attributes(&work)) {
-            fill_queue(cuda.fill_irregular_attributes, work, QUEUE_COARSE);
-            fill_queue(cuda.fill_irregular_attributes, work, QUEUE_IRREGULAR);
-            fill_queue(cuda.fill_spline_attributes, work, QUEUE_CREASED);
-            fill_queue(cuda.fill_spline_attributes, work, QUEUE_PLAIN);
+            for (; next < list.items + list.count && next->stage == stage; next++)
+                launch(cuda.fills[next->kind], warps_for(work.limits.tiles), work,
+                       Fill{*next, fills++});
         }
-        enter_own(CLUSTESS_STAGE_STITCH);
         if (work.needs_stitch)
             launch(cuda.stitch, warps_for(work.limits.tiles), work, fills++);
+        if (stitches_normals(&work))
+            launch(cuda.stitch, warps_for(work.limits.tiles), normals_as_vertices(&work), fills++);
     }
 
     void fill(const frame &work) {
@@ -112,10 +96,10 @@ class FrameLauncher {
         launch(cuda.emit, warps_for(work.group_count), work);
         enter(CLUSTESS_STAGE_RECORDS);
         launch(cuda.records, work.limits.tiles, work);
-        fill_and_stitch(work, true);
+        fill_and_stitch(work);
         enter(CLUSTESS_STAGE_MOTION);
         if (work.previous_vertices)
-            fill_and_stitch(previous_pose(&work), false);
+            fill_and_stitch(previous_pose(&work));
         enter(CLUSTESS_STAGE_FINISH);
         if (work.indices)
             launch(cuda.indices, warps_for(work.limits.clusters), work);

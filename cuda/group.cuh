@@ -80,7 +80,7 @@ static __device__ __forceinline__ DicedGroup dice_group(const frame &work, uint3
                                grid,
                                0,
                                piece.surface,
-                               queue_of_patch(&work, &piece, &grid),
+                               queue_in_frame(&work, tessellation, index, &piece, &grid),
                                count_max_rate_edges(&rule, &piece, &demand)};
         keys[half] = packing_key(&group.patches[half].grid, &piece);
     }

@@ -37,16 +37,11 @@ ct_kernel close_borders_kernel();
 // These take a `frame` and a `Fill`.
 ct_kernel fill_plain_kernel();
 ct_kernel fill_creased_kernel();
-ct_kernel fill_irregular_kernel();
 ct_kernel fill_coarse_kernel();
-ct_kernel fill_spline_attributes_kernel();
-ct_kernel fill_irregular_attributes_kernel();
-ct_kernel fill_spline_displaced_kernel();
-ct_kernel fill_irregular_displaced_kernel();
-ct_kernel fill_general_kernel();
+ct_kernel fill_evaluated_kernel(uint32_t kind); // FILL_WIDE or any later one
 
 struct Fill {
-    job_queue queue;
+    fill_order order;
     uint32_t number; // in frame_state.taken_batches
 };
 
@@ -122,40 +117,28 @@ static __device__ __forceinline__ uint32_t warp_sum(uint32_t value) {
 }
 #endif
 
-// The jobs of all queues, as one sequence.
-class AllJobs {
-  public:
-    __device__ explicit AllJobs(const frame &work) : work(work) {
-#pragma unroll
-        for (int queue = 0; queue < QUEUE_COUNT; queue++)
-            starts[queue + 1] = starts[queue] + work.state->job_counts[queue];
-    }
+// This lane's queue, if it has one.
+static __device__ __forceinline__ uint32_t count_queued_jobs(const frame &work) {
+    return lane_in_warp() < QUEUE_COUNT ? work.state->job_counts[lane_in_warp()] : 0;
+}
 
-    __device__ uint32_t count() const {
-        return starts[QUEUE_COUNT];
-    }
-
-    __device__ job operator[](uint32_t index) const {
-        const job *found = nullptr;
-#pragma unroll
-        for (int queue = 0; queue < QUEUE_COUNT; queue++)
-            found = index >= starts[queue] ? work.queues[queue] + (index - starts[queue]) : found;
-        return *found;
-    }
-
-  private:
-    const frame &work;
-    uint32_t starts[QUEUE_COUNT + 1] = {};
-};
+static __device__ __forceinline__ uint32_t count_all_jobs(const frame &work) {
+    return warp_sum(count_queued_jobs(work));
+}
 
 // Calls `visit` on every job, with `threads_per_job` threads for each.
 template <class Visitor>
 static __device__ __forceinline__ void for_each_job(const frame &work, uint32_t threads_per_job,
                                                     Visitor visit) {
-    const AllJobs jobs(work);
-    for (uint32_t i = thread_in_grid() / threads_per_job; i < jobs.count();
-         i += threads_in_grid() / threads_per_job)
-        visit(jobs[i]);
+    const uint32_t queued = count_queued_jobs(work);
+    uint32_t index = thread_in_grid() / threads_per_job;
+    for (uint32_t left = __ballot_sync(ALL_LANES, queued); left; left &= left - 1) {
+        const auto queue = static_cast<uint32_t>(__ffs(static_cast<int>(left)) - 1);
+        const uint32_t count = from_lane(queued, queue);
+        for (; index < count; index += threads_in_grid() / threads_per_job)
+            visit(job(work.queues[queue][index]));
+        index -= count;
+    }
 }
 
 } // namespace clustess

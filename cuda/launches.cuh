@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_LAUNCHES_CUH
 #define CLUSTESS_LAUNCHES_CUH
 
-#include "shared/frame.h"
+#include "shared/fills.h"
 
 #include <algorithm>
 
@@ -21,9 +21,7 @@ struct ct_launch {
 struct ct_cuda_state {
     int device, multiprocessors;
     ct_launch begin, measure, measure_uniform, count, allocate, scan, emit, records;
-    ct_launch fill_plain, fill_creased, fill_irregular, fill_coarse, fill_general;
-    ct_launch fill_spline_attributes, fill_irregular_attributes, fill_spline_displaced,
-        fill_irregular_displaced;
+    ct_launch fills[FILL_KINDS];
     ct_launch stitch, indices, deactivate, close_borders, renew_normals;
     ct_launch store_settings, store_pyramid_header, reduce_depth;
 };

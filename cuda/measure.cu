@@ -1,10 +1,31 @@
 // A thread for each patch of each instance raises the demands on the patch's edges and interior.
 #include "kernels.cuh"
-#include "shared/measure.h"
+#include "shared/group_bounds.h"
 
 namespace clustess {
 
+static __device__ __forceinline__ void measure_own_patch(const frame &work, instance_group group,
+                                                         bool is_probed, patch_probes *probes) {
+    const instance_record *instance = &work.instances[group.instance];
+    const tessellation_record *tessellation = &work.tessellations[instance->tessellation];
+    const uint32_t index = group.first_patch + threadIdx.x;
+    if (index >= tessellation->tables.patch_count)
+        return;
+    const patch piece = tessellation->tables.patches[index];
+    const patch_demand demand =
+        measure_patch(&work, tessellation, instance, &piece, is_probed, probes);
+#pragma unroll
+    for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
+        uint32_t &highest = work.demands[demand_index(tessellation, &piece, index, which)];
+        if (which >= DEMAND_INTERIOR_U && tessellation->instance != CLUSTESS_SHARED_TESSELLATION)
+            highest = bits_of_float(demand.at[which]);
+        else if (has_demand(&piece, which))
+            atomicMax(&highest, bits_of_float(demand.at[which]));
+    }
+}
+
 // Settings may change between a graph's replays, so both forms are launched, and one has work.
+// Each lane opens a group, and the block then goes through those that are left.
 template <bool is_probed>
 static __global__ void __launch_bounds__(GROUP_PATCHES, is_probed ? 6 : 16)
     measure(const __grid_constant__ frame work) {
@@ -12,25 +33,15 @@ static __global__ void __launch_bounds__(GROUP_PATCHES, is_probed ? 6 : 16)
     follow_earlier_kernels();
     if (needs_probes(work.settings) != is_probed)
         return;
-    for (uint32_t group = blockIdx.x; group < work.instance_group_count; group += gridDim.x) {
-        const uint32_t number = owner_of_group(work.instance_groups, work.instance_count, group);
-        const instance_record *instance = &work.instances[number];
-        const tessellation_record *tessellation = &work.tessellations[instance->tessellation];
-        const uint32_t index = (group - work.instance_groups[number]) * GROUP_PATCHES + threadIdx.x;
-        if (index >= tessellation->tables.patch_count)
-            continue;
-        const patch piece = tessellation->tables.patches[index];
-        const patch_demand demand = measure_patch(&work, tessellation, instance, &piece, is_probed,
-                                                  &probes[is_probed ? threadIdx.x : 0]);
-#pragma unroll
-        for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
-            uint32_t &highest = work.demands[demand_index(tessellation, &piece, index, which)];
-            if (which >= DEMAND_INTERIOR_U &&
-                tessellation->instance != CLUSTESS_SHARED_TESSELLATION)
-                highest = bits_of_float(demand.at[which]);
-            else if (has_demand(&piece, which))
-                atomicMax(&highest, bits_of_float(demand.at[which]));
-        }
+    for (uint32_t first = blockIdx.x; first < work.instance_group_count; first += WARP * gridDim.x) {
+        const uint32_t number = first + lane_in_warp() * gridDim.x;
+        instance_group own = {};
+        const bool is_open = number < work.instance_group_count &&
+                             open_instance_group(&work, number, is_probed, &own);
+        for (uint32_t left = __ballot_sync(ALL_LANES, is_open); left; left &= left - 1)
+            measure_own_patch(work,
+                              from_lane(own, static_cast<uint32_t>(__ffs(static_cast<int>(left)) - 1)),
+                              is_probed, &probes[is_probed ? threadIdx.x : 0]);
     }
 }
 

@@ -1,5 +1,5 @@
 // Writes the public records and, on request, plain indices.
-#include "kernels.cuh"
+#include "scatter.cuh"
 #include "shared/write_records.h"
 
 namespace clustess {
@@ -10,7 +10,7 @@ static __global__ void write_records(const __grid_constant__ frame work) {
         write_counts(&work);
     // About a lane for each tile, so that neighbouring lanes write neighbouring records.
     const auto tiles = static_cast<uint32_t>(work.state->search.used.tiles);
-    const uint32_t lanes = 1u << bit_width(tiles / max_u32(AllJobs(work).count(), 1) / 2);
+    const uint32_t lanes = 1u << bit_width(tiles / max_u32(count_all_jobs(work), 1) / 2);
     for_each_job(work, lanes, [&](const job &task) {
         write_job_records(&work, &task, {threadIdx.x % lanes, lanes});
     });
@@ -19,9 +19,14 @@ static __global__ void write_records(const __grid_constant__ frame work) {
 static __global__ void write_indices(const __grid_constant__ frame work) {
     follow_earlier_kernels();
     const auto count = static_cast<uint32_t>(work.state->search.used.clusters);
-    for (uint32_t cluster = thread_in_grid() / WARP; cluster < count;
-         cluster += threads_in_grid() / WARP)
-        write_cluster_indices(&work, cluster, lane_in_warp(), WARP);
+    for (uint32_t number = thread_in_grid() / WARP; number < count;
+         number += threads_in_grid() / WARP) {
+        const clustess_cluster cluster = work.clusters[number];
+        for (uint32_t first = 0; first < cluster.triangle_count; first += WARP)
+            Scatter::in_a_row(cluster.first_triangle + first, cluster.triangle_count - first)
+                .store(reinterpret_cast<index_triple *>(work.indices),
+                       triangle_of_cluster(&cluster, first + lane_in_warp()));
+    }
 }
 
 ct_kernel records_kernel() {

@@ -73,7 +73,7 @@ struct CreasedTiles {
     float_quad lines[MAX_TILE_LINES];
 
     static __device__ void finish(Form &form, uint32_t axis) {
-        take_terms_along_v(form.rows, axis, &form.origin);
+        take_terms_along_v(&form.rows->x, 3, axis, &form.origin);
     }
 
     __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,

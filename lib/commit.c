@@ -1,5 +1,6 @@
 /* Lays a scene out in back-end memory. */
 #include "budget.h"
+#include "shared/fills.h"
 
 typedef struct scene_totals {
     uint64_t instances, groups, instance_groups, slots, demands;
@@ -11,7 +12,7 @@ typedef struct scene_totals {
 typedef struct scratch_layout {
     size_t tessellations, previous_tessellations, displacements, instances, tessellation_groups,
         instance_groups, uploaded_bytes;
-    size_t demands, counted_sizes, group_offsets, tessellation_offsets, placements,
+    size_t demands, group_bounds, counted_sizes, group_offsets, tessellation_offsets, placements,
         queues[QUEUE_COUNT], bytes;
 } scratch_layout;
 
@@ -19,27 +20,47 @@ static uint32_t groups_of(const tessellation_entry *entry) {
     return divide_up(entry->source.mesh->tables.patch_count, GROUP_PATCHES);
 }
 
-static void add_tessellation(scene_totals *totals, const tessellation_entry *entry) {
+static uint32_t uv_sets_of(const clustess_scene *scene) {
+    return scene->budget.flags / CLUSTESS_BUDGET_UVS;
+}
+
+typedef struct displaced_patches {
+    uint32_t count;
+    float bound;
+} displaced_patches;
+
+static displaced_patches find_displaced(const clustess_scene *scene, const clustess_mesh *mesh) {
+    displaced_patches found = {0, 0};
+    for (size_t i = 0; i < scene->displacements.count; i++) {
+        const displacement_record *record = &scene->displacements.items[i].record;
+        const uint32_t count = ct_count_patches_of(mesh, record->material);
+        found.count += count;
+        found.bound = count ? larger(record->bound, found.bound) : found.bound;
+    }
+    return found;
+}
+
+static void add_tessellation(const clustess_scene *scene, const tessellation_entry *entry,
+                             scene_totals *totals) {
     if (!entry->instance_count)
         return;
     const clustess_mesh *mesh = entry->source.mesh;
+    const uint32_t displaced = find_displaced(scene, mesh).count,
+                   undisplaced = mesh->tables.patch_count - displaced;
     totals->instances += entry->instance_count;
-    totals->needs_stitch |= mesh->needs_stitch;
+    totals->needs_stitch |= mesh->needs_stitch || displaced;
     totals->groups += groups_of(entry);
     totals->instance_groups += (uint64_t)entry->instance_count * groups_of(entry);
     totals->slots += mesh->tables.patch_count;
     totals->demands += mesh->tables.edge_count + (uint64_t)2 * mesh->tables.patch_count;
-    for (int queue = 0; queue < QUEUE_COUNT; queue++)
-        totals->patches_by_queue[queue] += mesh->patches_by_queue[queue];
+    for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
+        totals->patches_by_queue[queue] +=
+            min_u32(mesh->patches_by_queue[uv_sets_of(scene) != 0][queue],
+                    is_displaced_queue(queue) ? displaced : undisplaced);
 }
 
 static bool has_previous_pose(const clustess_scene *scene) {
     return scene->budget.flags & CLUSTESS_BUDGET_PREVIOUS_VERTICES;
-}
-
-static size_t most_patches(const clustess_scene *scene, const scene_totals *totals, int queue) {
-    return queue >= QUEUE_GENERAL && scene->displacements.count ? totals->slots
-                                                                : totals->patches_by_queue[queue];
 }
 
 static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *totals) {
@@ -55,13 +76,14 @@ static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *t
     layout.tessellation_groups = append_to_block(end, (tessellations + 1) * sizeof(uint32_t));
     layout.instance_groups = append_to_block(end, totals->instances * sizeof(uint32_t));
     layout.uploaded_bytes = *end;
-    layout.demands = append_to_block(end, totals->demands * sizeof(uint32_t));
+    layout.demands = append_to_block(end, (totals->demands + totals->groups) * sizeof(uint32_t));
+    layout.group_bounds = append_to_block(end, totals->groups * sizeof(group_bound));
     layout.counted_sizes = append_to_block(end, 2 * totals->groups * sizeof(allocation));
     layout.group_offsets = append_to_block(end, (totals->groups + 1) * sizeof(allocation));
     layout.tessellation_offsets = append_to_block(end, (tessellations + 1) * sizeof(allocation));
     layout.placements = append_to_block(end, totals->slots * sizeof(placement));
     for (int queue = 0; queue < QUEUE_COUNT; queue++) {
-        const size_t patches = most_patches(scene, totals, queue);
+        const size_t patches = totals->patches_by_queue[queue];
         const size_t jobs = patches && queue != QUEUE_COARSE
                                 ? patches + scene->committed.limits.tiles / JOB_TILES
                                 : patches;
@@ -84,17 +106,19 @@ static void write_host_copy(const clustess_scene *scene, const scratch_layout *l
         const tessellation_entry *entry = &scene->tessellations.items[id];
         const clustess_tessellation *source = &entry->source;
         tessellation_record record = {.instance = CLUSTESS_SHARED_TESSELLATION};
-        if (entry->instance_count)
+        if (entry->instance_count) {
+            const displaced_patches displaced = find_displaced(scene, source->mesh);
             record = (tessellation_record){
                 source->mesh->tables,        (const char *)source->points, source->point_stride,
                 source->displacement_bound,  (uint32_t)before.slots,       (uint32_t)before.demands,
-                CLUSTESS_SHARED_TESSELLATION};
+                CLUSTESS_SHARED_TESSELLATION, displaced.count > 0, displaced.bound};
+        }
         tessellations[id] = record;
         record.points =
             source->previous_points ? (const char *)source->previous_points : record.points;
         if (has_previous_pose(scene))
             previous_tessellations[id] = record;
-        add_tessellation(&before, entry);
+        add_tessellation(scene, entry, &before);
         tessellation_groups[id + 1] = (uint32_t)before.groups;
     }
     instance_record *instances = at_offset(block, layout->instances);
@@ -124,9 +148,8 @@ static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *to
     work->previous_tessellations = at_offset(block, layout->previous_tessellations);
     work->displacements = at_offset(block, layout->displacements);
     work->displacement_count = (uint32_t)scene->displacements.count;
-    work->has_normals = scene->budget.flags & CLUSTESS_BUDGET_NORMALS;
-    work->uv_sets = scene->budget.flags / CLUSTESS_BUDGET_UVS;
-    work->needs_stitch = totals->needs_stitch || scene->displacements.count;
+    work->uv_sets = uv_sets_of(scene);
+    work->needs_stitch = totals->needs_stitch;
     work->instances = at_offset(block, layout->instances);
     work->tessellation_groups = at_offset(block, layout->tessellation_groups);
     work->instance_groups = at_offset(block, layout->instance_groups);
@@ -134,19 +157,21 @@ static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *to
     work->instance_count = (uint32_t)totals->instances;
     work->group_count = (uint32_t)totals->groups;
     work->instance_group_count = (uint32_t)totals->instance_groups;
-    work->demand_count = (uint32_t)totals->demands;
+    work->demand_count = (uint32_t)(totals->demands + totals->groups);
     work->min_rate = scene->budget.min_rate;
     work->settings = &scene->fixtures->settings;
     work->topologies = &scene->fixtures->topologies;
     work->state = &scene->fixtures->frame_state;
     work->demands = at_offset(block, layout->demands);
+    work->placed_groups = work->demands + totals->demands;
+    work->group_bounds = at_offset(block, layout->group_bounds);
     work->counted_sizes = at_offset(block, layout->counted_sizes);
     work->group_offsets = at_offset(block, layout->group_offsets);
     work->tessellation_offsets = at_offset(block, layout->tessellation_offsets);
     work->placements = at_offset(block, layout->placements);
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
         work->queues[queue] =
-            most_patches(scene, totals, queue) ? at_offset(block, layout->queues[queue]) : NULL;
+            totals->patches_by_queue[queue] ? at_offset(block, layout->queues[queue]) : NULL;
 }
 
 /* The upload waits for the stream, so no earlier frame still uses a block that is replaced. */
@@ -190,9 +215,9 @@ clustess_status clustess_scene_commit(clustess_scene *scene, void *stream, clust
         return CLUSTESS_OK;
     scene_totals totals = {0};
     for (size_t id = 0; id < scene->tessellations.count; id++)
-        add_tessellation(&totals, &scene->tessellations.items[id]);
+        add_tessellation(scene, &scene->tessellations.items[id], &totals);
     /* Loops step past the end by up to a grid's size, and must not wrap. */
-    if (totals.demands > INT32_MAX || totals.instance_groups > INT32_MAX)
+    if (totals.demands + totals.groups > INT32_MAX || totals.instance_groups > INT32_MAX)
         return FAIL(
             error, CLUSTESS_UNSUPPORTED,
             "the scene is too big: its tessellations have %llu patches, and it has %llu instances",

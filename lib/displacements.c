@@ -30,15 +30,21 @@ static displacement_record record_of(const clustess_displacement *displacement, 
         bound = hypotf(
             bound, larger(fabsf(fmaf(displacement->scale, map->lowest[i], displacement->bias)),
                           fabsf(fmaf(displacement->scale, map->highest[i], displacement->bias))));
-    return (displacement_record){map->memory,
-                                 material,
-                                 displacement->kind,
-                                 displacement->uv_set,
-                                 map->is_udim ? CLUSTESS_WRAP_CLAMP : displacement->wrap_u,
-                                 map->is_udim ? CLUSTESS_WRAP_CLAMP : displacement->wrap_v,
+    const bool is_udim = map->traits & MAP_IS_UDIM;
+    const clustess_wrap wrap_u = is_udim ? CLUSTESS_WRAP_CLAMP : displacement->wrap_u,
+                        wrap_v = is_udim ? CLUSTESS_WRAP_CLAMP : displacement->wrap_v;
+    const bool repeats = wrap_u == CLUSTESS_WRAP_REPEAT && wrap_v == CLUSTESS_WRAP_REPEAT,
+               fades = wrap_u == CLUSTESS_WRAP_BLACK || wrap_v == CLUSTESS_WRAP_BLACK;
+    const map_sampler sampler = {map->memory,
                                  displacement->scale,
                                  displacement->bias,
-                                 bound};
+                                 map->traits | (repeats ? 0u : MAP_HAS_EDGES) |
+                                     (fades ? MAP_FADES_TO_BLACK : 0u),
+                                 displacement->kind,
+                                 (float)map->tile_count,
+                                 (uint16_t)wrap_u,
+                                 (uint16_t)wrap_v};
+    return (displacement_record){sampler, material, displacement->uv_set, bound};
 }
 
 clustess_status clustess_scene_set_displacement(clustess_scene *scene, uint32_t material,
@@ -77,7 +83,7 @@ clustess_status ct_check_displaced_meshes(const clustess_scene *scene, clustess_
         for (size_t id = 0; record->uv_set && id < scene->tessellations.count; id++) {
             const clustess_mesh *mesh = scene->tessellations.items[id].source.mesh;
             if (mesh && record->uv_set >= mesh->uv_set_count &&
-                ct_mesh_has_material(mesh, record->material))
+                ct_count_patches_of(mesh, record->material))
                 return INVALID(error,
                                "material %u is displaced by UV set %u, but the mesh of "
                                "tessellation %zu has %u sets",

@@ -1,7 +1,5 @@
 #include "map.h"
 
-#include "shared/map_sampling.h"
-
 enum {
     FIRST_UDIM = 1001,
     UDIM_COUNT = 1000
@@ -42,62 +40,87 @@ static uint32_t tile_of_image(const clustess_image *image) {
     return image->udim ? image->udim - FIRST_UDIM : 0;
 }
 
-/* The start of a map, with room for every tile. */
+/* The start of a map, with room for every tile and the black one. */
 typedef struct map_layout {
-    map_header header;
-    map_tile tiles[UDIM_COUNT];
+    map_tile tiles[UDIM_COUNT + 1];
     size_t bytes;
 } map_layout;
 
-static map_tile size_tile(const clustess_image *image) {
-    map_tile tile = {.level_count = bit_width(max_u32(image->width, image->height))};
-    for (uint32_t i = 0; i < tile.level_count; i++) {
-        const uint32_t width = max_u32(image->width >> i, 1),
-                       height = max_u32(image->height >> i, 1);
-        tile.levels[i] = (map_level){(float)width, (float)height, (uint16_t)(width - 1),
-                                     (uint16_t)(height - 1), 0};
+static size_t bytes_of_texel(const clustess_map *map) {
+    return map->traits & MAP_IS_FLOAT ? sizeof(float) : sizeof(uint16_t);
+}
+
+static uint32_t count_levels(const map_tile *tile) {
+    return bit_width((uint32_t)tile->widest);
+}
+
+static uint32_t count_strips(uint32_t width) {
+    return STRIP_OF_COLUMN(width) + 1;
+}
+
+/* Its levels' starts count from its own. */
+static map_tile size_tile(const clustess_map *map, uint32_t width, uint32_t height) {
+    const uint32_t level_count = bit_width(max_u32(width, height));
+    map_tile tile = {.width = (float)width, .height = (float)height, .widest = (float)(1u << level_count >> 1)};
+    for (uint32_t i = 0; i < level_count; i++) {
+        const uint32_t columns = max_u32(width >> i, 1), rows = max_u32(height >> i, 1),
+                       strip = STRIP_TEXELS * (rows + 2);
+        tile.levels[i] =
+            (map_level){(float)columns, (float)rows, strip - STRIP_COLUMNS, tile.plane_size};
+        const size_t bytes = bytes_of_texel(map) * strip * count_strips(columns);
+        tile.plane_size += (uint32_t)(round_up(bytes, MAP_LEVEL_ALIGNMENT) / MAP_LEVEL_ALIGNMENT);
     }
     return tile;
 }
 
-static size_t bytes_of_level(const map_header *header, const map_level *level) {
-    return (size_t)bytes_of_texel(header) * (level->last_column + 1u) * (level->last_row + 1u);
+static size_t bytes_of_tile(const clustess_map *map, const map_tile *tile) {
+    return (size_t)map->channels * tile->plane_size * MAP_LEVEL_ALIGNMENT;
 }
 
-static size_t offset_in_tile(const map_tile *tile, uint32_t level) {
-    return (size_t)(tile->levels[level].start - tile->levels[0].start) * MAP_LEVEL_ALIGNMENT;
+static clustess_status place_tile(const clustess_map *map, map_tile *tile, size_t *end,
+                                  clustess_error *error) {
+    const size_t start = round_up(*end, MAP_LEVEL_ALIGNMENT);
+    *end = start + bytes_of_tile(map, tile);
+    if (*end / MAP_LEVEL_ALIGNMENT > UINT32_MAX)
+        return FAIL(error, CLUSTESS_UNSUPPORTED, "the map's tiles would pass 1 TiB");
+    for (uint32_t i = 0; i < count_levels(tile); i++)
+        tile->levels[i].start += (uint32_t)(start / MAP_LEVEL_ALIGNMENT);
+    return CLUSTESS_OK;
 }
 
-static size_t bytes_before_texels(const map_header *header) {
-    return sizeof *header + header->tile_count * sizeof(map_tile);
-}
-
-static clustess_status lay_out_map(const clustess_image *images, size_t count, map_layout *layout,
-                                   clustess_error *error) {
-    map_header *header = &layout->header;
+static clustess_status survey_images(const clustess_image *images, size_t count, clustess_map *map,
+                                     map_layout *layout, clustess_error *error) {
     for (size_t i = 0; i < count; i++) {
         clustess_image image;
         TRY(read_image(images, count, i, &image, error));
         map_tile *tile = &layout->tiles[tile_of_image(&image)];
-        if (tile->level_count)
+        if (tile->width > 0)
             return INVALID(error, "two images have the UDIM number %u", image.udim);
-        *tile = size_tile(&image);
-        header->channels = i ? header->channels : image.channels < 3 ? 1 : 3;
-        if (image.channels < header->channels)
+        *tile = (map_tile){.width = (float)image.width, .height = (float)image.height};
+        map->channels = i ? map->channels : image.channels < 3 ? 1 : 3;
+        if (image.channels < map->channels)
             return INVALID(error, "images[%zu] has %u channels, but the first has three or more", i,
                            image.channels);
-        header->is_float |= image.format == CLUSTESS_TEXEL_FLOAT;
-        header->is_udim = image.udim != 0;
-        header->tile_count = max_u32(header->tile_count, tile_of_image(&image) + 1);
+        map->traits |= (image.format == CLUSTESS_TEXEL_FLOAT ? MAP_IS_FLOAT : 0u) |
+                       (image.udim ? MAP_IS_UDIM : 0u);
+        map->tile_count = max_u32(map->tile_count, tile_of_image(&image) + 1);
     }
-    layout->bytes = bytes_before_texels(header);
-    for (map_tile *tile = layout->tiles; tile < layout->tiles + header->tile_count; tile++) {
-        for (map_level *level = tile->levels; level < tile->levels + tile->level_count; level++) {
-            const size_t start = round_up(layout->bytes, MAP_LEVEL_ALIGNMENT);
-            if (start / MAP_LEVEL_ALIGNMENT > UINT32_MAX)
-                return FAIL(error, CLUSTESS_UNSUPPORTED, "the map's tiles would pass 1 TiB");
-            level->start = (uint32_t)(start / MAP_LEVEL_ALIGNMENT);
-            layout->bytes = start + bytes_of_level(header, level);
+    return CLUSTESS_OK;
+}
+
+/* The black tile's one texel comes first, and stands for every tile that has no image. */
+static clustess_status lay_out_map(const clustess_map *map, map_layout *layout,
+                                   clustess_error *error) {
+    map_tile *black = &layout->tiles[map->tile_count];
+    *black = size_tile(map, 1, 1);
+    layout->bytes = (map->tile_count + 1) * sizeof(map_tile);
+    TRY(place_tile(map, black, &layout->bytes, error));
+    for (map_tile *tile = layout->tiles; tile < black; tile++) {
+        if (tile->width > 0) {
+            *tile = size_tile(map, (uint32_t)tile->width, (uint32_t)tile->height);
+            TRY(place_tile(map, tile, &layout->bytes, error));
+        } else {
+            *tile = *black;
         }
     }
     return CLUSTESS_OK;
@@ -114,56 +137,81 @@ static float read_texel(clustess_texel_format format, const unsigned char *bytes
     return value;
 }
 
-/* One level, in host memory. */
+/* One channel of one level, in host memory. */
 typedef struct level_view {
-    const map_header *header;
     void *texels;
-    uint32_t width, height;
+    uint32_t width, height, strip_skip;
+    bool is_float;
 } level_view;
 
-static level_view view_level(const map_header *header, const map_tile *tile, uint32_t level,
-                             char *all_levels) {
-    return (level_view){header, all_levels + offset_in_tile(tile, level),
-                        tile->levels[level].last_column + 1u, tile->levels[level].last_row + 1u};
+static level_view view_level(const clustess_map *map, const map_tile *tile, uint32_t number,
+                             char *plane) {
+    const map_level *level = &tile->levels[number];
+    return (level_view){plane + (size_t)(level->start - tile->levels[0].start) * MAP_LEVEL_ALIGNMENT,
+                        (uint32_t)level->width, (uint32_t)level->height, level->strip_skip,
+                        map->traits & MAP_IS_FLOAT};
 }
 
-static vec3 texel_of_level(const level_view *level, uint32_t x, uint32_t y) {
-    const map_header *header = level->header;
-    const char *texel =
-        (const char *)level->texels + ((size_t)y * level->width + x) * bytes_of_texel(header);
-    return times(texel_unit(header->is_float),
-                 load_texel(header->is_float, texel, header->channels == 3));
+/* Column and row count the apron. */
+static size_t index_in_strip(const level_view *level, uint32_t strip, uint32_t column,
+                             uint32_t row) {
+    return (size_t)strip * level->strip_skip + (size_t)STRIP_TEXELS * row + column;
 }
 
-static void store_texel(const level_view *level, uint32_t x, uint32_t y, const float values[3]) {
-    const size_t first = ((size_t)y * level->width + x) * level->header->channels;
-    for (uint32_t i = 0; i < level->header->channels && i < 3; i++) {
-        if (level->header->is_float)
-            ((float *)level->texels)[first + i] = values[i];
-        else
-            ((uint16_t *)level->texels)[first + i] =
-                (uint16_t)fmaf(smaller(values[i], 1), 65535, 0.5f);
+static size_t index_of_texel(const level_view *level, uint32_t x, uint32_t y) {
+    return index_in_strip(level, STRIP_OF_COLUMN(x + 1), x + 1, y + 1);
+}
+
+static float texel_of_level(const level_view *level, uint32_t x, uint32_t y) {
+    const size_t index = index_of_texel(level, x, y);
+    return level->is_float ? ((const float *)level->texels)[index]
+                           : texel_unit(false) * (float)((const uint16_t *)level->texels)[index];
+}
+
+static void store_texel(const level_view *level, uint32_t x, uint32_t y, float value) {
+    const size_t index = index_of_texel(level, x, y);
+    if (level->is_float)
+        ((float *)level->texels)[index] = value;
+    else
+        ((uint16_t *)level->texels)[index] = (uint16_t)fmaf(smaller(value, 1), 65535, 0.5f);
+}
+
+/* Fills the apron, and the column that each strip shares with the next. */
+static void repeat_texels(const level_view *level) {
+    const size_t bytes = level->is_float ? sizeof(float) : sizeof(uint16_t);
+    char *texels = level->texels;
+    for (uint32_t strip = 0; strip < count_strips(level->width); strip++) {
+        const uint32_t first = strip * STRIP_COLUMNS,
+                       last = min_u32(first + STRIP_COLUMNS, level->width + 1);
+        for (uint32_t row = 0; row < level->height + 2; row++) {
+            const bool is_apron = row == 0 || row > level->height;
+            const uint32_t y = row == 0 ? level->height - 1 : is_apron ? 0 : row - 1;
+            for (uint32_t column = is_apron || !strip ? first : last; column <= last; column++)
+                memmove(texels + bytes * index_in_strip(level, strip, column, row),
+                        texels + bytes * index_of_texel(
+                                             level, (column + level->width - 1) % level->width, y),
+                        bytes);
+        }
     }
 }
 
-static void copy_image(const clustess_image *image, const level_view *level, clustess_map *map) {
+static void copy_image(const clustess_image *image, uint32_t channel, const level_view *level,
+                       clustess_map *map) {
     const size_t bytes = bytes_of_format(image->format);
+    float lowest = map->lowest[channel], highest = map->highest[channel];
     for (uint32_t y = 0; y < image->height; y++) {
         const unsigned char *row =
             (const unsigned char *)image->texels + (image->height - 1 - y) * image->row_bytes;
         for (uint32_t x = 0; x < image->width; x++) {
-            float values[3] = {0};
-            for (uint32_t i = 0; i < map->channels && i < 3; i++) {
-                values[i] =
-                    read_texel(image->format, row + ((size_t)x * image->channels + i) * bytes);
-                map->lowest[i] =
-                    isfinite(values[i]) ? smaller(values[i], map->lowest[i]) : map->lowest[i];
-                map->highest[i] =
-                    isfinite(values[i]) ? larger(values[i], map->highest[i]) : map->highest[i];
-            }
-            store_texel(level, x, y, values);
+            const float value =
+                read_texel(image->format, row + ((size_t)x * image->channels + channel) * bytes);
+            lowest = isfinite(value) ? smaller(value, lowest) : lowest;
+            highest = isfinite(value) ? larger(value, highest) : highest;
+            store_texel(level, x, y, value);
         }
     }
+    map->lowest[channel] = lowest;
+    map->highest[channel] = highest;
 }
 
 /* How much of coarse texel `to` the fine texel `from` covers. Where a side is odd, three share one.
@@ -177,55 +225,60 @@ static float coverage(uint32_t from, uint32_t from_side, uint32_t to, uint32_t t
 static void reduce_level(const level_view *fine, const level_view *coarse) {
     for (uint32_t y = 0; y < coarse->height; y++) {
         for (uint32_t x = 0; x < coarse->width; x++) {
-            vec3 sum = {0, 0, 0};
+            float sum = 0;
             for (uint32_t row = 2 * y; row < min_u32(2 * y + 2 + fine->height % 2, fine->height);
                  row++)
                 for (uint32_t column = 2 * x;
                      column < min_u32(2 * x + 2 + fine->width % 2, fine->width); column++)
-                    sum = add_scaled(sum,
-                                     coverage(column, fine->width, x, coarse->width) *
-                                         coverage(row, fine->height, y, coarse->height),
-                                     texel_of_level(fine, column, row));
-            store_texel(coarse, x, y, (float[]){sum.x, sum.y, sum.z});
+                    sum = fmaf(coverage(column, fine->width, x, coarse->width) *
+                                   coverage(row, fine->height, y, coarse->height),
+                               texel_of_level(fine, column, row), sum);
+            store_texel(coarse, x, y, sum);
         }
     }
 }
 
-static clustess_status upload_tile(clustess_map *map, const map_layout *layout,
-                                   const clustess_image *image, clustess_error *error) {
-    const map_header *header = &layout->header;
-    const map_tile *tile = &layout->tiles[tile_of_image(image)];
-    const uint32_t last = tile->level_count - 1;
-    const size_t bytes = offset_in_tile(tile, last) + bytes_of_level(header, &tile->levels[last]);
-    char *levels = ct_allocate(host_allocator(map->context), bytes, 1);
-    if (!levels)
-        return NO_MEMORY(error, "a map's mip levels");
-    level_view fine = view_level(header, tile, 0, levels);
-    copy_image(image, &fine, map);
-    for (uint32_t level = 1; level <= last; level++) {
-        const level_view coarse = view_level(header, tile, level, levels);
+static void fill_plane(clustess_map *map, const map_tile *tile, const clustess_image *image,
+                       uint32_t channel, char *plane) {
+    level_view fine = view_level(map, tile, 0, plane);
+    copy_image(image, channel, &fine, map);
+    repeat_texels(&fine);
+    for (uint32_t level = 1; level < count_levels(tile); level++) {
+        const level_view coarse = view_level(map, tile, level, plane);
         reduce_level(&fine, &coarse);
+        repeat_texels(&coarse);
         fine = coarse;
     }
+}
+
+/* With no image, it is black. */
+static clustess_status upload_tile(clustess_map *map, const map_tile *tile,
+                                   const clustess_image *image, clustess_error *error) {
+    const size_t bytes = bytes_of_tile(map, tile);
+    char *planes = ct_allocate(host_allocator(map->context), bytes, 1);
+    if (!planes)
+        return NO_MEMORY(error, "a map's mip levels");
+    for (uint32_t channel = 0; image && channel < map->channels; channel++)
+        fill_plane(map, tile, image, channel, planes + channel * (bytes / map->channels));
     const clustess_status status = clustess_buffer_upload(
         map->context, (char *)map->memory + (size_t)tile->levels[0].start * MAP_LEVEL_ALIGNMENT,
-        levels, bytes, NULL, error);
-    ct_release(host_allocator(map->context), levels);
+        planes, bytes, NULL, error);
+    ct_release(host_allocator(map->context), planes);
     return status;
 }
 
 static clustess_status build_map(clustess_map *map, const clustess_image *images, size_t count,
                                  map_layout *layout, clustess_error *error) {
-    TRY(lay_out_map(images, count, layout, error));
-    map->channels = layout->header.channels;
-    map->is_udim = layout->header.is_udim;
+    TRY(survey_images(images, count, map, layout, error));
+    TRY(lay_out_map(map, layout, error));
     TRY(clustess_buffer_create(map->context, layout->bytes, &map->memory, error));
-    TRY(clustess_buffer_upload(map->context, map->memory, layout,
-                               bytes_before_texels(&layout->header), NULL, error));
+    TRY(clustess_buffer_upload(map->context, map->memory, layout->tiles,
+                               (map->tile_count + 1) * sizeof(map_tile), NULL, error));
+    TRY(upload_tile(map, &layout->tiles[map->tile_count], NULL, error));
     for (size_t i = 0; i < count; i++) {
         clustess_image image;
         TRY(read_image(images, count, i, &image, error));
-        TRY(upload_tile(map, layout, &image, error));
+        TRY(upload_tile(map, &layout->tiles[tile_of_image(&image)], &image, error));
     }
     return CLUSTESS_OK;
 }

@@ -8,8 +8,8 @@ struct clustess_map {
     clustess_context *context;
     size_t references; /* the caller's, and one for each displacement */
     void *memory;
-    bool is_udim;
-    uint32_t channels;
+    uint32_t traits; /* MAP_IS_FLOAT and MAP_IS_UDIM */
+    uint32_t channels, tile_count;
     float lowest[3], highest[3]; /* of each channel */
 };
 

@@ -1,13 +1,16 @@
 #include "mesh.h"
 
+#include "shared/fills.h"
 #include "tables/build_tables.h"
-
-#include <stdlib.h>
 
 enum {
     PART_HEADER,
     PART_PATCHES,
+    PART_TRAITS,
     PART_LINKS,
+    PART_NORMAL_LINKS,
+    PART_SUPPORT_STARTS,
+    PART_SUPPORTS,
     PART_PLANS,
     PART_NODES,
     PART_LEAVES,
@@ -28,10 +31,10 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
                                      clustess_error *error) {
     const forest *trees = &built->plans.trees;
     uint32_t header[CLUSTESS_TABLE_UV_SETS + UV_PARTS];
-    clustess_span parts[PART_COUNT] = {{header, sizeof header}, SPAN_OF(built->patches),
-                                       SPAN_OF(built->links),   SPAN_OF(built->plans.plans),
-                                       SPAN_OF(trees->nodes),   SPAN_OF(trees->leaves),
-                                       SPAN_OF(trees->weights)};
+    clustess_span parts[PART_COUNT] = {
+        {header, sizeof header}, SPAN_OF(built->patches),      SPAN_OF(built->traits),
+        SPAN_OF(built->links),   SPAN_OF(built->normal_links), SPAN_OF(built->supports.starts), SPAN_OF(built->supports.edges), SPAN_OF(built->plans.plans),
+        SPAN_OF(trees->nodes),   SPAN_OF(trees->leaves),       SPAN_OF(trees->weights)};
     for (int i = 0; i < SURFACE_ARRAYS; i++)
         parts[PART_SURFACES + i] = SPAN_OF(built->surfaces[i]);
     for (size_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++) {
@@ -68,7 +71,11 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
     }
     mesh->tables = (mesh_tables){.words = mesh->memory,
                                  .patches = placed[PART_PATCHES],
+                                 .traits = placed[PART_TRAITS],
                                  .links = placed[PART_LINKS],
+                                 .normal_links = placed[built->normal_links.count ? PART_NORMAL_LINKS : PART_LINKS],
+                                 .support_starts = placed[PART_SUPPORT_STARTS],
+                                 .supports = placed[PART_SUPPORTS],
                                  .surfaces = placed[PART_SURFACES],
                                  .plans = placed[PART_PLANS],
                                  .nodes = placed[PART_NODES],
@@ -77,6 +84,17 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
                                  .patch_count = (uint32_t)built->patches.count,
                                  .edge_count = built->edge_count};
     return CLUSTESS_OK;
+}
+
+static void count_queues(const host_tables *built, bool writes_uvs, uint32_t *counts) {
+    const placement fine = {.width = CLUSTESS_MAX_RATE};
+    for (size_t i = 0; i < built->patches.count; i++) {
+        const patch *piece = &built->patches.items[i];
+        const uint32_t traits = built->traits.items[i];
+        counts[queue_of_patch(piece, traits, &fine, false, writes_uvs)]++;
+        counts[queue_of_patch(piece, traits, &fine, true, writes_uvs)]++;
+        counts[QUEUE_COARSE] += (traits & PATCH_HAS_LATTICE) != 0;
+    }
 }
 
 clustess_status clustess_mesh_create(clustess_context *context, const clustess_cage *cage,
@@ -97,11 +115,8 @@ clustess_status clustess_mesh_create(clustess_context *context, const clustess_c
     if (status == CLUSTESS_OK)
         status = upload_tables(made, &built, error);
     if (status == CLUSTESS_OK) {
-        const frame unadorned = {0};
-        const placement fine = {.width = CLUSTESS_MAX_RATE};
-        for (size_t i = 0; i < built.patches.count; i++)
-            made->patches_by_queue[queue_of_patch(&unadorned, &built.patches.items[i], &fine)]++;
-        made->patches_by_queue[QUEUE_COARSE] = made->patches_by_queue[QUEUE_IRREGULAR];
+        count_queues(&built, false, made->patches_by_queue[false]);
+        count_queues(&built, true, made->patches_by_queue[true]);
         memcpy(made->patches_by_type, built.patches_by_type, sizeof made->patches_by_type);
         made->uv_set_count = (uint32_t)source.uv_set_count;
         made->needs_stitch = built.needs_stitch;
@@ -149,13 +164,19 @@ clustess_status clustess_mesh_get_tables(const clustess_mesh *mesh, uint32_t for
     return CLUSTESS_OK;
 }
 
-static int compare_material(const void *key, const void *element) {
-    const uint32_t wanted = *(const uint32_t *)key, found = ((const patch *)element)->material;
-    return (wanted > found) - (wanted < found);
+/* Patches are sorted by material. */
+static uint32_t count_patches_below(const clustess_mesh *mesh, uint64_t material) {
+    uint32_t low = 0, high = mesh->tables.patch_count;
+    while (low < high) {
+        const uint32_t middle = low + (high - low) / 2;
+        if (mesh->host_patches[middle].material < material)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
-bool ct_mesh_has_material(const clustess_mesh *mesh, uint32_t material) {
-    return mesh->tables.patch_count &&
-           bsearch(&material, mesh->host_patches, mesh->tables.patch_count, sizeof(patch),
-                   compare_material);
+uint32_t ct_count_patches_of(const clustess_mesh *mesh, uint32_t material) {
+    return count_patches_below(mesh, (uint64_t)material + 1) - count_patches_below(mesh, material);
 }

@@ -11,7 +11,7 @@ struct clustess_mesh {
     void *memory;
     mesh_tables tables;
     patch *host_patches;                    /* for finding a scene's minimum at commit */
-    uint32_t patches_by_queue[QUEUE_COUNT]; /* with no displacement */
+    uint32_t patches_by_queue[2][QUEUE_COUNT]; /* at most: in frames without UVs, and with */
     uint32_t patches_by_type[3];
     uint32_t uv_set_count;
     bool needs_stitch; /* if it is not displaced */
@@ -19,6 +19,6 @@ struct clustess_mesh {
     cage_warnings warnings;
 };
 
-bool ct_mesh_has_material(const clustess_mesh *mesh, uint32_t material);
+uint32_t ct_count_patches_of(const clustess_mesh *mesh, uint32_t material);
 
 #endif

@@ -3,7 +3,7 @@ if nvcc.found()
   library_arguments += '-DCLUSTESS_HAS_CUDA'
 endif
 
-cpu_stages = files('cpu/copy_borders.c', 'cpu/fill_irregular.c', 'cpu/fill_shaded.c',
+cpu_stages = files('cpu/copy_borders.c', 'cpu/fill_coarse.c', 'cpu/fill_evaluated.c',
                    'cpu/fill_spline.c', 'cpu/measure.c', 'cpu/stages.c')
 avx2_objects = []
 if host_machine.cpu_family() == 'x86_64'
@@ -25,10 +25,10 @@ library_parts = static_library(
   'sharing.c', 'tessellate.c', 'thread_pool.c', 'timing.c', 'topologies.c', 'view.c',
   'cpu/backend.c', cpu_stages,
   'tables/borders.c', 'tables/build_tables.c', 'tables/cage_check.c', 'tables/cage_warnings.c',
-  'tables/corner_limit.c', 'tables/plan_cost.c',
+  'tables/corner_limit.c', 'tables/plan_cost.c', 'tables/plan_samples.c',
   'tables/gather.c', 'tables/loop_leaf.c', 'tables/neighbourhood.c', 'tables/osd_adapter.cpp',
   'tables/patch_order.c', 'tables/plans.c', 'tables/quadtree.c', 'tables/seams.c',
-  'tables/subdivide.c', 'tables/surfaces.c', 'tables/workforce.c',
+  'tables/subdivide.c', 'tables/supports.c', 'tables/surfaces.c', 'tables/workforce.c',
   cuda_objects,
   objects: avx2_objects,
   c_args: library_arguments,

@@ -1,35 +1,95 @@
-/* The CPU measures in vector registers. It must give the bits of the kernel's own arithmetic. */
+/* The CPU measures in vector registers. It must give the bits of the kernel's own arithmetic.
+ * Groups that are not measured at all must be those that ask for nothing. */
 #include "scene.h"
-#include "shared/measure.h"
+#include "shared/group_bounds.h"
 
 #include "rig.h"
+
+/* Calls `visit` on the patches of all groups that are measured, or of all that are not. Returns how
+ * many. */
+static size_t visit_demands(const frame *work, bool of_measured, void *data,
+                            void (*visit)(void *data, uint32_t index, float demand, bool is_half)) {
+    size_t count = 0;
+    for (uint32_t number = 0; number < work->instance_group_count; number++) {
+        instance_group group;
+        if (open_instance_group(work, number, needs_probes(work->settings), &group) != of_measured)
+            continue;
+        const instance_record *instance = &work->instances[group.instance];
+        const tessellation_record *tessellation = &work->tessellations[instance->tessellation];
+        const uint32_t end =
+            min_u32(group.first_patch + GROUP_PATCHES, tessellation->tables.patch_count);
+        for (uint32_t i = group.first_patch; i < end; i++, count++) {
+            const patch *piece = &tessellation->tables.patches[i];
+            patch_probes probes;
+            const patch_demand demand = measure_patch(work, tessellation, instance, piece,
+                                                      needs_probes(work->settings), &probes);
+            for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++)
+                if (has_demand(piece, which))
+                    visit(data, demand_index(tessellation, piece, i, which), demand.at[which],
+                          piece->flags & CLUSTESS_TILE_SUBFACE);
+        }
+    }
+    return count;
+}
+
+static void raise_expected(void *data, uint32_t index, float demand, bool is_half) {
+    (void)is_half;
+    uint32_t *highest = (uint32_t *)data + index;
+    *highest = max_u32(*highest, bits_of_float(demand));
+}
 
 static void assert_kernels_demands(rig *self, const clustess_dicing *dicing) {
     measure(self, dicing);
     const frame *work = &self->scene->committed;
     uint32_t *expected = allocate_zeroed(work->demand_count, sizeof *expected);
-    for (uint32_t number = 0; number < work->instance_count; number++) {
-        const instance_record *instance = &work->instances[number];
-        const tessellation_record *tessellation = &work->tessellations[instance->tessellation];
-        for (uint32_t i = 0; i < tessellation->tables.patch_count; i++) {
-            const patch *piece = &tessellation->tables.patches[i];
-            patch_probes probes;
-            const patch_demand demand = measure_patch(work, tessellation, instance, piece,
-                                                      needs_probes(work->settings), &probes);
-            for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
-                if (!has_demand(piece, which))
-                    continue;
-                uint32_t *highest = &expected[demand_index(tessellation, piece, i, which)];
-                *highest = max_u32(*highest, bits_of_float(demand.at[which]));
-            }
-        }
-    }
-    for (uint32_t i = 0; i < work->demand_count; i++)
+    visit_demands(work, true, expected, raise_expected);
+    for (uint32_t i = 0; work->demands + i < work->placed_groups; i++)
         assert_int_equal(work->demands[i], expected[i]);
     free(expected);
 }
 
-static void demands_have_the_kernels_bits(void **state) {
+static void assert_minimum(void *data, uint32_t index, float demand, bool is_half) {
+    (void)data, (void)index;
+    assert_true(demand <= (is_half ? 2.0f : 1.0f));
+}
+
+/* The camera backs away until no group is left to measure. */
+static void distant_groups_are_skipped_only_at_the_minimum(rig *self, const host_cage *cage) {
+    const float size = cage_diagonal(cage);
+    const point centre = centre_of_bounds(cage_bounds(cage));
+    size_t measured = 1;
+    for (int step = 0; measured && step < 64; step++) {
+        const float distance = size * powf(1.2f, (float)step);
+        const clustess_view view = view_from(
+            point_sum(centre, distance, (point){0.48f, 0.36f, 0.8f}), centre, 320, 240);
+        clustess_dicing dicing = screen_dicing(&view, 1);
+        dicing.visibility = 0;
+        measure(self, &dicing);
+        const frame *work = &self->scene->committed;
+        measured = (size_t)work->instance_count * work->tessellations->tables.patch_count -
+                   visit_demands(work, false, NULL, assert_minimum);
+    }
+    assert_int_equal(measured, 0);
+}
+
+static void ignore_demand(void *data, uint32_t index, float demand, bool is_half) {
+    (void)data, (void)index, (void)demand, (void)is_half;
+}
+
+static void hidden_groups_are_skipped(rig *self, const host_cage *cage) {
+    const float size = cage_diagonal(cage);
+    const point centre = centre_of_bounds(cage_bounds(cage)), away = {0.48f, 0.36f, 0.8f};
+    const clustess_view view = view_from(point_sum(centre, 4 * size, away),
+                                         point_sum(centre, 5 * size, away), 3840, 2160);
+    clustess_dicing dicing = screen_dicing(&view, 1);
+    measure(self, &dicing);
+    assert_int_equal(visit_demands(&self->scene->committed, true, NULL, ignore_demand), 0);
+    dicing.hidden_rate = 4;
+    measure(self, &dicing);
+    assert_true(visit_demands(&self->scene->committed, true, NULL, ignore_demand) > 0);
+}
+
+static void demands_are_right(void **state) {
     host_cage cage = load_cage(*state);
     const float size = cage_diagonal(&cage);
     const point centre = centre_of_bounds(cage_bounds(&cage));
@@ -51,6 +111,8 @@ static void demands_have_the_kernels_bits(void **state) {
     assert_kernels_demands(&self, &dicing);
     dicing = world_dicing(size / 200);
     assert_kernels_demands(&self, &dicing);
+    distant_groups_are_skipped_only_at_the_minimum(&self, &cage);
+    hidden_groups_are_skipped(&self, &cage);
     close_rig(&self);
     release_cage(&cage);
 }
@@ -58,5 +120,5 @@ static void demands_have_the_kernels_bits(void **state) {
 int run_suite(void) {
     static const char *const files[] = {"tests/cages/*.obj", "data/osd/*.obj",
                                         "data/cages/osd_car.obj"};
-    return run_on_files("demands", files, COUNT_OF(files), demands_have_the_kernels_bits);
+    return run_on_files("demands", files, COUNT_OF(files), demands_are_right);
 }

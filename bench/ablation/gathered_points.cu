@@ -56,7 +56,7 @@ static __device__ vec3 gather_vertex(const tessellation_record &tessellation,
     vec3 origin;
 #pragma unroll
     for (uint32_t axis = 0; axis < 3; axis++)
-        take_terms_along_v(rows, axis, &origin);
+        take_terms_along_v(&rows->x, 3, axis, &origin);
     const float_quad sides = side_sharpnesses(surface, is_creased);
     const held_curve curve =
         curve_at(rows, term_weights(fraction_of(at.v, at.v_steps), sides.at[0], sides.at[2]));
@@ -69,7 +69,8 @@ static __global__ void __launch_bounds__(GATHERING_WARPS *WARP)
     fill_gathering(const __grid_constant__ frame work, Fill fill) {
     __shared__ StagedTile spaces[GATHERING_WARPS];
     StagedTile &staged = spaces[warp_in_block()];
-    for_each_own_job(work, fill, SLOW_BATCH_TILES, [&](const job &task) {
+    for_each_own_job(work, fill, SLOW_BATCH_TILES, [&](const job *own) {
+        const job task = *own;
         const tessellation_record &tessellation = work.tessellations[task.tessellation];
         const placement grid = quad_grid(work.placements[task.slot]);
         for (uint32_t index = task.first_tile, end = job_end(&task, &grid); index < end; index++) {
@@ -89,8 +90,8 @@ static __global__ void __launch_bounds__(GATHERING_WARPS *WARP)
 
 void gather_per_vertex(clustess_context *context) {
     using namespace clustess;
-    swap_kernel(context, &ct_cuda_state::fill_plain,
+    swap_fill(context, FILL_PLAIN,
                 kernel_of(fill_gathering<false>, GATHERING_WARPS * WARP));
-    swap_kernel(context, &ct_cuda_state::fill_creased,
+    swap_fill(context, FILL_CREASED,
                 kernel_of(fill_gathering<true>, GATHERING_WARPS * WARP));
 }

@@ -2,7 +2,7 @@
 #define clustess mixed_types
 
 #include "coarse_batch.cuh"
-#include "irregular_job.cuh"
+#include "evaluated_batch.cuh"
 #include "spline_batch.cuh"
 #include "swap.cuh"
 
@@ -13,7 +13,7 @@ struct AnyWorkspace {
     union {
         SplineWorkspace<PlainTiles> plain;
         SplineWorkspace<CreasedTiles> creased;
-        IrregularWorkspace irregular;
+        PlannedSpace irregular;
         coarse_patch coarse[MAX_BATCH];
     };
 };
@@ -33,7 +33,7 @@ static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 5)
         if (index >= tessellation.tables.patch_count)
             continue;
         const patch piece = tessellation.tables.patches[index];
-        const uint32_t queue = queue_of_patch(&work, &piece, &work.placements[slot]),
+        const uint32_t queue = queue_in_frame(&work, &tessellation, index, &piece, &work.placements[slot]),
                        tiles = tile_count(&work.placements[slot]);
         for (uint32_t tile = 0; tile < tiles; tile += JOB_TILES) {
             const job task = {owner, slot, piece.surface, tile};
@@ -45,10 +45,12 @@ static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 5)
                 fill_spline_batch(work, &space.task, 1, space.plain);
             else if (queue == QUEUE_CREASED)
                 fill_spline_batch(work, &space.task, 1, space.creased);
-            else if (queue == QUEUE_IRREGULAR)
-                fill_irregular_job(work, task, space.irregular);
             else if (queue == QUEUE_COARSE)
                 fill_coarse_batch(work, &space.task, 1, space.coarse);
+            else if (queue == QUEUE_EVALUATED + FOR_PLANS)
+                EvaluatedBatch<PlannedSpace>(work, space.irregular, {FILL_IRREGULAR, queue, true, 0},
+                                             evaluation_of(FILL_IRREGULAR))
+                    .run(&space.task, 1);
             __syncwarp();
         }
     }
@@ -62,8 +64,8 @@ static __global__ void fill_nothing(const __grid_constant__ frame /*work*/, Fill
 
 void mix_patch_types(clustess_context *context) {
     using namespace clustess;
-    swap_kernel(context, &ct_cuda_state::fill_plain, kernel_of(fill_any, SPLINE_WARPS * WARP));
-    swap_kernel(context, &ct_cuda_state::fill_creased, kernel_of(fill_nothing, 1024));
-    swap_kernel(context, &ct_cuda_state::fill_irregular, kernel_of(fill_nothing, 1024));
-    swap_kernel(context, &ct_cuda_state::fill_coarse, kernel_of(fill_nothing, 1024));
+    swap_fill(context, FILL_PLAIN, kernel_of(fill_any, SPLINE_WARPS * WARP));
+    swap_fill(context, FILL_CREASED, kernel_of(fill_nothing, 1024));
+    swap_fill(context, FILL_IRREGULAR, kernel_of(fill_nothing, 1024));
+    swap_fill(context, FILL_COARSE, kernel_of(fill_nothing, 1024));
 }

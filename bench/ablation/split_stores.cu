@@ -1,6 +1,7 @@
 // Vertices and records are stored four bytes at a time, by the threads that made them.
 #define clustess split_stores_variant
 #define CLUSTESS_STORES_H
+#define CLUSTESS_SCATTER_CUH
 #define CLUSTESS_STAGED_TILE_CUH
 
 #include "kernels.cuh"
@@ -16,11 +17,22 @@ SHARED void store_record(void *destination, const void *record) {
         static_cast<uint32_t *>(destination)[i] = words[i];
 }
 
-static __device__ void scatter_vectors(vec3 *vectors, uint32_t index, uint32_t count, vec3 value,
-                                       uint32_t lane) {
-    if (lane < count)
-        vectors[index] = value;
-}
+class Scatter {
+  public:
+    __device__ Scatter(uint32_t index, uint32_t count) : index(index), count(count) {}
+
+    static __device__ Scatter in_a_row(uint32_t first, uint32_t count) {
+        return {first + clustess::lane_in_warp(), count};
+    }
+
+    template <class Stored, class Vector> __device__ void store(Stored *vectors, Vector value) const {
+        if (clustess::lane_in_warp() < count)
+            vectors[index] = {value.x, value.y, value.z};
+    }
+
+  private:
+    uint32_t index, count;
+};
 
 struct StagedTile {
     __device__ vec3 *vertices(const tile_area &tile, vec3 *all_vertices) {
@@ -33,15 +45,15 @@ struct StagedTile {
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "fill_coarse.cu"
-#include "fill_irregular.cu"
+#include "fill_evaluated.cuh"
 #include "fill_spline.cu"
 #include "records.cu"
 // NOLINTEND(bugprone-suspicious-include)
 
 void split_stores(clustess_context *context) {
     swap_kernel(context, &ct_cuda_state::records, clustess::records_kernel());
-    swap_kernel(context, &ct_cuda_state::fill_plain, clustess::fill_plain_kernel());
-    swap_kernel(context, &ct_cuda_state::fill_creased, clustess::fill_creased_kernel());
-    swap_kernel(context, &ct_cuda_state::fill_irregular, clustess::fill_irregular_kernel());
-    swap_kernel(context, &ct_cuda_state::fill_coarse, clustess::fill_coarse_kernel());
+    swap_fill(context, FILL_PLAIN, clustess::fill_plain_kernel());
+    swap_fill(context, FILL_CREASED, clustess::fill_creased_kernel());
+    swap_fill(context, FILL_IRREGULAR, clustess::kernel_of_evaluated_fill<FILL_IRREGULAR>());
+    swap_fill(context, FILL_COARSE, clustess::fill_coarse_kernel());
 }

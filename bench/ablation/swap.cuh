@@ -7,10 +7,20 @@
 #include "context.h"
 #include "launches.cuh"
 
+inline ct_cuda_state &kernels_of(clustess_context *context) {
+    return *static_cast<ct_cuda_state *>(context->backend_state);
+}
+
 inline void swap_kernel(clustess_context *context, ct_launch ct_cuda_state::*launch,
                         ct_kernel kernel) {
-    ct_cuda_state &cuda = *static_cast<ct_cuda_state *>(context->backend_state);
-    require_cuda(ct_plan_launch(cuda, kernel, cuda.*launch));
+    require_cuda(ct_plan_launch(kernels_of(context), kernel, kernels_of(context).*launch));
 }
+
+inline void swap_fill(clustess_context *context, uint32_t kind, ct_kernel kernel) {
+    require_cuda(ct_plan_launch(kernels_of(context), kernel, kernels_of(context).fills[kind]));
+}
+
+// The fill of irregular quads' positions.
+constexpr uint32_t FILL_IRREGULAR = FILL_EVALUATED + FOR_PLANS;
 
 #endif

@@ -58,7 +58,8 @@ static void fill_plain_pairs(const plain_patch *form, const packed_patch *packed
     put_plain_corners(form, grid, tile, vertices, alone);
 }
 
-FLATTENED void VARIANT(ct_fill_plain)(const frame *work, const job *task) {
+FLATTENED void VARIANT(ct_fill_plain)(const frame *work, const job *task, fill_order fill) {
+    (void)fill;
     vec3 points[16];
     gather_spline(work, task, points);
     const placement grid = quad_grid(work->placements[task->slot]);
@@ -82,11 +83,8 @@ FLATTENED void VARIANT(ct_fill_plain)(const frame *work, const job *task) {
         fill_plain_pairs(&form, &packed, &grid, &at.tile, work->vertices + at.tile.first_vertex);
 }
 
-static line_run lines_of_spline(uint32_t first, uint32_t size, uint32_t steps) {
-    return (line_run){(float)first, 1, (float)steps, size + 1, {1, 0}};
-}
-
-FLATTENED void VARIANT(ct_fill_creased)(const frame *work, const job *task) {
+FLATTENED void VARIANT(ct_fill_creased)(const frame *work, const job *task, fill_order fill) {
+    (void)fill;
     vec3 points[16];
     gather_spline(work, task, points);
     const placement grid = quad_grid(work->placements[task->slot]);
@@ -94,7 +92,7 @@ FLATTENED void VARIANT(ct_fill_creased)(const frame *work, const job *task) {
     for (size_t row = 0; row < 4; row++)
         form.rows[row] = terms_of_row(points + 4 * row);
     for (uint32_t axis = 0; axis < 3; axis++)
-        take_terms_along_v(form.rows, axis, &form.origin);
+        take_terms_along_v(&form.rows->x, 3, axis, &form.origin);
     form.sides = side_sharpnesses(
         work->tessellations[task->tessellation].tables.surfaces + task->surface, true);
     form.snapped_sides = 0;
@@ -107,9 +105,9 @@ FLATTENED void VARIANT(ct_fill_creased)(const frame *work, const job *task) {
         const tile_area *tile = &at.tile;
         vec3 *vertices = work->vertices + tile->first_vertex;
         line_weights columns, rows;
-        weigh_lines(lines_of_spline(tile->x, tile->width, grid.width), form.sides.at[3],
+        weigh_lines(tile->x, tile->width + 1, grid.width, form.sides.at[3],
                     form.sides.at[1], &columns);
-        weigh_lines(lines_of_spline(tile->y, tile->height, grid.height), form.sides.at[0],
+        weigh_lines(tile->y, tile->height + 1, grid.height, form.sides.at[0],
                     form.sides.at[2], &rows);
         fill_rectangle(OF_TERMS, &packed, &columns, &rows,
                        (rectangle){vertices, tile->width + 1, tile->height + 1, tile->width + 1});

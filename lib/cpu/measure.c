@@ -2,7 +2,7 @@
 #include "stages.h"
 
 #include "probe_lanes.h"
-#include "shared/measure.h"
+#include "shared/group_bounds.h"
 
 /* From each probe: to the next, to the one above, and the squares in the cell that they span.
  * Lanes that leave the patch are not used. */
@@ -103,25 +103,27 @@ static void raise_atomically(uint32_t *highest, uint32_t bits) {
     }
 }
 
-FLATTENED void VARIANT(ct_measure_group)(const frame *work, uint32_t group) {
-    const uint32_t number = owner_of_group(work->instance_groups, work->instance_count, group);
-    const instance_record *instance = &work->instances[number];
-    if (!is_placed(instance)) {
-        suspect_inactive(work);
+FLATTENED void VARIANT(ct_bound_group)(const frame *work, uint32_t number) {
+    work->group_bounds[number] = bound_group(work, number, (team){0, 1});
+}
+
+FLATTENED void VARIANT(ct_measure_group)(const frame *work, uint32_t number) {
+    instance_group group;
+    if (!open_instance_group(work, number, needs_probes(work->settings), &group))
         return;
-    }
+    const instance_record *instance = &work->instances[group.instance];
     const tessellation_record *tessellation = &work->tessellations[instance->tessellation];
     measuring self = {.work = work,
                       .tessellation = tessellation,
                       .instance = instance,
                       .uniform = uniform_rate_of(work->settings, instance)};
-    const uint32_t first = (group - work->instance_groups[number]) * GROUP_PATCHES;
+    const uint32_t first = group.first_patch;
     for (uint32_t i = first; i < min_u32(first + GROUP_PATCHES, tessellation->tables.patch_count);
          i++) {
         const patch *piece = &tessellation->tables.patches[i];
         const patch_demand demand =
-            marked_as_placed(needs_probes(work->settings) ? demand_in_lanes(&self, piece)
-                                                          : even_demand(self.uniform));
+            needs_probes(work->settings) ? demand_in_lanes(&self, piece)
+                                                          : even_demand(self.uniform);
         for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++)
             if (has_demand(piece, which))
                 raise_atomically(&work->demands[demand_index(tessellation, piece, i, which)],

@@ -18,7 +18,7 @@ typedef struct stage {
     const frame *work;
     void (*run)(const struct stage *self, uint32_t item);
     uint32_t item_count, items_per_task;
-    job_queue queue;
+    fill_order order; /* other stages on jobs use only its queue */
     job_fill *fill;
     bool is_first_round;
 } stage;
@@ -40,6 +40,10 @@ static void run_stage(task_runner runner, stage self) {
 }
 
 #define ADD_ATOMICALLY(total, amount) __atomic_fetch_add(&(total), amount, __ATOMIC_RELAXED)
+
+static void bound_own_group(const stage *self, uint32_t group) {
+    VARIANT(ct_bound_group)(self->work, group);
+}
 
 static void measure_group(const stage *self, uint32_t group) {
     VARIANT(ct_measure_group)(self->work, group);
@@ -121,23 +125,27 @@ static void emit_group(const stage *self, uint32_t number) {
     load_group(work, number, &group);
     dice_at_rung(work, work->state->search.rung, &group);
     placement *grids = group.diced.grids;
+    const tessellation_record *tessellation = &work->tessellations[group.tessellation];
+    uint32_t queues[GROUP_PATCHES];
     uint32_t job_positions[QUEUE_COUNT] = {0}, collapsed = 0, max_rate_edges = 0;
     for (uint32_t i = 0; i < group.diced.count; i++) {
-        job_positions[queue_of_patch(work, &group.patches[i], &grids[i])] += job_count(&grids[i]);
+        queues[i] =
+            queue_in_frame(work, tessellation, group.first_patch + i, &group.patches[i], &grids[i]);
+        job_positions[queues[i]] += job_count(&grids[i]);
         collapsed += collapsed_triangles(&grids[i]);
         max_rate_edges += count_max_rate_edges(&group.rule, &group.patches[i], &group.demands[i]);
     }
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
-        job_positions[queue] = ADD_ATOMICALLY(work->state->job_counts[queue], job_positions[queue]);
+        if (job_positions[queue])
+            job_positions[queue] = ADD_ATOMICALLY(work->state->job_counts[queue], job_positions[queue]);
     ADD_ATOMICALLY(work->state->collapsed_triangles, collapsed);
     ADD_ATOMICALLY(work->state->max_rate_edges, max_rate_edges);
 
-    const uint32_t first_slot =
-        work->tessellations[group.tessellation].first_slot + group.first_patch;
+    const uint32_t first_slot = tessellation->first_slot + group.first_patch;
     allocation next = work->group_offsets[number];
     for (uint32_t i = 0; i < group.diced.count; i++) {
         const patch *piece = &group.patches[i];
-        const uint32_t queue = queue_of_patch(work, piece, &grids[i]);
+        const uint32_t queue = queues[i];
         place_patch(&grids[i], grids[i].position ? grids[group.diced.leaders[i]].first : next);
         next = allocation_sum(next, patch_allocation(&grids[i]));
         work->placements[first_slot + i] = grids[i];
@@ -148,11 +156,11 @@ static void emit_group(const stage *self, uint32_t number) {
 }
 
 static const job *job_at(const stage *self, uint32_t index) {
-    return &self->work->queues[self->queue][index];
+    return &self->work->queues[self->order.queue][index];
 }
 
 static void fill_job(const stage *self, uint32_t index) {
-    self->fill(self->work, job_at(self, index));
+    self->fill(self->work, job_at(self, index), self->order);
 }
 
 static void record_job(const stage *self, uint32_t index) {
@@ -177,8 +185,11 @@ static void renew_normals(const stage *self, uint32_t index) {
     renew_job_normals(self->work, job_at(self, index), 0, 1);
 }
 
-static void index_cluster(const stage *self, uint32_t cluster) {
-    write_cluster_indices(self->work, cluster, 0, 1);
+static void index_cluster(const stage *self, uint32_t number) {
+    const clustess_cluster cluster = self->work->clusters[number];
+    index_triple *triangles = (index_triple *)self->work->indices + cluster.first_triangle;
+    for (uint32_t i = 0; i < cluster.triangle_count; i++)
+        triangles[i] = triangle_of_cluster(&cluster, i);
 }
 
 static stage on_groups(const frame *work, uint32_t count, void (*run)(const stage *, uint32_t)) {
@@ -186,16 +197,16 @@ static stage on_groups(const frame *work, uint32_t count, void (*run)(const stag
         .work = work, .run = run, .item_count = count, .items_per_task = LEAST_GROUPS_PER_TASK};
 }
 
-static stage on_queue(const frame *work, job_queue queue, void (*run)(const stage *, uint32_t),
+static stage on_queue(const frame *work, fill_order order, void (*run)(const stage *, uint32_t),
                       job_fill *fill) {
-    return (stage){work, run,  work->state->job_counts[queue], LEAST_JOBS_PER_TASK, queue,
+    return (stage){work, run,  work->state->job_counts[order.queue], LEAST_JOBS_PER_TASK, order,
                    fill, false};
 }
 
 static void run_on_jobs(const frame *work, task_runner runner,
                         void (*run)(const stage *, uint32_t)) {
-    for (job_queue queue = QUEUE_PLAIN; queue < QUEUE_COUNT; queue++)
-        run_stage(runner, on_queue(work, queue, run, NULL));
+    for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
+        run_stage(runner, on_queue(work, (fill_order){.queue = queue}, run, NULL));
 }
 
 static void mark(stage_clock *clock, uint32_t next_stage) {
@@ -204,23 +215,26 @@ static void mark(stage_clock *clock, uint32_t next_stage) {
         clock->marks_ms[next_stage] = (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
 }
 
+static job_fill *fill_of_kind(uint32_t kind) {
+    static job_fill *const direct[FILL_WIDE] = {VARIANT(ct_fill_plain), VARIANT(ct_fill_creased),
+                                                VARIANT(ct_fill_coarse)};
+    return kind < FILL_WIDE ? direct[kind] : VARIANT(ct_evaluated_fill)(kind);
+}
+
 static void fill_and_stitch(const frame *work, stage_clock *clock, task_runner runner) {
-    mark(clock, CLUSTESS_STAGE_FILL_REGULAR);
-    run_stage(runner, on_queue(work, QUEUE_PLAIN, fill_job, VARIANT(ct_fill_plain)));
-    run_stage(runner, on_queue(work, QUEUE_CREASED, fill_job, VARIANT(ct_fill_creased)));
-    mark(clock, CLUSTESS_STAGE_FILL_IRREGULAR);
-    if (!writes_attributes(work))
-        run_stage(runner, on_queue(work, QUEUE_IRREGULAR, fill_job, VARIANT(ct_fill_irregular)));
-    run_stage(runner, on_queue(work, QUEUE_COARSE, fill_job, VARIANT(ct_fill_coarse)));
-    mark(clock, CLUSTESS_STAGE_FILL_SHADED);
-    for (job_queue queue = QUEUE_PLAIN; writes_attributes(work) && queue <= QUEUE_COARSE; queue++)
-        run_stage(runner, on_queue(work, queue, fill_job, VARIANT(ct_fill_attributes)));
-    for (job_queue queue = QUEUE_DISPLACED_SPLINE; queue <= QUEUE_DISPLACED_IRREGULAR; queue++)
-        run_stage(runner, on_queue(work, queue, fill_job, VARIANT(ct_fill_displaced)));
-    run_stage(runner, on_queue(work, QUEUE_GENERAL, fill_job, VARIANT(ct_fill_general)));
+    const fill_list fills = list_fills(work);
+    const fill_order *next = fills.items;
+    for (uint32_t now = CLUSTESS_STAGE_FILL_REGULAR; now < CLUSTESS_STAGE_STITCH; now++) {
+        mark(clock, now);
+        for (; next < fills.items + fills.count && next->stage == now; next++)
+            run_stage(runner, on_queue(work, *next, fill_job, fill_of_kind(next->kind)));
+    }
     mark(clock, CLUSTESS_STAGE_STITCH);
+    const frame normals = normals_as_vertices(work);
     if (work->needs_stitch)
         run_on_jobs(work, runner, stitch_job);
+    if (stitches_normals(work))
+        run_on_jobs(&normals, runner, stitch_job);
 }
 
 static void tile_patches(const frame *work, task_runner runner) {
@@ -236,6 +250,8 @@ static void run_frame(const frame *work, stage_clock *clock, task_runner runner)
     mark(clock, CLUSTESS_STAGE_RATES);
     begin_frame(work);
     memset(work->demands, 0, work->demand_count * sizeof *work->demands);
+    if (needs_probes(work->settings))
+        run_stage(runner, on_groups(work, work->group_count, bound_own_group));
     run_stage(runner, on_groups(work, work->instance_group_count, measure_group));
     mark(clock, CLUSTESS_STAGE_BUDGET);
     for (uint32_t round = 0; search->candidate_count; round++) {
@@ -272,8 +288,11 @@ static void close_borders(const frame *work, bool renews_normals, task_runner ru
     run_on_jobs(work, runner, close_job);
     if (work->previous_vertices)
         run_on_jobs(&previous, runner, close_job);
-    if (renews_normals)
+    if (renews_normals) {
+        const frame normals = normals_as_vertices(work);
         run_on_jobs(work, runner, renew_normals);
+        run_on_jobs(&normals, runner, close_job);
+    }
 }
 
 const cpu_stages VARIANT(ct_cpu_stages) = {VARIANT_NAME, run_frame, close_borders};

@@ -3,7 +3,7 @@
 #ifndef CLUSTESS_CPU_STAGES_H
 #define CLUSTESS_CPU_STAGES_H
 
-#include "shared/frame.h"
+#include "shared/fills.h"
 #include "stage_clock.h"
 #include "thread_pool.h"
 
@@ -29,14 +29,15 @@ typedef struct cpu_stages {
 
 extern const cpu_stages ct_cpu_stages_portable, ct_cpu_stages_avx2;
 
+void VARIANT(ct_bound_group)(const frame *work, uint32_t number);
+
 /* Raises frame.demands by what one group of an instance's patches asks. */
-void VARIANT(ct_measure_group)(const frame *work, uint32_t group);
+void VARIANT(ct_measure_group)(const frame *work, uint32_t number);
 
-typedef void job_fill(const frame *work, const job *task);
+typedef void job_fill(const frame *work, const job *task, fill_order fill);
 
-job_fill VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_irregular),
-    VARIANT(ct_fill_coarse), VARIANT(ct_fill_attributes), VARIANT(ct_fill_displaced),
-    VARIANT(ct_fill_general);
+job_fill VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_coarse);
+job_fill *VARIANT(ct_evaluated_fill)(uint32_t kind);
 
 void VARIANT(ct_copy_borders)(const frame *work, const job *task, bool is_moved);
 

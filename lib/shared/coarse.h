@@ -2,15 +2,18 @@
 #ifndef CLUSTESS_COARSE_H
 #define CLUSTESS_COARSE_H
 
-#include "surface_cache.h"
+#include "lattice.h"
+#include "spline.h"
+#include "team.h"
 #include "tiles.h"
 
 typedef struct coarse_patch {
-    point_block controls[MAX_CONTROL_BLOCKS];
+    point_block controls[MAX_LATTICE_BLOCKS];
     placement grid;
     alignas(16) vec3 origin;
     uint32_t block_count;
     const float_quad *weights;
+    uint32_t lines;
 } coarse_patch;
 
 SHARED void load_coarse_patch(const frame *work, const job *task, coarse_patch *form, team crew) {
@@ -19,7 +22,8 @@ SHARED void load_coarse_patch(const frame *work, const job *task, coarse_patch *
     const uint32_t block_count = surface[SURFACE_BLOCK_COUNT];
     const vec3 origin = control_point(tessellation, surface[SURFACE_POINTS]);
     const placement grid = work->placements[task->slot];
-    const uint32_t weights = tessellation->tables.plans[surface[SURFACE_PLAN]].coarse_weights;
+    const plan *recipe = &tessellation->tables.plans[surface[SURFACE_PLAN]];
+    const uint32_t weights = recipe->lattice_weights, lines = recipe->lattice_lines;
     for (uint32_t block = crew.lane; block < block_count; block += crew.lanes) {
         vec3 points[4];
         load_control_points(tessellation, surface + SURFACE_POINTS + (size_t)4 * block, points);
@@ -39,14 +43,13 @@ SHARED void load_coarse_patch(const frame *work, const job *task, coarse_patch *
         form->origin = origin;
         form->block_count = block_count;
         form->weights = tessellation->tables.weights + weights;
+        form->lines = lines;
     }
 }
 
 /* The lattice's line for a vertex of a side, or of the interior if `rate` is `steps`. */
 SHARED uint32_t coarse_line(uint32_t side, uint32_t position, uint32_t steps, uint32_t rate) {
-    const uint32_t sample = snapped_along(side, position, steps, rate);
-    /* A digit for each sample, the first one last. */
-    return rate == 3 ? 0x8a90u >> 4 * sample & 15 : 16 * sample >> bit_width(rate);
+    return lattice_line(snapped_along(side, position, steps, rate), rate);
 }
 
 SHARED vec3 coarse_vertex(const coarse_patch *form, uint32_t index) {
@@ -57,9 +60,10 @@ SHARED vec3 coarse_vertex(const coarse_patch *form, uint32_t index) {
         level_side, x, width, y == 0 || y == height ? form->grid.rates[level_side] : width);
     const uint32_t row = coarse_line(
         upright_side, y, height, x == 0 || x == width ? form->grid.rates[upright_side] : height);
-    const float_quad *weights = form->weights + (row * COARSE_LINES + column);
+    const float_quad *weights = form->weights + (row * form->lines + column);
+    const uint32_t samples = form->lines * form->lines;
     vec3 sum = {0, 0, 0};
-    for (uint32_t block = 0; block < form->block_count; block++, weights += COARSE_SAMPLES) {
+    for (uint32_t block = 0; block < form->block_count; block++, weights += samples) {
         const float_quad four = table_quad(weights);
         const point_block controls = form->controls[block];
         CLUSTESS_UNROLL

@@ -17,7 +17,8 @@ SHARED uint32_t deactivate_job(const frame *work, const job *task, team crew) {
     const tessellation_record *tessellation = &work->tessellations[task->tessellation];
     const placement grid = work->placements[task->slot];
     const bool is_placed =
-        work->demands[interior_demands(tessellation, task->slot - tessellation->first_slot)] != 0;
+        work->placed_groups[work->tessellation_groups[task->tessellation] +
+                            (task->slot - tessellation->first_slot) / GROUP_PATCHES];
     const float inactive = clustess_float_of_bits(INACTIVE_BITS);
     uint32_t count = 0;
     for (uint32_t index = task->first_tile, end = job_end(task, &grid); index < end; index++) {
@@ -27,7 +28,7 @@ SHARED uint32_t deactivate_job(const frame *work, const job *task, team crew) {
              i += crew.lanes)
             if (!is_placed || !is_finite(vertices[i]))
                 vertices[i] = make_vec3(inactive, inactive, inactive);
-        sync_team();
+        sync_team(crew);
         for (uint32_t i = crew.lane; i < clustess_tile_triangles(tile.width, tile.height);
              i += crew.lanes) {
             uint32_t corners[3];

@@ -1,267 +1,193 @@
-/* The fills that evaluate every vertex on its own: wide patches, Loop triangles, displacement
- * and attributes. They differ only in their fill_reach. */
+/* The fills that evaluate every vertex on its own: of plans and triangles, and all that are
+ * displaced or have attributes. A back end prepares jobs, and then shades their vertices. */
 #ifndef CLUSTESS_FILL_EVALUATED_H
 #define CLUSTESS_FILL_EVALUATED_H
 
 #include "displace.h"
-#include "stores.h"
+#include "fills.h"
+#include "tile_points.h"
 
-typedef struct shading_workspace {
-    surface_cache cache, uv_cache;
-    union {
-        point_block arena[POSITION_ARENA_BLOCKS];
-        spline_lines lines;
-    };
-    point_block uv_arena[UV_ARENA_BLOCKS];
-    union {
-        point_block controls[MAX_CONTROL_BLOCKS];
-        tile_points points;
-    };
-    shading_constants constants;
-} shading_workspace;
+/* All that a job's vertices share. */
+typedef struct evaluated_job {
+    surface_head positions, uvs;
+    float_quad position_terms[12], uv_terms[8];
+    placement grid;
+    map_sampler sampler; /* with no map, it is not displaced */
+    grid_steps steps;
+    float_pair *uv_output;
+    uint32_t face;
+    float beside_corner;
+} evaluated_job;
 
-SHARED void start_workspace(shading_workspace *space) {
-    space->constants.copied = NULL;
-}
+/* What a job adds if it may have plans. An arena goes with it. */
+typedef struct job_caches {
+    leaf_cache positions, uvs;
+    float_quad corners[9];
+} job_caches;
 
-/* What a fill knows of its patches beforehand. */
-typedef enum known_kind {
-    KNOWN_SPLINE,
-    KNOWN_IRREGULAR,
-    NOT_KNOWN
-} known_kind;
+typedef struct job_space {
+    evaluated_job *own;
+    job_caches *caches; /* NULL in a fill that has no plans */
+    cache_setting setting;
+    int32_t arena_quads; /* without plans, only scratch memory of MAX_POLYNOMIAL_BLOCKS */
+} job_space;
 
-SHARED uint32_t kind_of_patch(const patch *piece, fill_reach reach, known_kind known) {
-    return known == KNOWN_IRREGULAR
-               ? (uint32_t)KIND_IRREGULAR
-               : min_u32(piece->kind, known == KNOWN_SPLINE    ? KIND_CREASED
-                                      : reach == REACH_GENERAL ? KIND_WIDE
-                                                               : KIND_IRREGULAR);
-}
-
-/* A team steps through a tile from a multiple of 8 vertices, which is the start of a sector in
- * every buffer. Lanes outside the tile repeat its first or last vertex. */
-typedef struct tile_walk {
-    tile_area tile;
-    int32_t first;
-    uint32_t count, row_reciprocal;
-} tile_walk;
-
-SHARED void prepare_tile(const placement *grid, const tile_area *tile, bool needs_lines,
-                         shading_workspace *space, team crew) {
-    sync_team();
-    KEEP_ROLLED
-    for (uint32_t i = crew.lane; i < count_tile_lines(grid, tile); i += crew.lanes) {
-        const tile_line line = find_tile_line(grid, tile, i, &space->points);
-        if (needs_lines)
-            collapse_along_line(line, space->cache.sides, &space->lines);
-    }
-    sync_team();
-}
-
-SHARED tile_walk start_walk(tile_area tile, team crew) {
-    const tile_walk walk = {tile, crew.lanes > 1 ? -(int32_t)(tile.first_vertex % 8) : 0,
-                            clustess_tile_vertices(tile.width, tile.height),
-                            small_quotient(65536, (uint8_t)tile.width + 1u) + 1};
-    return walk;
-}
-
-SHARED uint32_t index_of_walk(const tile_walk *walk, team crew) {
-    const int32_t own = walk->first + (int32_t)crew.lane;
-    return min_u32(own > 0 ? (uint32_t)own : 0, walk->count - 1);
-}
-
-SHARED patch_point point_on_triangle(const placement *grid, const tile_area *tile, uint32_t index) {
-    const grid_vertex vertex = vertex_of_tile(tile, index);
-    return point_of_sample(sample_of(grid, vertex.x, vertex.y), true);
-}
-
-SHARED line_pair lines_of_walk(const placement *grid, const tile_walk *walk, uint32_t index) {
-    const uint32_t y = index * walk->row_reciprocal >> 16; /* exact for a cluster's 256 vertices */
-    return lines_of_vertex(grid, &walk->tile, index - y * (walk->tile.width + 1), y);
-}
-
-SHARED float_quad bilinear_terms(float low_left, float low_right, float high_left,
-                                 float high_right) {
-    const float_quad terms = {{low_left, low_right - low_left, high_left - low_left,
-                               (high_right - high_left) - (low_right - low_left)}};
-    return terms;
-}
-
-/* A set that the mesh lacks is bilinear, and so is a spline whose sides are all sharp. */
-SHARED void prepare_uvs(patch_shader *self, const patch *piece, uint32_t patch_index, uint32_t set,
-                        bool is_wanted, shading_workspace *space, team crew) {
-    const mesh_tables *tables = self->setting.tables;
-    const uint32_t *parts = tables->words + CLUSTESS_TABLE_UV_SETS + (size_t)2 * set;
-    const float is_transposed = piece->flags & CLUSTESS_TILE_TRANSPOSED ? 1.0f : 0.0f;
-    vec3 corners[4] = {{0, 0, 0},
-                       {1 - is_transposed, is_transposed, 0},
-                       {is_transposed, 1 - is_transposed, 0},
-                       {1, 1, 0}};
-    self->has_bilinear_uvs = true;
-    if (is_wanted && parts[0]) {
-        const uint32_t surface = tables->words[parts[0] + patch_index];
-        const surface_source source = {tables->surfaces + (surface & ~3u),
-                                       (const char *)(tables->words + parts[1]), sizeof(vec3),
-                                       surface & 3};
-        const bool is_creased = source.kind == KIND_CREASED;
-        const float_quad sides = side_sharpnesses(source.surface, is_creased);
-        CLUSTESS_UNROLL
-        for (uint32_t i = 0; i < 4; i++)
-            if (is_creased)
-                corners[i] = value_of_source(&source, 5 + i % 2 + i / 2 * 4);
-        if (smaller(smaller(sides.at[0], sides.at[1]), smaller(sides.at[2], sides.at[3])) <
-            CLUSTESS_INFINITELY_SHARP) {
-            const cache_request request = {self->setting.steps, UV_ARENA_BLOCKS, false};
-            self->uvs.kind = source.kind;
-            cache_surface(tables, &source, request, space->controls, &space->uv_cache,
-                          space->uv_arena, crew);
-            self->has_bilinear_uvs = false;
-            return;
-        }
-    }
-    sync_team();
-    if (crew.lane == 0) {
-        space->constants.bilinear_uvs[0] =
-            bilinear_terms(corners[0].x, corners[1].x, corners[2].x, corners[3].x);
-        space->constants.bilinear_uvs[1] =
-            bilinear_terms(corners[0].y, corners[1].y, corners[2].y, corners[3].y);
-    }
-    sync_team();
-}
-
-/* Returns the map's traits. */
-SHARED uint32_t prepare_displacement(const displacement_record *displacement, const placement *grid,
-                                     shading_constants *constants, team crew) {
-    sync_team();
-    for (uint32_t i = crew.lane; i < 6; i += crew.lanes)
-        *(i < 4 ? &constants->inverse_rates[i] : &constants->inverse_sizes[i - 4]) =
-            fraction_of(1, max_u32(i < 4 ? rate_of_side(grid, i) : steps_of_side(grid, i), 1));
-    if (constants->copied != displacement) {
-        sync_team();
-        start_sampler(displacement, &constants->sampler, crew);
-        if (crew.lane == 0)
-            constants->copied = displacement;
-        sync_team();
-    }
-    return constants->sampler.traits;
-}
-
-/* What one pass over a job's tiles writes. The others are NULL. */
-typedef struct shading_pass {
-    float_pair *uvs;
+/* What one pass writes besides UVs. The same for all jobs of a fill. */
+typedef struct pass_outputs {
     vec3 *vertices, *normals;
-} shading_pass;
+    uint32_t *faces;
+    vec3 *amounts; /* left in the previous vertices, whose fill then needs no map */
+} pass_outputs;
 
-/* False if a vertex may not be finite. */
-SHARED bool shade_tile(const patch_shader *self, const shading_pass *pass, const placement *grid,
-                       uint32_t tile, shading_workspace *space, team crew) {
-    float size = 0;
-    tile_walk walk = start_walk(tile_at(grid, tile), crew);
-    const bool has_lines = self->setting.reach != REACH_GENERAL &&
-                           self->positions.kind <= KIND_CREASED &&
-                           walk.tile.height < MAX_SPLINE_ROWS;
-    if (!self->setting.is_triangle)
-        prepare_tile(grid, &walk.tile, has_lines && (pass->vertices || pass->normals), space, crew);
-    for (; walk.first < (int32_t)walk.count; walk.first += (int32_t)crew.lanes) {
-        const uint32_t index = index_of_walk(&walk, crew);
-        const line_pair lines = lines_of_walk(grid, &walk, index);
-        const patch_point at = self->setting.is_triangle
-                                   ? point_on_triangle(grid, &walk.tile, index)
-                                   : point_in_tile(&walk.tile, &space->points, lines);
-        const uint32_t own = (uint32_t)walk.first + crew.lane,
-                       first_vertex = walk.tile.first_vertex;
-        const jet uv = evaluate_uv(self, at);
-        const float_pair pair = {uv.value.x, uv.value.y};
-        if (pass->uvs && own < walk.count)
-            pass->uvs[first_vertex + own] = pair;
-        if (!pass->vertices && !pass->normals)
-            continue;
-        const shaded_vertex made =
-            self->setting.reach == REACH_GENERAL
-                ? shade_vertex(self, at, uv)
-                : shade_along_normal(self, at, has_lines ? &space->lines : NULL, lines, &uv);
-        if (pass->vertices)
-            store_vectors(pass->vertices + first_vertex, walk.first, walk.count, made.position,
-                          crew);
-        if (pass->normals)
-            store_vectors(pass->normals + first_vertex, walk.first, walk.count, made.normal, crew);
-        size += (fabsf(made.position.x) + fabsf(made.position.y)) + fabsf(made.position.z);
+SHARED pass_outputs outputs_of_pass(const frame *work, fill_order fill, evaluation kind,
+                                    bool is_first) {
+    const bool has_attributes = is_first && kind.order > 0;
+    const pass_outputs outputs = {
+        is_first && fill.has_positions ? work->vertices : NULL,
+        has_attributes ? work->normals : NULL, has_attributes ? work->faces : NULL,
+        has_attributes && is_displaced_queue(fill.queue) ? work->previous_vertices : NULL};
+    return outputs;
+}
+
+SHARED void prepare_surfaces(const job_space *space, evaluation kind, bool is_transposed,
+                             const surface_source *positions, const surface_source *uvs) {
+    const cache_setting *setting = &space->setting;
+    evaluated_job *own = space->own;
+    job_caches *caches = space->caches;
+    const int32_t controls_size = 3 * (caches ? MAX_CONTROL_BLOCKS : MAX_POLYNOMIAL_BLOCKS);
+    float_quad *controls = setting->arena + (space->arena_quads - controls_size);
+    vec3 origin = {0, 0, 0};
+    int32_t end = 0;
+    const bool plans_positions =
+        positions &&
+        !prepare_polynomial(setting->tables, positions, kind.is_triangle, &own->positions,
+                            own->position_terms, controls, &origin, 3, setting->crew) &&
+        caches;
+    if (plans_positions)
+        end = start_leaf_cache(setting, &caches->positions, positions, origin, end, controls,
+                               kind.order ? caches->corners : NULL, 3);
+    sync_team(setting->crew);
+    if (uvs && !uvs->surface)
+        prepare_own_uvs(is_transposed, &own->uvs, own->uv_terms, setting->crew);
+    const bool plans_uvs = uvs && uvs->surface &&
+                           !prepare_polynomial(setting->tables, uvs, kind.is_triangle, &own->uvs,
+                                               own->uv_terms, controls, &origin, 2, setting->crew) &&
+                           caches;
+    if (plans_uvs) {
+        end = start_leaf_cache(setting, &caches->uvs, uvs, origin, end, controls, NULL, 2);
+        sync_team(setting->crew);
+        const int32_t room = space->arena_quads - end;
+        end = give_slots(setting, &caches->uvs, end, plans_positions ? room * 9 / 22 : room, 2);
     }
-    return self->setting.reach == REACH_ATTRIBUTES || !may_be_infinite(make_vec3(size, 0, 0));
+    if (plans_positions) {
+        sync_team(setting->crew);
+        give_slots(setting, &caches->positions, end, space->arena_quads - end, 3);
+    }
 }
 
-SHARED placement grid_of_job(const frame *work, const job *task, fill_reach reach) {
-    return reach == REACH_GENERAL ? work->placements[task->slot]
-                                  : quad_grid(work->placements[task->slot]);
-}
-
-/* A job's vertices follow one another. */
-SHARED void write_faces(uint32_t *faces, uint32_t face, const job *task, const placement *grid,
-                        team crew) {
-    const tile_area last = tile_at(grid, job_end(task, grid) - 1);
-    const uint32_t first = tile_at(grid, task->first_tile).first_vertex,
-                   end = last.first_vertex + clustess_tile_vertices(last.width, last.height);
-    KEEP_ROLLED
-    for (uint32_t i = first / 8 * 8 + crew.lane; i < end; i += crew.lanes)
-        if (i >= first)
-            faces[i] = face;
-}
-
-/* Undisplaced splines and coarse grids get their positions from their own fills, so that their bits
- * are the same with attributes and without. */
-SHARED void shade_job(const frame *work, const job *task, fill_reach reach, known_kind known,
-                      shading_workspace *space, team crew) {
+/* A job takes a pass for each UV set. The first, with the displacement's set if there is one, also
+ * writes all else. `later_sets` keeps those still to come. The team must sync after this. */
+SHARED void prepare_job(const frame *work, const job *task, fill_order fill, evaluation kind,
+                        bool is_first, uint32_t *later_sets, const job_space *space) {
+    const team crew = space->setting.crew;
     const tessellation_record *tessellation = &work->tessellations[task->tessellation];
     const uint32_t patch_index = task->slot - tessellation->first_slot;
-    const patch piece = tessellation->tables.patches[patch_index];
-    const uint32_t kind = kind_of_patch(&piece, reach, known);
-    const placement grid = grid_of_job(work, task, reach);
-    if (work->faces)
-        write_faces(work->faces, piece.face, task, &grid, crew);
-    const patch_setting setting = make_setting(reach, &tessellation->tables, &grid);
-    const displacement_record *displacement =
-        reach == REACH_ATTRIBUTES ? NULL : find_displacement(work, piece.material);
-    if (reach == REACH_DISPLACED && !displacement)
-        __builtin_unreachable();
-    const bool has_normals = reach != REACH_DISPLACED && work->normals;
-    const surface_source source = positions_of_job(tessellation, task, kind);
-    const cache_request request = {setting.steps, POSITION_ARENA_BLOCKS, true};
-    cache_surface(setting.tables, &source, request, space->controls, &space->cache, space->arena,
-                  crew);
-    patch_shader self = {setting,
-                         {kind, &space->cache, space->arena,
-                          known == KNOWN_SPLINE ? FOR_RARE_VERTICES : FOR_POSITIONS},
-                         {KIND_PLAIN, &space->uv_cache, space->uv_arena, FOR_UVS},
-                         &space->constants,
-                         0,
-                         true,
-                         displacement != NULL,
-                         has_normals};
-    /* Undisplaced, only control points can be at fault, and a spline's own fill checks those. */
-    if (reach == REACH_ATTRIBUTES && kind == KIND_IRREGULAR && space->cache.has_huge_values)
-        suspect_inactive(work);
-    if (displacement)
-        self.map_traits = prepare_displacement(displacement, &grid, &space->constants, crew);
-
-    /* One UV set shares its pass with all else: the displacement's, if there is one. */
-    const uint32_t main_set = displacement ? displacement->uv_set : bit_width(work->uv_sets >> 1);
-    for (uint32_t sets = work->uv_sets | 1u << main_set; sets;) {
-        const uint32_t set = bit_width(sets >> 1);
-        sets -= 1u << set;
-        const bool is_main = set == main_set,
-                   writes_positions = displacement || reach == REACH_GENERAL ||
-                                      (kind == KIND_IRREGULAR && !is_coarse(&grid));
-        const shading_pass pass = {work->uv_sets >> set & 1 ? work->uvs[set] : NULL,
-                                   is_main && writes_positions ? work->vertices : NULL,
-                                   is_main && has_normals ? work->normals : NULL};
-        prepare_uvs(&self, &piece, patch_index, set, pass.uvs || displacement, space, crew);
-        /* Read again, to spare registers while the caches are built. */
-        const placement tiled = grid_of_job(work, task, reach);
-        for (uint32_t index = task->first_tile, end = job_end(task, &tiled); index < end; index++)
-            if (!shade_tile(&self, &pass, &tiled, index, space, crew))
-                suspect_inactive(work);
+    const patch *piece = &tessellation->tables.patches[patch_index];
+    const placement grid = work->placements[task->slot];
+    const displacement_record *displacement = kind.order && is_first && is_displaced_queue(fill.queue)
+                                                  ? find_displacement(work, piece->material)
+                                                  : NULL;
+    const uint32_t sets = !kind.order ? 0 : is_first ? work->uv_sets : *later_sets,
+                   set = displacement ? displacement->uv_set : bit_width(sets >> 1);
+    *later_sets = sets & ~(1u << set);
+    evaluated_job *own = space->own;
+    if (crew.lane == 0) {
+        own->grid = grid;
+        own->beside_corner = beside_corner_at(max_u32(grid.width, grid.height));
+        if (kind.order) {
+            own->uv_output = sets >> set & 1 ? work->uvs[set] : NULL;
+            own->face = piece->face;
+            own->sampler.map = NULL;
+        }
+        if (displacement)
+            own->sampler = displacement->sampler;
     }
+    for (uint32_t side = crew.lane; displacement && side < 4; side += crew.lanes) {
+        own->steps.sides.at[side] = fraction_of(1, max_u32(rate_of_side(&grid, side), 1));
+        if (side < 2)
+            ((float *)&own->steps.inner)[side] = fraction_of(1, steps_of_side(&grid, side));
+    }
+    const bool reads_map = displacement && !work->is_previous_pose;
+    const bool needs_uvs =
+        sets >> set & 1 || reads_map ||
+        (displacement && displacement->sampler.kind == CLUSTESS_DISPLACE_TANGENT_SPACE);
+    const surface_source positions = positions_of_job(tessellation, task, piece->kind),
+                         uvs = needs_uvs ? uvs_of_patch(&tessellation->tables, patch_index, set)
+                                         : positions;
+    if (kind.order && crew.lane == 0 && !needs_uvs)
+        own->uvs.form = FORM_NONE;
+    prepare_surfaces(space, kind, piece->flags & CLUSTESS_TILE_TRANSPOSED,
+                     is_first && (fill.has_positions || work->normals) ? &positions : NULL,
+                     needs_uvs ? &uvs : NULL);
+}
+
+/* The wide fill takes quads and triangles alike. */
+SHARED evaluation evaluation_of_job(const frame *work, const job *task, uint32_t fill_kind) {
+    evaluation kind = evaluation_of(fill_kind);
+    if (kind.may_be_wide)
+        kind.is_triangle = is_triangle_grid(&work->placements[task->slot]);
+    return kind;
+}
+
+SHARED varying_bool is_surely_finite(varying3 position) {
+    return size3(position) < 1e38f;
+}
+
+typedef struct shaded_vertex {
+    varying3 position, normal, uv, amount;
+} shaded_vertex;
+
+/* In the previous pose, `kept_amount` is what this frame's fill read from the map. */
+SHARED shaded_vertex shade_vertex(const frame *work, evaluation kind, const pass_outputs *outputs,
+                                  const job_space *space, patch_point at, varying3 kept_amount) {
+    const evaluated_job *own = space->own;
+    const job_caches *caches = space->caches;
+    const evaluator positions = {&space->setting,
+                                 &own->positions,
+                                 own->position_terms,
+                                 caches ? &caches->positions : NULL,
+                                 caches ? caches->corners : NULL,
+                                 own->beside_corner,
+                                 3,
+                                 kind.is_triangle},
+                    uvs = {&space->setting,   &own->uvs, own->uv_terms, caches ? &caches->uvs : NULL,
+                           NULL, own->beside_corner, 2,         kind.is_triangle};
+    shaded_vertex made = {zero3(), zero3(), zero3(), zero3()};
+    if (!kind.order) {
+        made.position = evaluate(&positions, at).at.value;
+        return made;
+    }
+    const jet uv = own->uvs.form == FORM_NONE ? zero_jet() : evaluate(&uvs, at).at;
+    made.uv = uv.value;
+    if (!outputs->vertices && !outputs->normals)
+        return made;
+    const bool is_displaced = own->sampler.map;
+    displacement_amount amount = {kept_amount, zero3(), zero3()};
+    if (is_displaced && !work->is_previous_pose)
+        amount = read_displacement(&own->sampler, &own->steps, &uv, at, kind.is_triangle);
+    const surface_point base = evaluate_with_normal(&positions, at);
+    made.position = base.at.value;
+    made.normal = base.normal;
+    made.amount = amount.value;
+    if (!is_displaced)
+        return made;
+    const jet moved = displace(own->sampler.kind, &base, &uv, &amount);
+    made.position = moved.value;
+    if (kind.order == 2) {
+        const direction normal = find_normal(moved.du, moved.dv, LEAST_TRUSTED_SINE);
+        made.normal = choose3(normal.is_found, normal.unit, base.normal);
+    }
+    return made;
 }
 
 #endif

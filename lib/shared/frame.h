@@ -2,6 +2,7 @@
 #ifndef CLUSTESS_FRAME_H
 #define CLUSTESS_FRAME_H
 
+#include "map_layout.h"
 #include "tables.h"
 
 #include <clustess/clustess.h>
@@ -15,20 +16,28 @@ enum {
     MAX_TOPOLOGIES = 4096,
     MAX_PYRAMID_LEVELS = 16,
     RUNGS_PER_ROUND = 8,
-    MAX_FILLS = 20 /* and stitches, of one frame with both poses */
+    MAX_POSE_FILLS = 20,
+    MAX_FILLS = 2 * MAX_POSE_FILLS + 4 /* and stitches, of one frame with both poses */
 };
 
-/* Each has its own fill. */
+/* These pick one of four evaluated or displaced queues. */
+enum {
+    FOR_PLANS = 1,
+    FOR_TRIANGLES = 2
+};
+
+/* The jobs of one queue all take the same fills; see fills.h. */
 typedef enum job_queue {
     QUEUE_PLAIN = KIND_PLAIN,
     QUEUE_CREASED = KIND_CREASED,
-    QUEUE_IRREGULAR = KIND_IRREGULAR,
-    QUEUE_COARSE = 3, /* irregular, with a grid on the coarse lattice */
-    QUEUE_GENERAL = 4,
-    /* Quads displaced along their normals, in a frame that writes no normals. */
-    QUEUE_DISPLACED_SPLINE = 5,
-    QUEUE_DISPLACED_IRREGULAR = 6,
-    QUEUE_COUNT = 7
+    QUEUE_PLAIN_WITH_PLANNED_UVS = 2,
+    QUEUE_CREASED_WITH_PLANNED_UVS = 3,
+    QUEUE_COARSE = 4, /* planned, with a grid on the plan's lattice */
+    QUEUE_WIDE = 5,
+    QUEUE_EVALUATED = 6,
+    QUEUE_DISPLACED = 10,
+    QUEUE_WIDE_DISPLACED = 14,
+    QUEUE_COUNT = 15
 } job_queue;
 
 typedef struct tessellation_record {
@@ -39,6 +48,8 @@ typedef struct tessellation_record {
     uint32_t first_slot;   /* in frame.placements */
     uint32_t first_demand; /* one for each edge, then two for each patch's interior */
     uint32_t instance;     /* the id of its only one, or CLUSTESS_SHARED_TESSELLATION */
+    uint32_t is_displaced; /* in any of its patches */
+    float map_bound;       /* the largest of its displacements' */
 } tessellation_record;
 
 SHARED vec3 control_point(const tessellation_record *tessellation, uint32_t index) {
@@ -61,13 +72,9 @@ typedef struct instance_record {
     float rate_scale;
 } instance_record;
 
-typedef struct map_header map_header;
-
 typedef struct displacement_record {
-    const map_header *map;
-    uint32_t material;
-    uint32_t kind, uv_set, wrap_u, wrap_v;
-    float scale, bias;
+    map_sampler sampler;
+    uint32_t material, uv_set;
     float bound; /* the farthest that it moves a vertex */
 } displacement_record;
 
@@ -109,6 +116,13 @@ typedef struct topology_table {
     uint16_t single_tile[MAX_TILE_SIDE][MAX_TILE_SIDE + 1]; /* [width - 1][height] */
     uint32_t cluster_bytes[MAX_TOPOLOGIES];                 /* all that a cluster costs */
 } topology_table;
+
+/* Around the points that shape a group. */
+typedef struct group_bound {
+    alignas(16) vec3 low;
+    float longest_squared; /* of the edges between them; infinite if one is not finite */
+    alignas(16) vec3 high;
+} group_bound;
 
 /* A position in each output buffer, or a length of each. */
 typedef struct allocation {
@@ -160,7 +174,7 @@ typedef struct frame {
     const instance_record *instances;
     const displacement_record *displacements; /* by rising material */
     uint32_t displacement_count;
-    uint32_t has_normals;
+    uint32_t is_previous_pose, is_for_normals; /* see the two functions below */
     uint32_t uv_sets;      /* a bit for each that is written */
     uint32_t needs_stitch; /* 0 if the fills leave no border open */
     /* The first group of each tessellation, and the same for instances. */
@@ -175,6 +189,8 @@ typedef struct frame {
 
     frame_state *state;
     uint32_t *demands; /* the bits of floats that are not negative, which order as integers */
+    uint32_t *placed_groups; /* the last of `demands`: not 0 if some instance has a finite place */
+    group_bound *group_bounds;
     allocation *counted_sizes; /* of the groups at rung 0, and then at the entry rung */
     allocation *group_offsets, *tessellation_offsets;
     placement *placements;
@@ -197,10 +213,20 @@ SHARED frame previous_pose(const frame *work) {
     frame previous = *work;
     previous.tessellations = work->previous_tessellations;
     previous.vertices = work->previous_vertices;
+    previous.is_previous_pose = true;
+    previous.previous_vertices = NULL;
     previous.normals = NULL;
     previous.faces = NULL;
     previous.uv_sets = 0;
     return previous;
+}
+
+/* Stitching this gives the normals one value at each smooth border. */
+SHARED frame normals_as_vertices(const frame *work) {
+    frame derived = *work;
+    derived.is_for_normals = true;
+    derived.vertices = work->normals;
+    return derived;
 }
 
 /* NULL for a material that is not displaced. */
@@ -211,37 +237,18 @@ SHARED const displacement_record *find_displacement(const frame *work, uint32_t 
     return work->displacement_count && found->material == material ? found : NULL;
 }
 
-SHARED bool is_coarse(const placement *grid) {
-    if (max_u32(grid->width, grid->height) > 8)
-        return false;
-    const uint32_t rates = 1u << grid->width | 1u << grid->height | 1u << grid->rates[0] |
-                           1u << grid->rates[1] | 1u << grid->rates[2] | 1u << grid->rates[3];
-    return !(rates & ~(uint32_t)COARSE_RATES);
-}
-
-SHARED uint32_t queue_of_patch(const frame *work, const patch *piece, const placement *grid) {
-    if (piece->kind == KIND_WIDE || (piece->flags & CLUSTESS_TILE_LOOP))
-        return QUEUE_GENERAL;
-    const displacement_record *displacement = find_displacement(work, piece->material);
-    if (!displacement)
-        return piece->kind == KIND_IRREGULAR && is_coarse(grid) ? (uint32_t)QUEUE_COARSE
-                                                                : piece->kind;
-    if (displacement->kind != CLUSTESS_DISPLACE_ALONG_NORMAL || work->has_normals)
-        return QUEUE_GENERAL;
-    return piece->kind == KIND_IRREGULAR ? QUEUE_DISPLACED_IRREGULAR : QUEUE_DISPLACED_SPLINE;
-}
-
-SHARED bool writes_attributes(const frame *work) {
-    return work->normals || work->faces || work->uv_sets;
+/* Any number of threads may do this at once. */
+SHARED void raise_flag(uint32_t *flag) {
+#if defined(__CUDA_ARCH__)
+    *flag = 1;
+#else
+    __atomic_store_n(flag, 1, __ATOMIC_RELAXED);
+#endif
 }
 
 /* Asks for the pass that finds inactive triangles. */
 SHARED void suspect_inactive(const frame *work) {
-#if defined(__CUDA_ARCH__)
-    work->state->may_be_inactive = 1;
-#else
-    __atomic_store_n(&work->state->may_be_inactive, 1, __ATOMIC_RELAXED);
-#endif
+    raise_flag(&work->state->may_be_inactive);
 }
 
 /* The last of `count` rising `starts` that is not above `group`. */

@@ -1,92 +1,158 @@
-/* From a position in a patch to the leaf of its plan that holds it. */
+/* From a position in a patch to the leaf of its plan that holds it. It follows basis.h. */
 #ifndef CLUSTESS_LEAVES_H
 #define CLUSTESS_LEAVES_H
 
-#include "spline.h"
+#include "polynomials.h"
+#include "tables.h"
 
 /* With 1 - u and 1 - v, so that samples near every corner keep all their precision. On a triangle,
  * `rest_u` is 1 - u - v. */
 typedef struct patch_point {
-    float u, v, rest_u, rest_v;
+    varying u, v, rest_u, rest_v;
 } patch_point;
 
-SHARED patch_point point_of_sample(clustess_sample at, bool is_triangle) {
-    const patch_point point = {
-        fraction_of(at.u, at.u_steps), fraction_of(at.v, at.v_steps),
-        fraction_of(at.u_steps - at.u - (is_triangle ? at.v : 0), at.u_steps),
-        fraction_of(at.v_steps - at.v, at.v_steps)};
-    return point;
+/* As clustess_place. */
+typedef struct tree_place {
+    varying_int child;
+    varying u, v, u_by[2], v_by[2];
+} tree_place;
+
+SHARED tree_place place_in_patch(patch_point at) {
+    const tree_place place = {same_int(0), at.u, at.v, {same(1), same(0)}, {same(0), same(1)}};
+    return place;
 }
 
-SHARED patch_point moved_point(patch_point at, float u, float v, bool is_triangle) {
-    const patch_point moved = {at.u + u, at.v + v, at.rest_u - (is_triangle ? u + v : u),
-                               at.rest_v - v};
-    return moved;
+SHARED tree_place enter_quarter(tree_place place, varying growth, varying_bool is_right,
+                                varying_bool is_top, varying u, varying v) {
+    place.child = int_where(is_right, 1) ^ int_where(is_top, 3);
+    place.u = u;
+    place.v = v;
+    place.u_by[0] *= choose(is_right, -growth, growth);
+    place.v_by[1] *= choose(is_top, -growth, growth);
+    return place;
 }
 
-SHARED clustess_place place_in_quadrant(patch_point at, bool is_triangle) {
-    const clustess_place whole = clustess_place_in_patch(0, 0);
+/* By child: 0 where neither holds, 1 where only `is_odd` does, and so on. */
+SHARED varying choose_of_four(varying_bool is_late, varying_bool is_odd, varying first,
+                              varying second, varying third, varying fourth) {
+    return choose(is_late, choose(is_odd, fourth, third), choose(is_odd, second, first));
+}
+
+SHARED tree_place enter_triangle(tree_place place, varying growth, varying w, varying u,
+                                 varying v) {
+    const varying_bool is_late = both(w <= 1.0f, u < 1.0f),
+                       is_odd = both(w <= 1.0f, is_not(both(u < 1.0f, v >= 1.0f)));
+    place.child = int_where(is_late, 2) | int_where(is_odd, 1);
+    place.u = choose_of_four(is_late, is_odd, u, v, w, 1.0f - w);
+    place.v = choose_of_four(is_late, is_odd, v, w, u, 1.0f - u);
+    CLUSTESS_UNROLL
+    for (int i = 0; i < 2; i++) {
+        const varying a = growth * place.u_by[i], b = growth * place.v_by[i], sum = a + b;
+        place.u_by[i] = choose_of_four(is_late, is_odd, a, b, -sum, sum);
+        place.v_by[i] = choose_of_four(is_late, is_odd, b, -sum, a, -a);
+    }
+    return place;
+}
+
+SHARED tree_place place_in_quadrant(patch_point at, bool is_triangle) {
     if (is_triangle)
-        return clustess_enter_triangle(whole, 2 * at.rest_u, 2 * at.u, 2 * at.v);
-    const bool is_right = at.u > at.rest_u, is_top = at.v > at.rest_v;
-    return clustess_enter_quarter(whole, is_right, is_top, 2 * (is_right ? at.rest_u : at.u),
-                                  2 * (is_top ? at.rest_v : at.v));
-}
-
-SHARED bool is_at_corner(clustess_place place) {
-    return place.u == 0 && place.v == 0;
+        return enter_triangle(place_in_patch(at), same(2), 2.0f * at.rest_u, 2.0f * at.u,
+                              2.0f * at.v);
+    return enter_quarter(place_in_patch(at), same(2), at.u > at.rest_u, at.v > at.rest_v,
+                         2.0f * at_most(at.u, at.rest_u), 2.0f * at_most(at.v, at.rest_v));
 }
 
 typedef struct found_leaf {
-    uint32_t index; /* within the quadrant */
-    clustess_place place;
+    varying_int index; /* within the quadrant */
+    tree_place place;
 } found_leaf;
 
-SHARED found_leaf walk_to_leaf(const mesh_tables *tables, const quadrant *part,
-                               clustess_place place, bool is_triangle) {
-    int32_t node = part->root;
-    while (node >= 0) {
-        place = clustess_descend(place, is_triangle);
-        node = tables->nodes[node].children[place.child];
+/* In a chain, a sample's level is the exponent of its distance from the corner. The last of the
+ * `levels` has a fourth leaf if `ends` is 1, where a sharpness runs out. One leaf alone has no
+ * levels. */
+SHARED found_leaf leaf_of_chain(varying_int levels, varying_int ends, tree_place place,
+                                bool is_triangle) {
+    const varying distance = is_triangle ? place.u + place.v : at_least(place.u, place.v);
+    const varying_int level = min_int(max_int(127 - (bits_of(distance) >> 23), same_int(1)), levels);
+    const varying growth = power_of_two(level), u = growth * place.u, v = growth * place.v;
+    const varying_bool is_split = levels > 0;
+    if (is_triangle) {
+        place = enter_triangle(place, growth, choose(is_split, 2.0f - (u + v), same(2)), u, v);
+    } else {
+        const varying_bool is_right = both(is_split, u >= 1.0f), is_top = both(is_split, v >= 1.0f);
+        place = enter_quarter(place, growth, is_right, is_top, choose(is_right, 2.0f - u, u),
+                              choose(is_top, 2.0f - v, v));
     }
-    const found_leaf leaf = {(uint32_t)~node - part->first_leaf, place};
+    const found_leaf leaf = {
+        max_int(3 * level + place.child + (ends & int_where(level == levels, 1)) - 4, same_int(0)),
+        place};
     return leaf;
 }
 
-/* What the walk finds in a quad's chain, whose level is the exponent of the larger coordinate. A
- * chain `ends`, with a fourth leaf, where a sharpness runs out. One leaf alone has no levels. */
-SHARED found_leaf leaf_of_chain(uint32_t levels, bool ends, clustess_place place) {
-    const uint32_t exponent = max_u32(bits_of_float(place.u), bits_of_float(place.v)) >> 23;
-    const uint32_t level = min_u32(127 - min_u32(exponent, 126), levels);
-    const float growth = clustess_float_of_bits((127 + level) << 23);
-    const float u = growth * place.u, v = growth * place.v;
-    const bool is_right = levels && u >= 1, is_top = levels && v >= 1;
-    place.u_by[0] *= 0.5f * growth;
-    place.v_by[1] *= 0.5f * growth;
-    place =
-        clustess_enter_quarter(place, is_right, is_top, is_right ? 2 - u : u, is_top ? 2 - v : v);
-    const found_leaf leaf = {max_u32(3 * level + place.child + (ends && level == levels), 4) - 4,
-                             place};
-    return leaf;
+/* For any tree. Returns the leaf's index within the quadrant. */
+SHARED uint32_t walk_to_leaf(const tree_node *nodes, const quadrant *part, bool is_triangle,
+                             clustess_place *place) {
+    int32_t node = part->root;
+    while (node >= 0) {
+        *place = clustess_descend(*place, is_triangle);
+        node = nodes[node].children[place->child];
+    }
+    return (uint32_t)~node - part->first_leaf;
+}
+
+/* Replaces the `walkers` of `leaf`, from their places in their quadrants. */
+SHARED void walk_elements(const tree_node *nodes, const plan *recipe, uint32_t walkers,
+                          const tree_place *start, bool is_triangle, found_leaf *leaf) {
+    for (uint32_t i = 0; i < ELEMENTS; i++) {
+        if (!(walkers >> i & 1))
+            continue;
+        clustess_place place = {0,
+                                ELEMENT(start->u, i),
+                                ELEMENT(start->v, i),
+                                {ELEMENT(start->u_by[0], i), ELEMENT(start->u_by[1], i)},
+                                {ELEMENT(start->v_by[0], i), ELEMENT(start->v_by[1], i)}};
+        ELEMENT(leaf->index, i) = (int32_t)walk_to_leaf(
+            nodes, &recipe->quadrants[ELEMENT(start->child, i)], is_triangle, &place);
+        ELEMENT(leaf->place.u, i) = place.u;
+        ELEMENT(leaf->place.v, i) = place.v;
+        CLUSTESS_UNROLL
+        for (int axis = 0; axis < 2; axis++) {
+            ELEMENT(leaf->place.u_by[axis], i) = place.u_by[axis];
+            ELEMENT(leaf->place.v_by[axis], i) = place.v_by[axis];
+        }
+    }
+}
+
+/* From derivatives along a leaf's axes, which are the patch's scaled, and mirrored or turned. */
+SHARED jet along_patch_axes(const jet *in_leaf, const tree_place *place, bool is_triangle) {
+    const varying a = place->u_by[0], b = place->u_by[1], c = place->v_by[0], d = place->v_by[1];
+    if (!is_triangle) {
+        const jet mirrored = {in_leaf->value,
+                              times3(a, in_leaf->du),
+                              times3(d, in_leaf->dv),
+                              times3(a * a, in_leaf->duu),
+                              times3(a * d, in_leaf->duv),
+                              times3(d * d, in_leaf->dvv)};
+        return mirrored;
+    }
+    const jet turned = {
+        in_leaf->value,
+        mix3(a, in_leaf->du, c, in_leaf->dv),
+        mix3(b, in_leaf->du, d, in_leaf->dv),
+        add_scaled3(mix3(a * a, in_leaf->duu, c * c, in_leaf->dvv), 2.0f * a * c, in_leaf->duv),
+        add_scaled3(mix3(a * b, in_leaf->duu, c * d, in_leaf->dvv), mad(a, d, b * c), in_leaf->duv),
+        add_scaled3(mix3(b * b, in_leaf->duu, d * d, in_leaf->dvv), 2.0f * b * d, in_leaf->duv)};
+    return turned;
 }
 
 enum {
-    LEAF_SOURCE_STRIDE = 8 /* in float_quads */
+    LEAF_PAIR_POINTS = 32
 };
 
-SHARED const float_quad *leaf_weights(const mesh_tables *tables, const quadrant *part,
-                                      uint32_t leaf, uint32_t source_blocks) {
-    return tables->weights + part->weights +
-           (leaf / 2 * source_blocks * 4 * LEAF_SOURCE_STRIDE + leaf % 2 * 4);
-}
-
-/* One source point's share of a sample, from its weights in the leaf's sixteen points. */
-SHARED float source_weight(const float_quad rows[4], const float basis[16]) {
-    float sum = 0;
-    CLUSTESS_UNROLL
-    for (int i = 0; i < 16; i++)
-        sum = fmaf(rows[i / 4].at[i % 4], basis[i], sum);
-    return sum;
+/* The weights of a quadrant's first source point in the points of leaves 2 `pair` and the next. */
+SHARED const float *weights_of_leaf_pair(const float_quad *weights, uint32_t first,
+                                    uint32_t source_blocks, uint32_t pair) {
+    return weights[first + pair * source_blocks * LEAF_PAIR_POINTS].at;
 }
 
 #endif

@@ -3,239 +3,219 @@
 #define CLUSTESS_MAP_SAMPLING_H
 
 #include "frame.h"
-#include "team.h"
+#include "map_layout.h"
+#include "varying.h"
 
-enum {
-    MAX_MAP_LEVELS = 16,
-    UDIM_COLUMNS = 10,
-    MAP_LEVEL_ALIGNMENT = 256
-};
-
-/* Level k is max(1, size >> k) texels a side, bottom row first. */
-typedef struct map_level {
-    alignas(16) float width;
-    float height;
-    uint16_t last_column, last_row;
-    uint32_t start; /* from the map's header, in units of MAP_LEVEL_ALIGNMENT */
-} map_level;
-
-typedef struct map_tile {
-    map_level levels[MAX_MAP_LEVELS];
-    uint32_t level_count; /* 0 for a missing UDIM tile */
-} map_tile;
-
-/* A map is this, then its tiles, then their texels: floats, or 16-bit fractions. */
-struct map_header {
-    uint32_t is_float, channels, is_udim, tile_count;
-};
-
-SHARED const map_tile *tiles_of_map(const map_header *map) {
-    return (const map_tile *)(map + 1);
-}
-
-/* A filtered texel, and how it changes with the two UV coordinates. */
+/* One channel of a filtered texel, and how it changes with the two UV coordinates. */
 typedef struct texel_jet {
-    vec3 value, by_s, by_t;
+    varying value, by_s, by_t;
 } texel_jet;
 
-/* What a stored 1 is worth. */
-SHARED float texel_unit(bool is_float) {
-    return is_float ? 1 : 1.0f / 65535;
-}
-
-SHARED float load_channel(bool is_float, const char *texel, uint32_t channel) {
-    if (is_float)
-        return table_float((const float *)texel + channel);
-#if defined(__CUDA_ARCH__)
-    return __ldg((const uint16_t *)texel + channel);
-#else
-    return ((const uint16_t *)texel)[channel];
-#endif
-}
-
-/* As it is stored. Only the first channel, unless `is_vector`. */
-SHARED vec3 load_texel(bool is_float, const char *texel, bool is_vector) {
-    return make_vec3(load_channel(is_float, texel, 0),
-                     is_vector ? load_channel(is_float, texel, 1) : 0,
-                     is_vector ? load_channel(is_float, texel, 2) : 0);
-}
-
-SHARED uint32_t bytes_of_texel(const map_header *map) {
-    return map->channels * (map->is_float ? 4 : 2);
-}
-
-/* A wrap mode as numbers, so that it needs no branches. */
-typedef struct wrap_rule {
-    alignas(16) float period; /* 0 for none */
-    float inverse_period;
-    float mirrored_above;
-    uint32_t repeat_mask; /* all ones or zero */
-} wrap_rule;
-
-SHARED wrap_rule rule_of_wrap(uint32_t wrap) {
-    const wrap_rule repeat = {1, 1, 1, UINT32_MAX}, mirror = {2, 0.5f, 1, 0},
-                    clamp = {0, 0, INFINITY, 0};
-    return wrap == CLUSTESS_WRAP_REPEAT ? repeat : wrap == CLUSTESS_WRAP_MIRROR ? mirror : clamp;
+SHARED varying_quad gather_from_map(const float_quad *map, varying_int index) {
+    return BY_PROCESSOR(same_quad(table_quad(map + index)), gather_quad(map, make_index(index)));
 }
 
 /* A UV coordinate within the image. `slope` is how it changes with the unwrapped one. */
 typedef struct image_coordinate {
-    float at, slope;
-    uint32_t repeat_mask;
+    varying at, slope;
 } image_coordinate;
 
-SHARED image_coordinate wrap_coordinate(float at, wrap_rule rule) {
-    const float in_period = fmaf(-rule.period, floorf(at * rule.inverse_period), at);
-    const bool is_mirrored = in_period > rule.mirrored_above;
-    const image_coordinate wrapped = {clamped(is_mirrored ? 2 - in_period : in_period, 0, 1),
-                                      is_mirrored ? -1.0f : 1.0f, rule.repeat_mask};
+SHARED image_coordinate wrap_coordinate(varying at, uint32_t wrap) {
+    image_coordinate wrapped = {at, same(1)};
+    if (wrap == CLUSTESS_WRAP_REPEAT) {
+        wrapped.at = at - floor_of(at);
+    } else if (wrap == CLUSTESS_WRAP_MIRROR) {
+        const varying in_period = mad(same(-2), floor_of(0.5f * at), at);
+        wrapped.at = choose(in_period > 1.0f, 2.0f - in_period, in_period);
+        wrapped.slope = choose(in_period > 1.0f, same(-1), same(1));
+    }
+    wrapped.at = at_most(at_least(wrapped.at, same(0)), same(1));
     return wrapped;
 }
 
 /* The two texels around a coordinate, along one axis. */
 typedef struct texel_pair {
-    uint32_t at[2];
-    float fraction;
+    varying_int first; /* counting the apron */
+    varying fraction, size;
 } texel_pair;
 
-/* The coordinate has been wrapped, so only a neighbour of the first or last texel is left to wrap.
- */
-SHARED texel_pair find_texels(image_coordinate coordinate, float size, uint32_t last) {
+SHARED texel_pair find_texels(varying at, varying size) {
     /* Adding 2^23 rounds to a whole number, and leaves it in the low bits. */
-    const float shifted = fmaf(coordinate.at, size, 0x1p23f);
-    const uint32_t second = bits_of_float(shifted) - bits_of_float(0x1p23f);
-    /* Without a sign, -1 is beyond the last. */
-    const int32_t first = (int32_t)second - 1, lowest = (int32_t)coordinate.repeat_mask;
-    const texel_pair pair = {{min_u32((uint32_t)(first > lowest ? first : lowest), last),
-                              second <= last ? second : last & ~coordinate.repeat_mask},
-                             fmaf(coordinate.at, size, 0x1p23f - shifted) + 0.5f};
+    const varying shifted = mad(at, size, same(0x1p23f));
+    const texel_pair pair = {bits_of(shifted) & 0xffff, mad(at, size, 0x1p23f - shifted) + 0.5f,
+                             size};
     return pair;
 }
 
-/* The four texels around a point. */
-SHARED texel_jet filter_level(const map_header *map, bool is_float, uint32_t channels,
-                              bool is_vector, map_level level, image_coordinate s,
-                              image_coordinate t) {
-    const texel_pair x = find_texels(s, level.width, level.last_column),
-                     y = find_texels(t, level.height, level.last_row);
-    const char *first = (const char *)map + (size_t)level.start * MAP_LEVEL_ALIGNMENT;
-    const uint32_t texel_bytes = channels * (is_float ? 4 : 2);
-    vec3 texels[4];
+/* The four texels around a point, in one level. */
+typedef struct level_tap {
+    texel_pair x, y;
+    varying_int start, index;
+} level_tap;
+
+SHARED level_tap tap_level(const float_quad *map, varying_int index, varying s, varying t) {
+    const varying_quad level = gather_from_map(map, index); /* a map_level */
+    const texel_pair x = find_texels(s, level.at[0]), y = find_texels(t, level.at[1]);
+    const level_tap tap = {x, y, bits_of(level.at[3]),
+                           STRIP_OF_COLUMN(x.first) * bits_of(level.at[2]) +
+                               STRIP_TEXELS * y.first + x.first};
+    return tap;
+}
+
+/* As they are stored, row after row. `plane` is the channel's offset from the first. */
+SHARED varying_quad load_texels(const float_quad *map, bool is_float, const level_tap *tap,
+                                varying_int plane) {
+    varying_quad texels = {{same(0), same(0), same(0), same(0)}};
+    int32_t rows[2][ELEMENTS] = {{0}, {0}};
+    const varying_int start = tap->start + plane;
     CLUSTESS_UNROLL
-    for (int i = 0; i < 4; i++)
-        texels[i] = load_texel(
-            is_float,
-            first + (size_t)(y.at[i / 2] * (level.last_column + 1u) + x.at[i % 2]) * texel_bytes,
-            is_vector);
-    const vec3 low_step = minus(texels[1], texels[0]), high_step = minus(texels[3], texels[2]);
-    const vec3 low = add_scaled(texels[0], x.fraction, low_step);
-    const vec3 rise = minus(add_scaled(texels[2], x.fraction, high_step), low);
-    const texel_jet filtered = {
-        add_scaled(low, y.fraction, rise),
-        times(level.width, add_scaled(low_step, y.fraction, minus(high_step, low_step))),
-        times(level.height, rise)};
-    return filtered;
+    for (uint32_t i = 0; i < ELEMENTS; i++) {
+        const char *level =
+            (const char *)map + (size_t)(uint32_t)ELEMENT(start, i) * MAP_LEVEL_ALIGNMENT;
+        const uint32_t index = (uint32_t)ELEMENT(tap->index, i);
+        CLUSTESS_UNROLL
+        for (size_t row = 0; row < 2; row++) {
+            const float *floats = (const float *)level + index + row * STRIP_TEXELS;
+            const uint16_t *fractions = (const uint16_t *)level + index + row * STRIP_TEXELS;
+            if (is_float) {
+                ELEMENT(texels.at[2 * row], i) = table_float(floats);
+                ELEMENT(texels.at[2 * row + 1], i) = table_float(floats + 1);
+                continue;
+            }
+#if defined(__CUDA_ARCH__)
+            texels.at[2 * row] = __ldg(fractions);
+            texels.at[2 * row + 1] = __ldg(fractions + 1);
+#else
+            rows[row][i] = (int32_t)(fractions[0] | (uint32_t)fractions[1] << 16);
+#endif
+        }
+    }
+    for (size_t row = 0; BY_PROCESSOR(false, !is_float) && row < 2; row++) {
+        const int32_t *own = rows[row];
+        const varying_int pairs = BY_FORM(
+            ((varying_int){own[0], own[1], own[2], own[3], own[4], own[5], own[6], own[7]}), *own);
+        texels.at[2 * row] = as_float(pairs & 0xffff);
+        texels.at[2 * row + 1] = as_float(pairs >> 16 & 0xffff);
+    }
+    return texels;
+}
+
+/* The apron repeats the image. Under any other wrap, a texel at its edge stands for both. */
+SHARED void stop_at_edges(const texel_pair *pair, varying *first, varying *second) {
+    *first = choose(pair->first == 0, *second, *first);
+    *second = choose(as_float(pair->first) == pair->size, *first, *second);
 }
 
 /* How much of the filter lies on the image along one axis, and how that changes. */
-SHARED clustess_weight cover_of_image(float at, float size, uint32_t wrap) {
-    const float cover =
-        wrap == CLUSTESS_WRAP_BLACK ? clamped(fmaf(smaller(at, 1 - at), size, 0.5f), 0, 1) : 1;
-    const clustess_weight found = {cover, cover > 0 && cover < 1 ? (at < 0.5f ? size : -size) : 0};
+SHARED image_coordinate cover_of_image(varying at, varying size, uint32_t wrap) {
+    const varying inside = mad(choose(at < 0.5f, at, 1.0f - at), size, same(0.5f));
+    const varying cover =
+        wrap == CLUSTESS_WRAP_BLACK ? at_most(at_least(inside, same(0)), same(1)) : same(1);
+    const image_coordinate found = {
+        cover, choose(both(cover > 0.0f, cover < 1.0f), choose(at < 0.5f, size, -size), same(0))};
     return found;
 }
 
 /* Turns a sample of a clamped image into one of an image with black around it. */
-SHARED texel_jet fade_to_black(const displacement_record *displacement, const map_level *level,
-                               vec3 uv, texel_jet clamped_texel) {
-    const clustess_weight s = cover_of_image(uv.x, level->width, displacement->wrap_u),
-                          t = cover_of_image(uv.y, level->height, displacement->wrap_v);
-    const float cover = s.value * t.value;
-    const vec3 value = clamped_texel.value;
-    const texel_jet black = {{0, 0, 0}, {0, 0, 0}, {0, 0, 0}},
-                    faded = {
-                        times(cover, value),
-                        add_scaled(times(cover, clamped_texel.by_s), s.slope * t.value, value),
-                        add_scaled(times(cover, clamped_texel.by_t), s.value * t.slope, value)};
-    return cover > 0 ? faded : black;
+SHARED texel_jet fade_to_black(const map_sampler *sampler, const level_tap *tap, varying3 uv,
+                               texel_jet texel) {
+    const image_coordinate s = cover_of_image(uv.x, tap->x.size, sampler->wrap_u),
+                           t = cover_of_image(uv.y, tap->y.size, sampler->wrap_v);
+    const varying cover = s.at * t.at;
+    const varying_bool is_lit = cover > 0.0f;
+    const texel_jet faded = {
+        choose(is_lit, cover * texel.value, same(0)),
+        choose(is_lit, mad(s.slope * t.at, texel.value, cover * texel.by_s), same(0)),
+        choose(is_lit, mad(s.at * t.slope, texel.value, cover * texel.by_t), same(0))};
+    return faded;
 }
 
-/* NULL outside all tiles. `inside` is a UV just inside the patch, which decides on a tile's border.
- */
-SHARED const map_tile *find_udim_tile(const map_tile *tiles, uint32_t tile_count, vec3 inside,
-                                      vec3 *uv) {
-    const float column = floorf(inside.x), row = floorf(inside.y),
-                index = fmaf(row, (float)UDIM_COLUMNS, column);
-    if (!(column >= 0 && column < (float)UDIM_COLUMNS && row >= 0 && index < (float)tile_count))
-        return NULL;
-    *uv = minus(*uv, make_vec3(column, row, 0));
-    return tiles[(uint32_t)index].level_count ? &tiles[(uint32_t)index] : NULL;
+SHARED texel_jet filter_texels(const level_tap *tap, varying_quad texels) {
+    const varying low_step = texels.at[1] - texels.at[0], high_step = texels.at[3] - texels.at[2];
+    const varying low = mad(tap->x.fraction, low_step, texels.at[0]),
+                  rise = mad(tap->x.fraction, high_step, texels.at[2]) - low;
+    const texel_jet filtered = {mad(tap->y.fraction, rise, low),
+                                tap->x.size * mad(tap->y.fraction, high_step - low_step, low_step),
+                                tap->y.size * rise};
+    return filtered;
 }
 
-/* The branches that sampling takes, in one word for a team to keep in a register. */
-enum {
-    MAP_IS_FLOAT = 1,
-    MAP_IS_UDIM = 2,
-    MAP_FADES_TO_BLACK = 4
-};
-
-/* What a team keeps at hand of one displacement. */
-typedef struct map_sampler {
-    wrap_rule wraps[2];
-    map_header header;
-    displacement_record displacement;
-    uint32_t traits;
-    map_tile first_tile;
-} map_sampler;
-
-SHARED void start_sampler(const displacement_record *displacement, map_sampler *sampler,
-                          team crew) {
-    const map_header *map = displacement->map;
-    for (uint32_t i = crew.lane; i < MAX_MAP_LEVELS; i += crew.lanes)
-        sampler->first_tile.levels[i] = tiles_of_map(map)->levels[i];
-    if (crew.lane)
-        return;
-    sampler->wraps[0] = rule_of_wrap(displacement->wrap_u);
-    sampler->wraps[1] = rule_of_wrap(displacement->wrap_v);
-    sampler->header = *map;
-    sampler->displacement = *displacement;
-    sampler->traits = (map->is_float ? MAP_IS_FLOAT : 0) | (map->is_udim ? MAP_IS_UDIM : 0) |
-                      (max_u32(displacement->wrap_u, displacement->wrap_v) == CLUSTESS_WRAP_BLACK
-                           ? MAP_FADES_TO_BLACK
-                           : 0);
-    sampler->first_tile.level_count = tiles_of_map(map)->level_count;
+SHARED texel_jet filter_with_edges(const map_sampler *sampler, const level_tap *tap,
+                                   varying_quad texels, varying3 uv) {
+    CLUSTESS_UNROLL
+    for (size_t i = 0; i < 2; i++)
+        if (sampler->wrap_u != CLUSTESS_WRAP_REPEAT)
+            stop_at_edges(&tap->x, &texels.at[2 * i], &texels.at[2 * i + 1]);
+    CLUSTESS_UNROLL
+    for (size_t i = 0; i < 2; i++)
+        if (sampler->wrap_v != CLUSTESS_WRAP_REPEAT)
+            stop_at_edges(&tap->y, &texels.at[i], &texels.at[i + 2]);
+    const texel_jet texel = filter_texels(tap, texels);
+    return sampler->traits & MAP_FADES_TO_BLACK ? fade_to_black(sampler, tap, uv, texel) : texel;
 }
 
-/* Blends the two levels whose texels are nearest to `spacing` texels of level 0 across.  */
-SHARED texel_jet sample_map(const map_sampler *sampler, uint32_t traits, const map_tile *tile,
-                            vec3 uv, float spacing, bool is_vector) {
-    const displacement_record *displacement = &sampler->displacement;
-    const map_header *map = &sampler->header;
-    const image_coordinate s = wrap_coordinate(uv.x, sampler->wraps[0]),
-                           t = wrap_coordinate(uv.y, sampler->wraps[1]);
-    const uint32_t bits =
-        bits_of_float(clamped(spacing, 1, clustess_float_of_bits((126 + tile->level_count) << 23)));
-    const uint32_t level = (bits >> 23) - 127, fraction = bits & 0x7fffff;
-    const float coarser = clustess_float_of_bits(bits_of_float(1) | fraction) - 1;
-    const map_level levels[2] = {tile->levels[level], tile->levels[level + min_u32(1, fraction)]};
-    texel_jet fine, coarse;
+/* Where a tile's quads start in the map. `inside` is a UV just inside the patch, which decides on
+ * a tile's border. `uv` becomes relative to the tile. */
+SHARED varying_int find_udim_tile(const map_sampler *sampler, varying3 inside, varying3 *uv) {
+    const varying column = floor_of(inside.x), row = floor_of(inside.y),
+                  index = mad(row, same(UDIM_COLUMNS), column), black = same(sampler->tile_count);
+    const varying_bool exists =
+        both(both(column >= 0.0f, column < (float)UDIM_COLUMNS), both(row >= 0.0f, index < black));
+    *uv = make3(uv->x - column, uv->y - row, uv->z);
+    return truncated(choose(exists, index, black)) * QUADS_OF_MAP_TILE;
+}
+
+/* The two levels whose texels are nearest to some spacing across. */
+typedef struct map_taps {
+    level_tap fine, coarse;
+    varying coarser, s_slope, t_slope;
+    varying3 uv;
+} map_taps;
+
+/* `spacing` is in texels of level 0, and `widest` is its tile's. */
+SHARED map_taps tap_map(const map_sampler *sampler, varying_int tile, varying3 uv, varying spacing,
+                        varying widest) {
+    image_coordinate s = wrap_coordinate(uv.x, CLUSTESS_WRAP_REPEAT),
+                     t = wrap_coordinate(uv.y, CLUSTESS_WRAP_REPEAT);
+    if (sampler->traits & MAP_HAS_EDGES) {
+        s = wrap_coordinate(uv.x, sampler->wrap_u);
+        t = wrap_coordinate(uv.y, sampler->wrap_v);
+    }
+    const varying_int bits = bits_of(at_most(at_least(spacing, same(1)), widest));
+    const varying_int fine = tile + (bits >> 23) - 126, fraction = bits & 0x7fffff;
+    const map_taps taps = {tap_level(sampler->map, fine, s.at, t.at),
+                           tap_level(sampler->map, fine + min_int(fraction, same_int(1)), s.at, t.at),
+                           with_bits(fraction | 0x3f800000) - 1.0f,
+                           s.slope,
+                           t.slope,
+                           uv};
+    return taps;
+}
+
+SHARED texel_jet sample_channel(const map_sampler *sampler, const map_taps *taps,
+                                varying_int plane) {
+    varying_quad fine_texels, coarse_texels;
     /* One branch for all eight texels, so that their loads overlap. */
-    if (traits & MAP_IS_FLOAT) {
-        fine = filter_level(displacement->map, true, map->channels, is_vector, levels[0], s, t);
-        coarse = filter_level(displacement->map, true, map->channels, is_vector, levels[1], s, t);
+    if (sampler->traits & MAP_IS_FLOAT) {
+        fine_texels = load_texels(sampler->map, true, &taps->fine, plane);
+        coarse_texels = load_texels(sampler->map, true, &taps->coarse, plane);
     } else {
-        fine = filter_level(displacement->map, false, map->channels, is_vector, levels[0], s, t);
-        coarse = filter_level(displacement->map, false, map->channels, is_vector, levels[1], s, t);
+        fine_texels = load_texels(sampler->map, false, &taps->fine, plane);
+        coarse_texels = load_texels(sampler->map, false, &taps->coarse, plane);
     }
-    if (traits & MAP_FADES_TO_BLACK) {
-        fine = fade_to_black(displacement, &levels[0], uv, fine);
-        coarse = fade_to_black(displacement, &levels[1], uv, coarse);
+    texel_jet fine, coarse;
+    if (sampler->traits & MAP_HAS_EDGES) {
+        fine = filter_with_edges(sampler, &taps->fine, fine_texels, taps->uv);
+        coarse = filter_with_edges(sampler, &taps->coarse, coarse_texels, taps->uv);
+    } else {
+        fine = filter_texels(&taps->fine, fine_texels);
+        coarse = filter_texels(&taps->coarse, coarse_texels);
     }
-    const float unit = texel_unit(traits & MAP_IS_FLOAT);
+    const float unit = texel_unit(sampler->traits & MAP_IS_FLOAT);
     const texel_jet blend = {
-        times(unit, add_scaled(fine.value, coarser, minus(coarse.value, fine.value))),
-        times(unit * s.slope, add_scaled(fine.by_s, coarser, minus(coarse.by_s, fine.by_s))),
-        times(unit * t.slope, add_scaled(fine.by_t, coarser, minus(coarse.by_t, fine.by_t)))};
+        unit * mad(taps->coarser, coarse.value - fine.value, fine.value),
+        unit * taps->s_slope * mad(taps->coarser, coarse.by_s - fine.by_s, fine.by_s),
+        unit * taps->t_slope * mad(taps->coarser, coarse.by_t - fine.by_t, fine.by_t)};
     return blend;
 }
 

@@ -198,24 +198,14 @@ SHARED float uniform_rate_of(const dicing_settings *settings, const instance_rec
     return clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
 }
 
-/* An interior demand above 0 is how deactivate.h knows that some instance places the patch. */
-SHARED patch_demand marked_as_placed(patch_demand demand) {
-    demand.at[DEMAND_INTERIOR_U] = larger(demand.at[DEMAND_INTERIOR_U], 1e-30f);
-    return demand;
-}
-
 /* `probes` is scratch memory. */
 SHARED patch_demand measure_patch(const frame *work, const tessellation_record *tessellation,
                                   const instance_record *instance, const patch *piece,
                                   bool is_probed, patch_probes *probes) {
-    if (!is_placed(instance)) {
-        suspect_inactive(work);
-        return even_demand(0);
-    }
     const float uniform = uniform_rate_of(work->settings, instance);
-    return marked_as_placed(is_probed ? demand_of_views(work, tessellation, instance, piece,
-                                                        transform_of(instance), uniform, probes)
-                                      : even_demand(uniform));
+    return is_probed ? demand_of_views(work, tessellation, instance, piece, transform_of(instance),
+                                       uniform, probes)
+                     : even_demand(uniform);
 }
 
 /* A triangle's fourth side is no edge. */

@@ -37,9 +37,9 @@ SHARED point_block terms_of_row(const vec3 points[4]) {
 
 /* Turns one coordinate of four rows of terms into the terms of the patch. The constant term moves
  * to `origin`, to be added last, so that rounding does not grow with it. */
-SHARED void take_terms_along_v(point_block rows[4], uint32_t axis, vec3 *origin) {
-    float_quad *quads = (float_quad *)rows + axis;
-    const float_quad before[4] = {quads[0], quads[3], quads[6], quads[9]};
+SHARED void take_terms_along_v(float_quad *rows, size_t axes, uint32_t axis, vec3 *origin) {
+    float_quad *quads = rows + axis;
+    const float_quad before[4] = {quads[0], quads[axes], quads[2 * axes], quads[3 * axes]};
     float_quad after[4];
     CLUSTESS_UNROLL
     for (int i = 0; i < 4; i++) {
@@ -53,7 +53,7 @@ SHARED void take_terms_along_v(point_block rows[4], uint32_t axis, vec3 *origin)
     after[0].at[0] = 0;
     CLUSTESS_UNROLL
     for (size_t j = 0; j < 4; j++)
-        quads[3 * j] = after[j];
+        quads[axes * j] = after[j];
 }
 
 SHARED float_quad term_weights(float t, float sharpness_low, float sharpness_high) {

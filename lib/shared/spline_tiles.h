@@ -67,7 +67,7 @@ SHARED void snap_creased_sides(const creased_patch *form, float_quad sides, vec3
                                team crew) {
     if (!form->snapped_sides)
         return;
-    sync_team();
+    sync_team(crew);
     const tile_split split = split_some_sides(grid, tile, form->snapped_sides);
     for (uint32_t i = crew.lane; i < split.side_ends[3]; i += crew.lanes) {
         const side_vertex vertex = vertex_of_split(&split, grid, tile, i);
@@ -92,7 +92,7 @@ SHARED void fill_creased_tile(const creased_patch *form, const placement *grid,
                                      is_row ? grid->height : grid->width),
                          is_row ? sides.at[0] : sides.at[3], is_row ? sides.at[2] : sides.at[1]);
     }
-    sync_team();
+    sync_team(crew);
     const row_share share = share_rows(tile->height + 1, crew);
     for (uint32_t y = share.row; y <= tile->height; y += crew.lanes) {
         const held_curve curve = curve_at(form->rows, lines[columns + y]);

@@ -58,9 +58,12 @@ typedef struct job_side {
 
 #define NO_LINK UINT32_MAX
 
-/* Straight after a fill, the copies within an owner are equal already. */
-SHARED uint32_t link_to_follow(const frame *work, uint32_t link, uint32_t self, bool is_moved) {
-    const bool is_settled = link == self || ((link & LINK_SAME_BITS) && !work->displacement_count);
+/* Straight after a fill, the copies within an owner are equal already, and so nearly are normals
+ * that are not displaced. */
+SHARED uint32_t link_to_follow(const frame *work, bool is_displaced, uint32_t link, uint32_t self,
+                               bool is_moved) {
+    const bool is_settled =
+        link == self || (!is_displaced && ((link & LINK_SAME_BITS) || work->is_for_normals));
     return is_settled && !is_moved ? NO_LINK : link;
 }
 
@@ -75,15 +78,18 @@ SHARED job_side load_job_side(const frame *work, const job *task, uint32_t side,
     const tessellation_record *tessellation = &work->tessellations[task->tessellation];
     const uint32_t patch_index = task->slot - tessellation->first_slot,
                    self = patch_index << LINK_PATCH_SHIFT;
-    const patch_links *links = &tessellation->tables.links[patch_index];
+    const mesh_tables *tables = &tessellation->tables;
+    const patch_links *links =
+        (work->is_for_normals ? tables->normal_links : tables->links) + patch_index;
+    const bool is_displaced = tessellation->is_displaced;
     const placement grid = work->placements[task->slot];
     const uint32_t sides = is_triangle_grid(&grid) ? 3 : 4, next = side + 1 >= sides ? 0 : side + 1;
     const bool reaches_end = steps_of_side(&grid, side) > 2 * rate_of_side(&grid, side);
     uint32_t start_link = NO_LINK, own_link = NO_LINK, end_link = NO_LINK;
     if (side < sides) {
-        start_link = link_to_follow(work, links->corners[side], self | side, is_moved);
-        own_link = link_to_follow(work, links->sides[side], self | side, is_moved);
-        end_link = reaches_end ? link_to_follow(work, links->corners[next], self | next, is_moved)
+        start_link = link_to_follow(work, is_displaced, links->corners[side], self | side, is_moved);
+        own_link = link_to_follow(work, is_displaced, links->sides[side], self | side, is_moved);
+        end_link = reaches_end ? link_to_follow(work, is_displaced, links->corners[next], self | next, is_moved)
                                : NO_LINK;
     }
     const placement *placements = work->placements + tessellation->first_slot;

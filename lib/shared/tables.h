@@ -84,16 +84,8 @@ typedef struct point_block {
 enum {
     MAX_CONTROL_BLOCKS = 16,     /* beyond this, a patch is wide */
     MAX_FIRST_STAGE_BLOCKS = 48, /* likewise */
+    MAX_POLYNOMIAL_BLOCKS = 4,
     TREE_DEPTH = 11              /* below a quadrant: enough for CLUSTESS_MAX_RATE */
-};
-
-/* Grids whose sizes and rates are all 1, 2, 3, 4 or 8 sample only the lines of a lattice: the
- * eighths from 0 to 1, then 1/3 and 2/3. The other rates below 8 would make it five times as big.
- */
-enum {
-    COARSE_RATES = 1 << 1 | 1 << 2 | 1 << 3 | 1 << 4 | 1 << 8,
-    COARSE_LINES = 11,
-    COARSE_SAMPLES = COARSE_LINES * COARSE_LINES
 };
 
 /* Corner 0 of each child is a corner of its parent; see basis.h. */
@@ -129,14 +121,16 @@ typedef struct plan {
     uint32_t first_stage_blocks;
     uint32_t probe_weights;  /* [control point][row]: the limit at (i/3, j/3) */
     uint32_t corner_weights; /* [control point][limit, tangent or other tangent]: at each corner */
-    uint32_t coarse_weights; /* [control block][row][column]: the limit on the coarse lattice */
-    uint32_t spare[3];
+    uint32_t lattice_weights; /* [control block][row][column]: the limit on its lattice */
+    uint32_t lattice_lines;   /* 0 if it has none */
+    uint32_t polynomial_weights; /* [control point][row]: its coefficients; 0 if it is not one */
+    uint32_t polynomial_rows;    /* 2 if it is bilinear, and 4 for a Bézier triangle */
 } plan;
 
 static_assert(sizeof(patch) == 32 && sizeof(quadrant) == 32 && sizeof(plan) == 160 &&
                   sizeof(tree_leaf) == 8,
               "decode.h knows these");
-static_assert(offsetof(quadrant, spare) == 28 && offsetof(plan, spare) == 148,
+static_assert(offsetof(quadrant, spare) == 28 && offsetof(plan, polynomial_rows) == 156,
               "padding would carry unset bytes into the tables");
 
 /* Tables never change, which lets a GPU read them ahead of other stores. */
@@ -163,10 +157,28 @@ SHARED tree_leaf table_leaf(const tree_leaf *address) {
     return leaf;
 }
 
+/* What chooses a patch's fill, besides its kind. Planned means more than one polynomial. */
+enum {
+    PATCH_IS_PLANNED = 1,
+    PATCH_HAS_PLANNED_UVS = 2, /* in some set */
+    PATCH_HAS_WIDE_UVS = 4,
+    PATCH_HAS_LATTICE = 8,
+    PATCH_HAS_LARGE_LATTICE = 16
+};
+
+typedef struct support_edge {
+    alignas(8) uint32_t from;
+    uint32_t to;
+} support_edge;
+
 typedef struct mesh_tables {
     const uint32_t *words; /* all of the tables, which start with the CLUSTESS_TABLE_ positions */
     const patch *patches;  /* in packing order */
+    const uint8_t *traits;
     const patch_links *links;
+    const patch_links *normal_links; /* these stop at infinite creases */
+    const uint32_t *support_starts; /* by group, with one more at the end */
+    const support_edge *supports;   /* between the points that shape a group */
     const uint32_t *surfaces; /* sorted by kind */
     const plan *plans;
     const tree_node *nodes;

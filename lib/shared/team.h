@@ -1,46 +1,31 @@
-/* The lanes that share one job: a warp, or on the CPU one thread. */
+/* The lanes that share one job: a warp or a part of one, or on the CPU one thread. */
 #ifndef CLUSTESS_TEAM_H
 #define CLUSTESS_TEAM_H
 
-#include "arithmetic.h"
-
-#if defined(__CUDACC__)
-#include <cuda_pipeline_primitives.h>
-#endif
+#include "varying.h"
 
 typedef struct team {
     uint32_t lane, lanes;
 } team;
 
-SHARED bool in_any_lane(bool holds) {
+/* These two are for a whole warp. */
+SHARED bool in_any_lane(varying_bool holds) {
+    return BY_PROCESSOR(__any_sync(~0u, holds), elements_where(holds));
+}
+
+/* Some lane must have one that holds. */
+SHARED int32_t first_where(varying_bool holds, varying_int value) {
+    (void)holds;
+    return BY_PROCESSOR(__shfl_sync(~0u, value, __ffs((int)__ballot_sync(~0u, holds)) - 1),
+                        ELEMENT(value, __builtin_ctz(elements_where(holds))));
+}
+
+SHARED void sync_team(team crew) {
 #ifdef __CUDA_ARCH__
-    return __any_sync(~0u, holds);
+    __syncwarp(~0u >> (32 - crew.lanes) << (threadIdx.x & (32 - crew.lanes)));
 #else
-    return holds;
+    (void)crew;
 #endif
-}
-
-SHARED void sync_team(void) {
-#ifdef __CUDA_ARCH__
-    __syncwarp();
-#endif
-}
-
-/* Of 8 or 16 aligned bytes, from the tables to a team's memory. A warp does not wait for it. */
-SHARED void start_copy(void *to, const void *from, size_t bytes) {
-#ifdef __CUDA_ARCH__
-    __pipeline_memcpy_async(to, from, bytes);
-#else
-    memcpy(to, from, bytes);
-#endif
-}
-
-SHARED void sync_team_and_copies(void) {
-#ifdef __CUDA_ARCH__
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-#endif
-    sync_team();
 }
 
 #endif

@@ -1,66 +1,113 @@
-/* The positions of a quad tile's vertices in their patch. A column has one u inside the patch, and
- * may snap to another on each of two sides; likewise a row. So a small table spares each vertex its
- * divisions. */
+/* The positions of a tile's vertices in their patch. */
 #ifndef CLUSTESS_TILE_POINTS_H
 #define CLUSTESS_TILE_POINTS_H
 
 #include "leaves.h"
 #include "tiles.h"
 
-typedef struct tile_points {
-    /* t and 1 - t, for the columns and then the rows: inside, on the low side, on the high side */
-    float_pair at[3][MAX_TILE_LINES];
-} tile_points;
+/* What a vertex needs of its tile. */
+typedef struct tile_walk {
+    alignas(16) int32_t x;
+    int32_t y, columns;
+    int32_t row_reciprocal; /* 2^16 over the columns; or if it is triangular, minus its last index */
+    alignas(16) float width;
+    float height; /* these two are the patch's */
+    uint32_t may_snap;
+    uint32_t owner; /* for its fill to use */
+} tile_walk;
 
-/* A column or a row of a tile, in one of its variants. */
-typedef struct tile_line {
-    uint32_t variant, number; /* within the columns, or the rows */
-    bool is_row;
-    float at;
-} tile_line;
-
-SHARED uint32_t count_tile_lines(const placement *grid, const tile_area *tile) {
-    return (collapsed_triangles(grid) ? 3 : 1) * (tile->width + tile->height + 2);
+SHARED tile_walk start_walk(const placement *grid, const tile_area *tile, bool is_triangle) {
+    const bool snaps_on_top = is_triangle ? tile->x <= tile->y + rows_of_tile(tile)
+                                          : tile->y + tile->height == grid->height;
+    const bool may_snap =
+        (tile->y == 0 && grid->rates[0] != grid->width) ||
+        (tile->x + tile->width == grid->width && grid->rates[1] != grid->height) ||
+        (snaps_on_top && grid->rates[2] != grid->width) ||
+        (!is_triangle && tile->x == 0 && grid->rates[3] != grid->height);
+    const tile_walk walk = {(int32_t)tile->x,
+                            (int32_t)tile->y,
+                            (int32_t)tile->width + 1,
+                            tile->height ? (int32_t)small_quotient(65536, tile->width + 1) + 1
+                                         : 1 - (int32_t)clustess_tile_vertices(tile->width, 0),
+                            (float)grid->width,
+                            (float)grid->height,
+                            may_snap,
+                            0};
+    return walk;
 }
 
-/* Also enters it in `points`. */
-SHARED tile_line find_tile_line(const placement *grid, const tile_area *tile, uint32_t index,
-                                tile_points *points) {
-    const uint32_t columns = tile->width + 1, lines = columns + tile->height + 1;
-    const uint32_t variant = (uint32_t)(index >= lines) + (index >= 2 * lines),
-                   line = index - variant * lines;
-    const bool is_row = line >= columns;
-    const uint32_t side = variant == 2 ? (is_row ? 1 : 2) : (is_row ? 3 : 0),
-                   number = is_row ? line - columns : line;
-    const uint32_t steps = steps_of_side(grid, side),
-                   rate = variant ? rate_of_side(grid, side) : steps;
-    const uint32_t sample = snapped_along(side, (is_row ? tile->y : tile->x) + number, steps, rate);
-    const float_pair fractions = {fraction_of(sample, rate), fraction_of(rate - sample, rate)};
-    points->at[variant][line] = fractions;
-    const tile_line found = {variant, number, is_row, fractions.x};
-    return found;
+/* As clustess_sample. */
+typedef struct varying_sample {
+    varying u, u_steps, v, v_steps;
+} varying_sample;
+
+/* clustess_snap. Its quotient comes from floats, and its remainder mends that. */
+SHARED varying_int snap_steps(varying_int step, varying_int steps, varying_int rate) {
+    const varying_int dividend = 2 * step * rate + steps - 1, divisor = 2 * steps;
+    const varying_int above = truncated(mad(
+        as_float(dividend), BY_PROCESSOR(rough_inverse(as_float(divisor)), 1 / as_float(divisor)),
+        same(0.5f)));
+    return above - int_where(above * divisor > dividend, 1);
 }
 
-/* A vertex's column and row within its tile, and the variant that it takes of each. */
-typedef struct line_pair {
-    uint32_t x, y, u_variant, v_variant;
-} line_pair;
+SHARED varying_sample snap_on_quad(const placement *grid, varying_int x, varying_int y) {
+    const varying_int width = same_int(grid->width), height = same_int(grid->height);
+    const varying_bool is_upright = is_not(both(x != 0, x != width)),
+                       is_level = is_not(both(y != 0, y != height));
+    const varying_bool is_late = choose_int(is_upright, x, height - y) == 0;
+    const varying_int steps = choose_int(is_upright, height, width),
+                      along = choose_int(is_upright, y, x);
+    const varying_int rate = choose_int(
+        is_upright, choose_int(is_late, same_int(grid->rates[3]), same_int(grid->rates[1])),
+        choose_int(is_late, same_int(grid->rates[2]),
+                   choose_int(is_level, same_int(grid->rates[0]), width)));
+    const varying_int forward = snap_steps(choose_int(is_late, steps - along, along), steps, rate),
+                      sample = choose_int(is_late, rate - forward, forward);
+    const varying_sample at = {
+        as_float(choose_int(is_upright, x, sample)), as_float(choose_int(is_upright, width, rate)),
+        as_float(choose_int(is_upright, sample, y)), as_float(choose_int(is_upright, rate, height))};
+    return at;
+}
 
-SHARED line_pair lines_of_vertex(const placement *grid, const tile_area *tile, uint32_t x,
-                                 uint32_t y) {
-    line_pair lines = {x, y, 0, 0};
-    if (collapsed_triangles(grid)) {
-        lines.u_variant = tile->y + y == 0 ? 1 : tile->y + y == grid->height ? 2 : 0;
-        lines.v_variant = tile->x + x == 0 ? 1 : tile->x + x == grid->width ? 2 : 0;
+SHARED varying_sample snap_on_triangle(const placement *grid, varying_int x, varying_int y) {
+    const varying_int steps = same_int(grid->width), zero = same_int(0);
+    const varying_bool is_first = y == 0, is_second = x == steps, is_third = x == y;
+    const varying_int rate = choose_int(
+        is_first, same_int(grid->rates[0]),
+        choose_int(is_second, same_int(grid->rates[1]),
+                   choose_int(is_third, same_int(grid->rates[2]), steps)));
+    const varying_int forward =
+        snap_steps(choose_int(is_first, x, choose_int(is_second, y, steps - y)), steps, rate);
+    const varying_sample at = {
+        as_float(choose_int(is_first, forward, choose_int(is_second, rate - forward, x - y))),
+        as_float(rate),
+        as_float(choose_int(is_first, zero, choose_int(is_second, forward, rate - forward))),
+        as_float(rate)};
+    return at;
+}
+
+SHARED patch_point point_in_tile(const placement *grid, const tile_walk *walk, varying_int index,
+                                 bool is_triangle) {
+    varying_int y = index * walk->row_reciprocal >> 16; /* exact for a cluster's 256 vertices */
+    varying_int x = index - y * walk->columns;
+    if (is_triangle && walk->row_reciprocal < 0) {
+        const varying_int from_end = -walk->row_reciprocal - index;
+        const varying_int above = (truncated(root_of(as_float(8 * from_end + 1))) - 1) >> 1;
+        y = walk->columns - 1 - above;
+        x = walk->columns - 1 - from_end + (above * (above + 1) >> 1);
     }
-    return lines;
-}
-
-SHARED patch_point point_in_tile(const tile_area *tile, const tile_points *points,
-                                 line_pair lines) {
-    const float_pair u = points->at[lines.u_variant][lines.x],
-                     v = points->at[lines.v_variant][tile->width + 1 + lines.y];
-    const patch_point point = {u.x, v.x, u.y, v.y};
+    x += walk->x;
+    y += walk->y;
+    varying_sample at = {as_float(is_triangle ? x - y : x), same(walk->width), as_float(y),
+                         same(walk->height)};
+    if (walk->may_snap)
+        at = is_triangle ? snap_on_triangle(grid, x, y) : snap_on_quad(grid, x, y);
+    if (is_triangle)
+        at.v_steps = at.u_steps;
+    const patch_point point = {
+        ratio_of(at.u, at.u_steps), ratio_of(at.v, at.v_steps),
+        ratio_of(is_triangle ? at.u_steps - at.u - at.v : at.u_steps - at.u, at.u_steps),
+        ratio_of(at.v_steps - at.v, at.v_steps)};
     return point;
 }
 

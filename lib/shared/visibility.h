@@ -110,6 +110,19 @@ SHARED bool is_back_facing(const view_settings *view, const patch_probes *net, f
     return faces_away;
 }
 
+/* 0 if it is hidden, up to 1. It is in camera space. */
+SHARED float visible_weight_of_box(const dicing_settings *settings, const view_settings *view,
+                                   box bound) {
+    float weight = 1;
+    if (settings->visibility & CLUSTESS_HIDE_OUTSIDE_FRUSTUM) {
+        const clip_box clip = camera_box_to_clip(view, bound, view->world_to_clip);
+        weight = frustum_weight(&clip, settings->frustum_margin);
+    }
+    if (weight > 0 && (settings->visibility & CLUSTESS_HIDE_OCCLUDED) && is_occluded(view, bound))
+        return 0;
+    return weight;
+}
+
 /* 0 for a hidden patch, up to 1. `probes` are in camera space, their slack includes displacement,
  * and they are overwritten. `handedness` is -1 under a mirror, and 0 if normals are unknown. */
 SHARED float visible_weight(const dicing_settings *settings, const view_settings *view,
@@ -120,16 +133,7 @@ SHARED float visible_weight(const dicing_settings *settings, const view_settings
         is_back_facing(view, probes, handedness, piece->kind == KIND_PLAIN ? 0.1f : 0.5f,
                        piece->flags & CLUSTESS_TILE_LOOP))
         return 0;
-    const box bound = bound_of_net(probes);
-
-    float weight = 1;
-    if (settings->visibility & CLUSTESS_HIDE_OUTSIDE_FRUSTUM) {
-        const clip_box clip = camera_box_to_clip(view, bound, view->world_to_clip);
-        weight = frustum_weight(&clip, settings->frustum_margin);
-    }
-    if (weight > 0 && (settings->visibility & CLUSTESS_HIDE_OCCLUDED) && is_occluded(view, bound))
-        return 0;
-    return weight;
+    return visible_weight_of_box(settings, view, bound_of_net(probes));
 }
 
 #endif

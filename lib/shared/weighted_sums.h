@@ -1,90 +1,92 @@
-/* Weighted sums of a patch's points, with weights from its plan. */
+/* Weighted sums of a patch's points, with weights from its plan. Points come in blocks of four,
+ * with a quad for each of their 2 or 3 axes. */
 #ifndef CLUSTESS_WEIGHTED_SUMS_H
 #define CLUSTESS_WEIGHTED_SUMS_H
 
 #include "spline.h"
+#include "team.h"
 
-/* A processor's vector registers hold more than a GPU's lane. */
-#if defined(__CUDACC__)
-#define BLOCKS_AT_ONCE 1u
-#else
-#define BLOCKS_AT_ONCE 4u
-#endif
+/* One patch of a mesh's positions or UVs. */
+typedef struct surface_source {
+    const uint32_t *surface;
+    const char *values;
+    uint32_t stride;
+    uint32_t kind;
+} surface_source;
 
-SHARED void add_weighted(point_block *sum, float_quad weights, vec3 point) {
-    CLUSTESS_UNROLL
-    for (int i = 0; i < 4; i++) {
-        sum->x.at[i] = fmaf(weights.at[i], point.x, sum->x.at[i]);
-        sum->y.at[i] = fmaf(weights.at[i], point.y, sum->y.at[i]);
-        sum->z.at[i] = fmaf(weights.at[i], point.z, sum->z.at[i]);
-    }
+SHARED vec3 value_at(const surface_source *source, uint32_t index) {
+    return *(const vec3 *)(source->values + (size_t)index * source->stride);
 }
 
-/* Up to BLOCKS_AT_ONCE blocks of sums of the points in `sources`. Successive points' weights are
- * `stride` apart. It may read weights for more blocks than `count`; tables never end with those. */
-#if defined(__CUDACC__)
-SHARED void weigh_blocks(const float_quad *weights, size_t stride, const point_block *sources,
-                         uint32_t source_count, point_block *sums, uint32_t /*count*/) {
-    point_block sum = {};
+SHARED void put_in_blocks(float_quad *blocks, uint32_t axes, uint32_t index, vec3 point) {
+    float *first = blocks[(size_t)index / 4 * axes].at + index % 4;
+    first[0] = point.x;
+    first[4] = point.y;
+    if (axes == 3)
+        first[8] = point.z;
+}
+
+/* Points are relative to the patch's first, so that rounding in the weights does not grow with
+ * distance from the origin. */
+SHARED void gather_blocks(const surface_source *source, vec3 origin, uint32_t count,
+                          float_quad *blocks, uint32_t axes, team crew) {
+    const uint32_t *indices = source->surface + SURFACE_POINTS;
     KEEP_ROLLED
-    for (uint32_t block = 0; block < source_count; block += 2, weights += 8 * stride) {
-        /* Two blocks' weights are in flight at once. */
-        const bool has_second = block + 1 < source_count;
-        float_quad quads[8] = {};
-        CLUSTESS_UNROLL
-        for (uint32_t i = 0; i < 8; i++)
-            if (i < 4 || has_second)
-                quads[i] = table_quad(weights + i * stride);
-        CLUSTESS_UNROLL
-        for (uint32_t half = 0; half < 2; half++) {
-            if (half && !has_second)
-                break;
-            const point_block source = sources[block + half];
-            CLUSTESS_UNROLL
-            for (uint32_t i = 0; i < 4; i++)
-                add_weighted(&sum, quads[4 * half + i], point_of_blocks(&source, i));
-        }
-    }
-    *sums = sum;
+    for (uint32_t i = crew.lane; i < 4 * count; i += crew.lanes)
+        put_in_blocks(blocks, axes, i, minus(value_at(source, indices[i]), origin));
 }
-#else
-SHARED void weigh_blocks(const float_quad *weights, size_t stride, const point_block *sources,
-                         uint32_t source_count, point_block *sums, uint32_t count) {
-    float x[4 * BLOCKS_AT_ONCE] = {0}, y[4 * BLOCKS_AT_ONCE] = {0}, z[4 * BLOCKS_AT_ONCE] = {0};
-    for (uint32_t block = 0; block < source_count; block++) {
-        const point_block source = sources[block];
-        CLUSTESS_UNROLL
-        for (int i = 0; i < 4; i++, weights += stride) {
-            const float *own = (const float *)weights;
-#pragma GCC unroll 1 /* or it is not vectorised */
-            for (uint32_t k = 0; k < 4 * BLOCKS_AT_ONCE; k++) {
-                x[k] = fmaf(own[k], source.x.at[i], x[k]);
-                y[k] = fmaf(own[k], source.y.at[i], y[k]);
-                z[k] = fmaf(own[k], source.z.at[i], z[k]);
-            }
-        }
-    }
-    CLUSTESS_UNROLL
-    for (size_t k = 0; k < BLOCKS_AT_ONCE; k++) {
-        const point_block sum = {quad_of(x + 4 * k), quad_of(y + 4 * k), quad_of(z + 4 * k)};
-        if (k < count)
-            sums[k] = sum;
-    }
-}
-#endif
 
-/* One such sum. */
-SHARED vec3 weigh_points(const float *weights, size_t stride, const point_block *sources,
-                         uint32_t block_count) {
-    vec3 sum = {0, 0, 0};
+/* A sum for each element. Successive points' weights are `stride` floats apart. */
+SHARED varying3 weigh_blocks(const float *weights, uint32_t stride,
+                             const float_quad *blocks, uint32_t count, uint32_t axes) {
+    varying3 sum = zero3();
     KEEP_ROLLED
-    for (uint32_t block = 0; block < block_count; block++) {
-        const point_block source = sources[block];
+    for (uint32_t block = 0; block < count; block++, blocks += axes) {
+        const point_block points = {blocks[0], blocks[1], blocks[axes - 1]};
         CLUSTESS_UNROLL
-        for (int i = 0; i < 4; i++, weights += 4 * stride)
-            sum = add_scaled(sum, table_float(weights),
-                             make_vec3(source.x.at[i], source.y.at[i], source.z.at[i]));
+        for (uint32_t i = 0; i < 4; i++, weights += stride)
+            sum = add_scaled3(sum, BY_FORM(_mm256_loadu_ps(weights), table_float(weights)),
+                              same3(point_in_block(&points, i)));
     }
+    return sum;
+}
+
+/* The elements become points `first` and onwards, as far as `end`. Both count whole blocks. */
+SHARED void put_sums(float_quad *blocks, uint32_t axes, uint32_t first, uint32_t end,
+                     varying3 sums) {
+#ifdef CLUSTESS_AVX2_VARIANT
+    const varying by_axis[3] = {sums.x, sums.y, sums.z};
+    float_quad *block = blocks + (size_t)first / 4 * axes;
+    for (uint32_t axis = 0; axis < axes; axis++) {
+        _mm_store_ps(block[axis].at, _mm256_castps256_ps128(by_axis[axis]));
+        if (first + 4 < end)
+            _mm_store_ps(block[axes + axis].at, _mm256_extractf128_ps(by_axis[axis], 1));
+    }
+#else
+    (void)end;
+    put_in_blocks(blocks, axes, first, make_vec3(sums.x, sums.y, sums.z));
+#endif
+}
+
+/* Weights in the layout [source][sum]. It may read a quad past them; tables never end there. */
+SHARED void weigh_into_blocks(const float_quad *weights, const float_quad *sources,
+                              uint32_t source_blocks, float_quad *sums, uint32_t sum_blocks,
+                              uint32_t axes, team crew) {
+    KEEP_ROLLED
+    for (uint32_t i = ELEMENTS * crew.lane; i < 4 * sum_blocks; i += ELEMENTS * crew.lanes)
+        put_sums(sums, axes, i, 4 * sum_blocks,
+                 weigh_blocks((const float *)weights + i, 4 * sum_blocks, sources,
+                              source_blocks, axes));
+}
+
+/* The same of a wide patch's control points, which each lane reads for itself. */
+SHARED varying3 weigh_controls(const float *weights, uint32_t stride, const surface_source *source,
+                               vec3 origin) {
+    varying3 sum = zero3();
+    const uint32_t *indices = source->surface + SURFACE_POINTS;
+    for (uint32_t i = 0; i < 4 * source->surface[SURFACE_BLOCK_COUNT]; i++, weights += stride)
+        sum = add_scaled3(sum, BY_FORM(_mm256_loadu_ps(weights), table_float(weights)),
+                          same3(minus(value_at(source, indices[i]), origin)));
     return sum;
 }
 

@@ -71,18 +71,17 @@ SHARED void write_job_records(const frame *work, const job *task, team crew) {
     }
 }
 
-/* Writes indices `lane`, `lane + lanes` and so on of one cluster. */
-SHARED void write_cluster_indices(const frame *work, uint32_t cluster_index, uint32_t lane,
-                                  uint32_t lanes) {
-    const clustess_cluster cluster = work->clusters[cluster_index];
-    uint32_t *indices = work->indices + 3 * (size_t)cluster.first_triangle;
-    for (uint32_t i = lane; i < 3u * cluster.triangle_count; i += lanes) {
-        uint32_t corners[3];
-        clustess_triangle_corners(cluster.tile_width, cluster.tile_height, i / 3, corners);
-        indices[i] = cluster.first_vertex + (i % 3 == 0   ? corners[0]
-                                             : i % 3 == 1 ? corners[1]
-                                                          : corners[2]);
-    }
+typedef struct index_triple {
+    uint32_t x, y, z;
+} index_triple;
+
+SHARED index_triple triangle_of_cluster(const clustess_cluster *cluster, uint32_t triangle) {
+    uint32_t corners[3];
+    clustess_triangle_corners(cluster->tile_width, cluster->tile_height, triangle, corners);
+    const index_triple found = {cluster->first_vertex + corners[0],
+                                cluster->first_vertex + corners[1],
+                                cluster->first_vertex + corners[2]};
+    return found;
 }
 
 #endif

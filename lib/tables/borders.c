@@ -1,5 +1,7 @@
 #include "borders.h"
 
+#include "neighbourhood.h"
+
 /* Where a side lies on an edge. A spoke is the first half of an edge that has no second. */
 typedef struct edge_span {
     uint32_t edge;
@@ -18,8 +20,12 @@ typedef struct edge_claims {
     uint32_t flags;  /* EDGE_EVEN and EDGE_DEGENERATE; EDGE_COUNTED until a side takes it */
 } edge_claims;
 
+/* For normals, each face's corner also has a vertex and an edge of its own, after the shared ones.
+ */
 typedef struct border_map {
     const cage_topology *topology;
+    bool is_for_normals;
+    uint32_t edge_count;    /* with the spokes */
     uint32_t *first_spokes; /* by face */
     edge_claims *edges;
     uint32_t *vertex_owners; /* links plus one */
@@ -31,6 +37,29 @@ static bool is_in_whole_patch(const cage_topology *topology, uint32_t corner) {
 
 static uint32_t edge_leaving(const cage_topology *topology, uint32_t corner) {
     return topology->edges[topology->corners[corner].edge].first_alike;
+}
+
+static bool leaves_along_crease(const cage_topology *topology, uint32_t corner) {
+    return (topology->flags & RULES_LINEAR) || topology->corners[corner].twin == NO_INDEX ||
+           is_infinite(topology->edges[topology->corners[corner].edge].sharpness);
+}
+
+/* The same for all corners around a vertex that no crease parts. */
+static uint32_t sector_of_corner(const cage_topology *topology, uint32_t corner) {
+    const uint32_t vertex = topology->corners[corner].vertex;
+    uint32_t first = corner;
+    while (!is_infinite(topology->vertex_sharpness[vertex]) &&
+           !leaves_along_crease(topology, first)) {
+        first = next_corner(topology, topology->corners[first].twin);
+        if (first == corner)
+            return vertex;
+    }
+    return topology->vertex_count + first;
+}
+
+static uint32_t *vertex_owner(const border_map *map, uint32_t corner) {
+    return &map->vertex_owners[map->is_for_normals ? sector_of_corner(map->topology, corner)
+                                                   : map->topology->corners[corner].vertex];
 }
 
 static inline edge_span span_of_side(const border_map *map, uint32_t origin, uint32_t side) {
@@ -45,7 +74,8 @@ static inline edge_span span_of_side(const border_map *map, uint32_t origin, uin
                            side == 1};
     const uint32_t edge = edge_leaving(topology, corner);
     const bool is_forward = topology->edges[edge].vertices[0] == topology->corners[corner].vertex;
-    return (edge_span){edge, !is_whole && (side == 0) != is_forward, is_whole, is_forward};
+    const bool is_own = map->is_for_normals && leaves_along_crease(topology, corner);
+    return (edge_span){is_own ? map->edge_count + corner : edge, !is_whole && (side == 0) != is_forward, is_whole, is_forward};
 }
 
 static uint32_t link_side(edge_claims *claims, edge_span span, uint32_t own_link) {
@@ -66,30 +96,36 @@ static uint32_t link_side(edge_claims *claims, edge_span span, uint32_t own_link
 static uint32_t *corner_owner(const border_map *map, uint32_t origin, uint32_t corner) {
     const cage_topology *topology = map->topology;
     if (corner == 0 || is_in_whole_patch(topology, origin))
-        return &map->vertex_owners[topology->corners[origin + corner].vertex];
+        return vertex_owner(map, origin + corner);
     if (corner == 2)
         return &map->edges[map->first_spokes[topology->corners[origin].face]].middle;
     edge_claims *claims = &map->edges[span_of_side(map, origin, corner == 1 ? 0 : 3).edge];
-    return claims->flags & EDGE_DEGENERATE ? &map->vertex_owners[topology->corners[origin].vertex]
+    return claims->flags & EDGE_DEGENERATE ? vertex_owner(map, origin)
                                            : &claims->middle;
 }
 
 static void link_patch(border_map *map, uint32_t origin, uint32_t index, patch *piece,
                        patch_links *links) {
-    piece->edges[3] = EDGE_DEGENERATE; /* which a triangle keeps */
-    for (uint32_t side = 0; side < patch_sides(map->topology->flags); side++) {
+    const cage_topology *topology = map->topology;
+    /* The sub-quads of a flat face lie in one plane only if it is a triangle. */
+    const bool is_apart = map->is_for_normals && (topology->flags & RULES_LINEAR) &&
+                          face_size(topology, topology->corners[origin].face) > 3;
+    uint32_t edges[4] = {[3] = EDGE_DEGENERATE}; /* which a triangle keeps */
+    for (uint32_t side = 0; side < patch_sides(topology->flags); side++) {
         const uint32_t own_link = index << LINK_PATCH_SHIFT | side;
         const edge_span span = span_of_side(map, origin, side);
         edge_claims *claims = &map->edges[span.edge];
-        piece->edges[side] =
+        edges[side] =
             span.edge << EDGE_INDEX_SHIFT | claims->flags | (span.is_whole ? 0 : EDGE_HALF);
         claims->flags &= ~(uint32_t)EDGE_COUNTED;
-        links->sides[side] = link_side(claims, span, own_link);
+        links->sides[side] = is_apart ? own_link : link_side(claims, span, own_link);
         uint32_t *owner = corner_owner(map, origin, side);
-        if (!*owner)
+        if (!*owner || is_apart)
             *owner = own_link + 1;
         links->corners[side] = *owner - 1;
     }
+    if (!map->is_for_normals)
+        memcpy(piece->edges, edges, sizeof edges);
 }
 
 static void flag_edges(border_map *map) {
@@ -109,29 +145,57 @@ static int turn_to_claim(const patch *piece) {
     return piece->flags & CLUSTESS_TILE_SUBFACE ? 3 : (int)min_u32(piece->kind, KIND_IRREGULAR);
 }
 
-bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *topology,
-                     const patch_list *origins, patch *patches, patch_links *links,
-                     uint32_t *edge_count) {
-    border_map map = {topology, ct_allocate(allocator, topology->face_count, sizeof(uint32_t)),
-                      NULL, ct_allocate(allocator, topology->vertex_count, sizeof(uint32_t))};
-    *edge_count = topology->edge_count;
-    for (uint32_t face = 0; map.first_spokes && face < topology->face_count; face++) {
-        map.first_spokes[face] = *edge_count;
-        *edge_count += is_one_patch(topology, face) ? 0 : face_size(topology, face);
+static bool link_patches(const clustess_allocator *allocator, border_map *map,
+                         const patch_list *origins, patch *patches, patch_links *links) {
+    const cage_topology *topology = map->topology;
+    const size_t own = map->is_for_normals ? topology->face_starts[topology->face_count] : 0;
+    map->first_spokes = ct_allocate(allocator, topology->face_count, sizeof(uint32_t));
+    map->vertex_owners = ct_allocate(allocator, topology->vertex_count + own, sizeof(uint32_t));
+    map->edge_count = topology->edge_count;
+    for (uint32_t face = 0; map->first_spokes && face < topology->face_count; face++) {
+        map->first_spokes[face] = map->edge_count;
+        map->edge_count += is_one_patch(topology, face) ? 0 : face_size(topology, face);
     }
-    map.edges = ct_allocate(allocator, *edge_count, sizeof *map.edges);
-    const bool has_room = map.first_spokes && map.vertex_owners && map.edges;
+    map->edges = ct_allocate(allocator, map->edge_count + own, sizeof *map->edges);
+    const bool has_room = map->first_spokes && map->vertex_owners && map->edges;
     if (has_room) {
-        flag_edges(&map);
+        flag_edges(map);
         for (int turn = 0; turn < 4; turn++)
             for (uint32_t i = 0; i < origins->count; i++)
                 if (turn_to_claim(&patches[i]) == turn)
-                    link_patch(&map, origins->items[i].corner, i, &patches[i], &links[i]);
+                    link_patch(map, origins->items[i].corner, i, &patches[i], &links[i]);
     }
-    ct_release(allocator, map.first_spokes);
-    ct_release(allocator, map.vertex_owners);
-    ct_release(allocator, map.edges);
+    ct_release(allocator, map->first_spokes);
+    ct_release(allocator, map->vertex_owners);
+    ct_release(allocator, map->edges);
     return has_room;
+}
+
+bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *topology,
+                     const patch_list *origins, patch *patches, patch_links *links,
+                     uint32_t *edge_count) {
+    border_map map = {.topology = topology};
+    const bool has_room = link_patches(allocator, &map, origins, patches, links);
+    *edge_count = map.edge_count;
+    return has_room;
+}
+
+bool ct_splits_normals(const cage_topology *topology) {
+    bool splits = topology->flags & RULES_LINEAR;
+    for (uint32_t i = 0; !splits && i < topology->face_starts[topology->face_count]; i++) {
+        const face_corner *corner = &topology->corners[i];
+        splits = !topology->vertex_is_manifold[corner->vertex] ||
+                 (corner->twin != NO_INDEX &&
+                  (leaves_along_crease(topology, i) ||
+                   is_infinite(topology->vertex_sharpness[corner->vertex])));
+    }
+    return splits;
+}
+
+bool ct_link_normals(const clustess_allocator *allocator, const cage_topology *topology,
+                     const patch_list *origins, patch *patches, patch_links *links) {
+    border_map map = {.topology = topology, .is_for_normals = true};
+    return link_patches(allocator, &map, origins, patches, links);
 }
 
 /* One of a plain patch's points, with the patch turned so that `side` is its side 0. */

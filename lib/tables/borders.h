@@ -11,6 +11,13 @@ bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *t
                      const patch_list *origins, patch *patches, patch_links *links,
                      uint32_t *edge_count);
 
+/* Whether the surface has more than one normal anywhere on a border. */
+bool ct_splits_normals(const cage_topology *topology);
+
+/* Links only the patches that have the same normal at a border. */
+bool ct_link_normals(const clustess_allocator *allocator, const cage_topology *topology,
+                     const patch_list *origins, patch *patches, patch_links *links);
+
 /* Sets LINK_SAME_BITS where plain patches have the same points around a border. False if that
  * leaves nothing to stitch. */
 bool ct_mark_equal_borders(const workforce *workers, const patch *patches, uint32_t count,

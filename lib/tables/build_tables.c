@@ -44,6 +44,7 @@ typedef struct builder {
 static clustess_status describe_patches(builder *self, host_tables *tables, clustess_error *error) {
     const size_t count = self->origins.count;
     TRY(room_status(ARRAY_EXTEND(self->allocator, self->entries, count) &&
+                        ARRAY_EXTEND(self->allocator, tables->traits, count) &&
                         ARRAY_EXTEND(self->allocator, tables->patches, count),
                     error));
     TRY(ct_find_surfaces(&self->workers, &self->topology, NULL, &self->origins, tables,
@@ -107,6 +108,12 @@ static clustess_status build_patches(builder *self, const clustess_cage *cage,
                                         tables->patches.items, tables->links.items,
                                         &tables->edge_count),
                     error));
+    TRY(room_status(ct_list_supports(self->allocator, &self->topology, &self->origins, &tables->supports), error));
+    if (ct_splits_normals(&self->topology))
+        TRY(room_status(ARRAY_EXTEND(self->allocator, tables->normal_links, count) &&
+                            ct_link_normals(self->allocator, &self->topology, &self->origins,
+                                            tables->patches.items, tables->normal_links.items),
+                        error));
     tables->needs_stitch =
         ct_mark_equal_borders(&self->workers, tables->patches.items, (uint32_t)count,
                               tables->surfaces[KIND_PLAIN].items, tables->links.items);
@@ -134,12 +141,16 @@ clustess_status ct_build_tables(const clustess_context_options *options, const c
 
 void ct_release_tables(const clustess_allocator *allocator, host_tables *tables) {
     ct_release(allocator, tables->patches.items);
+    ct_release(allocator, tables->traits.items);
     ct_release(allocator, tables->links.items);
+    ct_release(allocator, tables->normal_links.items);
     for (int i = 0; i < SURFACE_ARRAYS; i++)
         ct_release(allocator, tables->surfaces[i].items);
     for (size_t i = 0; i < CLUSTESS_MAX_UV_SETS; i++) {
         ct_release(allocator, tables->uv_sets[i].surfaces.items);
         ct_release(allocator, tables->uv_sets[i].values.items);
     }
+    ct_release(allocator, tables->supports.starts.items);
+    ct_release(allocator, tables->supports.edges.items);
     ct_release_plan_library(&tables->plans);
 }

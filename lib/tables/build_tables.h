@@ -4,6 +4,7 @@
 
 #include "cage_warnings.h"
 #include "plans.h"
+#include "supports.h"
 
 enum {
     UV_SURFACES = KIND_COUNT,
@@ -17,10 +18,12 @@ typedef struct host_uv_set {
 
 typedef struct host_tables {
     ARRAY(patch) patches;
-    ARRAY(patch_links) links;
+    ARRAY(uint8_t) traits;
+    ARRAY(patch_links) links, normal_links; /* the second is empty if it would equal the first */
     word_array surfaces[SURFACE_ARRAYS]; /* positions count through all of them in turn */
     host_uv_set uv_sets[CLUSTESS_MAX_UV_SETS];
     plan_library plans;
+    support_list supports;
     uint32_t edge_count;
     bool needs_stitch;
     uint32_t patches_by_type[3];

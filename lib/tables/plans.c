@@ -1,7 +1,8 @@
 #include "plans.h"
 
 #include "corner_limit.h"
-#include "shared/leaves.h"
+#include "loop_leaf.h"
+#include "plan_samples.h"
 
 /* A plan under construction. All rows are over the face's control points. */
 typedef struct plan_draft {
@@ -11,10 +12,8 @@ typedef struct plan_draft {
     uint32_t level; /* of the quadrants, below the cage */
     size_t row_length;
     const double *first_stage[4 * MAX_FIRST_STAGE_BLOCKS]; /* NULL for padding */
-    bool is_triangle;
     double *corner_rows; /* twelve, as in plan.corner_weights */
     double *leaf_rows;   /* sixteen for each quadrant that is one leaf */
-    double *sample_rows; /* sixteen */
 } plan_draft;
 
 static bool find_shared_tree(plan_library *library, const neighbourhood *shape, uint32_t level,
@@ -128,87 +127,46 @@ static bool needs_wide_plan(const plan_draft *draft) {
     return draft->row_length > (size_t)4 * MAX_CONTROL_BLOCKS || blocks > MAX_FIRST_STAGE_BLOCKS;
 }
 
-/* Evaluates the finished trees on weights, as a frame does on points. */
-static void find_sample_row(const plan_draft *draft, clustess_sample at, double *row) {
-    memset(row, 0, draft->row_length * sizeof *row);
-    const forest *trees = &draft->library->trees;
-    const mesh_tables tables = {.nodes = trees->nodes.items,
-                                .leaves = trees->leaves.items,
-                                .weights = trees->weights.items};
-    const clustess_place position =
-        place_in_quadrant(point_of_sample(at, draft->is_triangle), draft->is_triangle);
-    if (is_at_corner(position)) {
-        add_row(row, 1, draft->corner_rows + position.child * draft->row_length, draft->row_length);
-        return;
-    }
-    const quadrant *part = &draft->recipe.quadrants[position.child];
-    const found_leaf leaf = walk_to_leaf(&tables, part, position, draft->is_triangle);
-    const tree_leaf creases = tables.leaves[part->first_leaf + leaf.index];
-    const clustess_surface_weights basis = clustess_leaf_weights(
-        leaf.place, draft->is_triangle, creases.sharpness_u, creases.sharpness_v);
-    const double *const *sources = &draft->first_stage[(size_t)4 * part->source_block];
-    for (size_t i = 0; i < (part->source_blocks ? 4u * part->source_blocks : 16); i++) {
-        const double weight =
-            part->source_blocks
-                ? source_weight(leaf_weights(&tables, part, leaf.index, part->source_blocks) +
-                                    LEAF_SOURCE_STRIDE * i,
-                                basis.of[0])
-                : basis.of[0][i];
-        if (is_wide_plan(&draft->recipe))
-            row[i] = weight;
-        else if (sources[i])
-            add_row(row, weight, sources[i], draft->row_length);
-    }
-}
-
-static bool append_rows(const plan_draft *draft, const double *first, size_t count,
-                        uint32_t *position) {
-    const double *rows[16];
-    for (size_t i = 0; i < count; i++)
-        rows[i] = first + i * draft->row_length;
-    *position = (uint32_t)draft->library->trees.weights.count;
-    return ct_append_weights(&draft->library->trees, rows, count, draft->row_length);
-}
-
-/* A triangle is probed as a quad whose last side has shrunk to its corner 0. */
-static bool add_probes(plan_draft *draft) {
-    for (uint32_t i = 0; i < 16; i++) {
-        const uint32_t x = i % 4, y = i / 4;
-        find_sample_row(draft,
-                        draft->is_triangle ? (clustess_sample){x * (3 - y), 9, x * y, 9}
-                                           : (clustess_sample){x, 3, y, 3},
-                        draft->sample_rows + i * draft->row_length);
-    }
-    return append_rows(draft, draft->sample_rows, 16, &draft->recipe.probe_weights) &&
-           append_rows(draft, draft->corner_rows, 12, &draft->recipe.corner_weights);
-}
-
-static bool add_coarse_lattice(plan_draft *draft) {
-    static const uint32_t in_24ths[COARSE_LINES] = {0, 3, 6, 9, 12, 15, 18, 21, 24, 8, 16};
+static bool add_bezier_triangle(plan_draft *draft, stencil_patch *whole) {
     forest *trees = &draft->library->trees;
-    if (draft->is_triangle || is_wide_plan(&draft->recipe))
-        return true;
-    draft->recipe.coarse_weights = (uint32_t)trees->weights.count;
-    if (!ct_extend_weights(trees, draft->row_length / 4 * COARSE_SAMPLES))
+    if (!ARRAY_EXTEND(trees->allocator, whole->rows, 16 * whole->row_length))
         return false;
-    float_quad *weights = trees->weights.items + draft->recipe.coarse_weights;
-    for (size_t sample = 0; sample < COARSE_SAMPLES; sample++) {
-        find_sample_row(draft,
-                        (clustess_sample){in_24ths[sample % COARSE_LINES], 24,
-                                          in_24ths[sample / COARSE_LINES], 24},
-                        draft->sample_rows);
-        for (size_t i = 0; i < draft->row_length; i++)
-            weights[i / 4 * COARSE_SAMPLES + sample].at[i % 4] = (float)draft->sample_rows[i];
-    }
-    return true;
+    ct_add_bezier_rows(whole);
+    draft->recipe.polynomial_rows = 4;
+    return ct_append_rows(trees, row_of(whole, whole->shape.point_count), 16, whole->row_length,
+                          &draft->recipe.polynomial_weights);
+}
+
+static bool add_bilinear_terms(plan_draft *draft, bool is_triangle) {
+    static const double of_quad[8][4] = {{1, 0, 0, 0}, {-1, 1, 0, 0}, [4] = {-1, 0, 0, 1}, {1, -1, 1, -1}},
+                        of_triangle[8][4] = {{1, 0, 0, 0}, {-1, 1, 0, 0}, [4] = {-1, 0, 1, 0}};
+    const size_t length = draft->row_length;
+    double rows[8 * 4 * MAX_POLYNOMIAL_BLOCKS] = {0};
+    for (size_t term = 0; term < 8; term++)
+        for (size_t corner = 0; corner < 4; corner++)
+            add_row(rows + term * length, (is_triangle ? of_triangle : of_quad)[term][corner],
+                    draft->corner_rows + corner * length, length);
+    draft->recipe.polynomial_rows = 2;
+    return ct_append_rows(&draft->library->trees, rows, 8, length,
+                          &draft->recipe.polynomial_weights);
+}
+
+/* Flat faces and regular Loop triangles need no trees in a fill. decode.h still walks them. */
+static bool add_polynomial(plan_draft *draft, stencil_patch *whole) {
+    const bool is_triangle = whole->shape.flags & RULES_LOOP;
+    if (draft->row_length > (size_t)4 * MAX_POLYNOMIAL_BLOCKS)
+        return true;
+    if (whole->shape.flags & RULES_LINEAR)
+        return add_bilinear_terms(draft, is_triangle);
+    return !is_triangle || !ct_is_regular_triangle(&whole->shape) ||
+           add_bezier_triangle(draft, whole);
 }
 
 static bool add_plan(plan_library *library, const neighbourhood *face) {
     const clustess_allocator *allocator = library->trees.allocator;
     const bool is_whole = face->fans.count == patch_sides(face->flags);
     stencil_patch whole = {.shape = *face}, sub_quad = {0};
-    plan_draft draft = {
-        .library = library, .level = is_whole ? 1 : 2, .is_triangle = face->flags & RULES_LOOP};
+    plan_draft draft = {.library = library, .level = is_whole ? 1 : 2};
     bool ok = ct_set_identity_rows(allocator, &whole) &&
               (is_whole || ct_subdivide(allocator, &whole, 0, &sub_quad));
     for (uint32_t i = 0; ok && i < 4; i++)
@@ -216,15 +174,16 @@ static bool add_plan(plan_library *library, const neighbourhood *face) {
     draft.row_length = whole.row_length;
     draft.corner_rows = ct_allocate(allocator, 12 * draft.row_length, sizeof(double));
     draft.leaf_rows = ct_allocate(allocator, 64 * draft.row_length, sizeof(double));
-    draft.sample_rows = ct_allocate(allocator, 16 * draft.row_length, sizeof(double));
-    ok = ok && draft.corner_rows && draft.leaf_rows && draft.sample_rows &&
+    ok = ok && draft.corner_rows && draft.leaf_rows &&
          (needs_wide_plan(&draft) ? draft_wide(&draft) : draft_two_stages(&draft)) &&
-         add_probes(&draft) && add_coarse_lattice(&draft) &&
+         ct_append_rows(&library->trees, draft.corner_rows, 12, draft.row_length,
+                        &draft.recipe.corner_weights) &&
+         ct_add_probes(&library->trees, &draft.recipe, draft.row_length, face->flags & RULES_LOOP) &&
+         add_polynomial(&draft, &whole) &&
          ARRAY_PUSH(allocator, library->plans, draft.recipe);
 
     ct_release(allocator, draft.corner_rows);
     ct_release(allocator, draft.leaf_rows);
-    ct_release(allocator, draft.sample_rows);
     for (uint32_t i = 0; i < 4; i++)
         ct_release_stencil_patch(allocator, &draft.quadrants[i]);
     ct_release_stencil_patch(allocator, &sub_quad);

@@ -17,6 +17,15 @@ bool ct_append_weights(forest *trees, const double *const *rows, size_t row_coun
     return true;
 }
 
+bool ct_append_rows(forest *trees, const double *first, size_t row_count, size_t row_length,
+                    uint32_t *position) {
+    const double *rows[16];
+    for (size_t i = 0; i < row_count; i++)
+        rows[i] = first + i * row_length;
+    *position = (uint32_t)trees->weights.count;
+    return ct_append_weights(trees, rows, row_count, row_length);
+}
+
 tree_leaf ct_write_leaf_rows(const stencil_patch *piece, const spline_form *form, bool is_turned,
                              double *rows) {
     static const double terms[4][4] = {{0, 1, 0, 0},

@@ -34,4 +34,8 @@ bool ct_extend_weights(forest *trees, size_t count);
 bool ct_append_weights(forest *trees, const double *const *rows, size_t row_count,
                        size_t row_length);
 
+/* The same of at most sixteen rows that follow each other. `position` takes where they went. */
+bool ct_append_rows(forest *trees, const double *first, size_t row_count, size_t row_length,
+                    uint32_t *position);
+
 #endif

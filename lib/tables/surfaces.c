@@ -6,6 +6,8 @@
 #include "gather.h"
 #include "loop_leaf.h"
 #include "plan_cost.h"
+#include "plan_samples.h"
+#include "shared/lattice.h"
 
 /* Enough for each patch that most drafts never have to grow. */
 enum {
@@ -16,7 +18,8 @@ enum {
 typedef struct drafted_plan {
     uint32_t corner; /* of the first patch that has it */
     uint32_t index;  /* in the mesh's plans, once they are built */
-    size_t words;    /* of all the share's surfaces that have it */
+    size_t points;   /* in whole blocks */
+    size_t patch_count; /* in the share */
 } drafted_plan;
 
 typedef struct draft {
@@ -93,7 +96,8 @@ static bool draft_planned(const gatherer *gather, uint32_t corner, draft *own,
     uint32_t *words = add_words(gather, own, SURFACE_POINTS + padded);
     if (!words || !number_plan(gather, corner, own, &words[SURFACE_PLAN]))
         return false;
-    own->plans.items[words[SURFACE_PLAN]].words += SURFACE_POINTS + padded;
+    own->plans.items[words[SURFACE_PLAN]].points = padded;
+    own->plans.items[words[SURFACE_PLAN]].patch_count++;
     entry->kind = KIND_IRREGULAR;
     entry->type = (uint8_t)type_of_plan(&gather->shape);
     words[SURFACE_BLOCK_COUNT] = (uint32_t)(padded / 4);
@@ -104,55 +108,55 @@ static bool draft_planned(const gatherer *gather, uint32_t corner, draft *own,
 }
 
 static void draft_share(void *data, uint32_t share) {
-    survey *job = data;
+    survey *self = data;
     draft own = {0}; /* away from the cache lines of the others */
     gatherer gather;
-    const uint32_t first = start_of_share(job->workers, share, job->origins->count),
-                   end = start_of_share(job->workers, share + 1, job->origins->count);
+    const uint32_t first = start_of_share(self->workers, share, self->origins->count),
+                   end = start_of_share(self->workers, share + 1, self->origins->count);
     own.is_whole =
-        ct_start_gatherer(&gather, &job->workers->allocator, job->topology, job->uvs) &&
+        ct_start_gatherer(&gather, &self->workers->allocator, self->topology, self->uvs) &&
         ARRAY_RESERVE(gather.allocator, own.words, (size_t)USUAL_SURFACE_WORDS * (end - first));
     for (uint32_t i = first; own.is_whole && i < end; i++) {
-        const uint32_t corner = job->origins->items[i].corner;
+        const uint32_t corner = self->origins->items[i].corner;
         spline_form form;
         own.is_whole = ct_gather_face(&gather, corner) &&
                        (ct_find_spline_form(&gather.shape, &form)
-                            ? draft_spline(&gather, &form, &own, &job->entries[i])
-                            : draft_planned(&gather, corner, &own, &job->entries[i]));
+                            ? draft_spline(&gather, &form, &own, &self->entries[i])
+                            : draft_planned(&gather, corner, &own, &self->entries[i]));
     }
     ct_release_gatherer(&gather);
-    job->drafts[share] = own;
+    self->drafts[share] = own;
 }
 
-static uint32_t kind_of_plan(const survey *job, uint32_t index) {
-    return is_wide_plan(&job->tables->plans.plans.items[index]) ? KIND_WIDE : KIND_IRREGULAR;
+static uint32_t kind_of_plan(const survey *self, uint32_t index) {
+    return is_wide_plan(&self->tables->plans.plans.items[index]) ? KIND_WIDE : KIND_IRREGULAR;
 }
 
-static uint32_t array_of_kind(const survey *job, uint32_t kind) {
-    return job->uvs ? (uint32_t)UV_SURFACES : kind;
+static uint32_t array_of_kind(const survey *self, uint32_t kind) {
+    return self->uvs ? (uint32_t)UV_SURFACES : kind;
 }
 
 /* Builds the plans, which decide what is wide, and makes room for every draft. */
-static bool place_drafts(survey *job, gatherer *gather) {
+static bool place_drafts(survey *self, gatherer *gather) {
     size_t ends[SURFACE_ARRAYS];
     for (int i = 0; i < SURFACE_ARRAYS; i++)
-        ends[i] = job->tables->surfaces[i].count;
-    for (draft *own = job->drafts; own < job->drafts + job->workers->shares; own++) {
+        ends[i] = self->tables->surfaces[i].count;
+    for (draft *own = self->drafts; own < self->drafts + self->workers->shares; own++) {
         if (!own->is_whole)
             return false;
         memcpy(own->starts, ends, sizeof ends);
         for (uint32_t kind = KIND_PLAIN; kind <= KIND_CREASED; kind++)
-            ends[array_of_kind(job, kind)] += own->spline_words[kind];
+            ends[array_of_kind(self, kind)] += own->spline_words[kind];
         for (size_t i = 0; i < own->plans.count; i++) {
             drafted_plan *wanted = &own->plans.items[i];
             if (!ct_gather_face(gather, wanted->corner) ||
-                !ct_find_plan(&job->tables->plans, &gather->shape, &wanted->index))
+                !ct_find_plan(&self->tables->plans, &gather->shape, &wanted->index))
                 return false;
-            ends[array_of_kind(job, kind_of_plan(job, wanted->index))] += wanted->words;
+            ends[array_of_kind(self, kind_of_plan(self, wanted->index))] += wanted->patch_count * (SURFACE_POINTS + wanted->points);
         }
     }
     for (int i = 0; i < SURFACE_ARRAYS; i++) {
-        word_array *surfaces = &job->tables->surfaces[i];
+        word_array *surfaces = &self->tables->surfaces[i];
         if (!ARRAY_RESERVE(gather->allocator, *surfaces, ends[i] - surfaces->count))
             return false;
         surfaces->count = ends[i];
@@ -160,36 +164,68 @@ static bool place_drafts(survey *job, gatherer *gather) {
     return true;
 }
 
+/* Only the positions of quads have lattices. */
+static bool add_lattices(const survey *self, const clustess_allocator *allocator) {
+    plan_library *library = &self->tables->plans;
+    if (self->uvs || (self->topology->flags & RULES_LOOP) || !library->plans.count)
+        return true;
+    drafted_plan *totals = ct_allocate(allocator, library->plans.count, sizeof *totals);
+    bool ok = totals;
+    for (const draft *own = self->drafts; ok && own < self->drafts + self->workers->shares; own++) {
+        for (size_t i = 0; i < own->plans.count; i++) {
+            const drafted_plan *wanted = &own->plans.items[i];
+            totals[wanted->index].points = wanted->points;
+            totals[wanted->index].patch_count += wanted->patch_count;
+        }
+    }
+    for (size_t i = 0; ok && i < library->plans.count; i++)
+        ok = ct_add_lattice(&library->trees, &library->plans.items[i], totals[i].points,
+                            totals[i].patch_count);
+    ct_release(allocator, totals);
+    return ok;
+}
+
+static uint8_t traits_of_plan(const survey *self, uint32_t index) {
+    const plan *recipe = &self->tables->plans.plans.items[index];
+    if (recipe->polynomial_rows)
+        return 0;
+    if (self->uvs)
+        return PATCH_HAS_PLANNED_UVS | (is_wide_plan(recipe) ? PATCH_HAS_WIDE_UVS : 0);
+    return PATCH_IS_PLANNED | (recipe->lattice_lines ? PATCH_HAS_LATTICE : 0) |
+           (recipe->lattice_lines == LARGE_LATTICE_LINES ? PATCH_HAS_LARGE_LATTICE : 0);
+}
+
 static void copy_share(void *data, uint32_t share) {
-    const survey *job = data;
-    draft own = job->drafts[share];
+    const survey *self = data;
+    draft own = self->drafts[share];
     uint32_t *words = own.words.items;
-    const uint32_t end = start_of_share(job->workers, share + 1, job->origins->count);
-    for (uint32_t i = start_of_share(job->workers, share, job->origins->count); i < end; i++) {
-        surface_entry *entry = &job->entries[i];
+    const uint32_t end = start_of_share(self->workers, share + 1, self->origins->count);
+    for (uint32_t i = start_of_share(self->workers, share, self->origins->count); i < end; i++) {
+        surface_entry *entry = &self->entries[i];
         size_t count = words_of_spline(entry->kind);
         if (entry->kind == KIND_IRREGULAR) {
             words[SURFACE_PLAN] = own.plans.items[words[SURFACE_PLAN]].index;
-            entry->kind = (uint8_t)kind_of_plan(job, words[SURFACE_PLAN]);
+            entry->kind = (uint8_t)kind_of_plan(self, words[SURFACE_PLAN]);
+            self->tables->traits.items[i] |= traits_of_plan(self, words[SURFACE_PLAN]);
             count = SURFACE_POINTS + (size_t)4 * words[SURFACE_BLOCK_COUNT];
         }
-        const uint32_t array = array_of_kind(job, entry->kind);
+        const uint32_t array = array_of_kind(self, entry->kind);
         entry->position = (uint32_t)own.starts[array];
-        memcpy(job->tables->surfaces[array].items + own.starts[array], words,
+        memcpy(self->tables->surfaces[array].items + own.starts[array], words,
                count * sizeof *words);
         own.starts[array] += count;
         words += count;
     }
 }
 
-static clustess_status run_survey(survey *job, gatherer *gather, clustess_error *error) {
-    if (!ct_start_gatherer(gather, &job->workers->given_allocator, job->topology, job->uvs))
+static clustess_status run_survey(survey *self, gatherer *gather, clustess_error *error) {
+    if (!ct_start_gatherer(gather, &self->workers->given_allocator, self->topology, self->uvs))
         return NO_MEMORY(error, "the mesh's tables");
-    TRY(ct_check_plan_cost(gather, job->origins, error));
-    ct_run_tasks(job->workers, draft_share, job, job->workers->shares);
-    if (!place_drafts(job, gather))
+    TRY(ct_check_plan_cost(gather, self->origins, error));
+    ct_run_tasks(self->workers, draft_share, self, self->workers->shares);
+    if (!place_drafts(self, gather) || !add_lattices(self, gather->allocator))
         return NO_MEMORY(error, "the mesh's tables");
-    ct_run_tasks(job->workers, copy_share, job, job->workers->shares);
+    ct_run_tasks(self->workers, copy_share, self, self->workers->shares);
     return CLUSTESS_OK;
 }
 
@@ -197,16 +233,16 @@ clustess_status ct_find_surfaces(const workforce *workers, const cage_topology *
                                  const uv_channel *uvs, const patch_list *origins,
                                  host_tables *tables, surface_entry *entries,
                                  clustess_error *error) {
-    survey job = {.workers = workers,
+    survey self = {.workers = workers,
                   .topology = topology,
                   .uvs = uvs,
                   .origins = origins,
                   .tables = tables,
                   .entries = entries};
     gatherer gather;
-    const clustess_status status = run_survey(&job, &gather, error);
+    const clustess_status status = run_survey(&self, &gather, error);
     ct_release_gatherer(&gather);
-    for (draft *own = job.drafts; own < job.drafts + workers->shares; own++) {
+    for (draft *own = self.drafts; own < self.drafts + workers->shares; own++) {
         ct_release(&workers->given_allocator, own->words.items);
         ct_release(&workers->given_allocator, own->plans.items);
         ct_release(&workers->given_allocator, own->key.items);

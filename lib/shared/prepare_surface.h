@@ -1,0 +1,103 @@
+/* Prepares one patch of positions or of UVs for evaluation. */
+#ifndef CLUSTESS_PREPARE_SURFACE_H
+#define CLUSTESS_PREPARE_SURFACE_H
+
+#include "weighted_sums.h"
+
+typedef enum surface_form {
+    FORM_NONE, /* for UVs that nothing needs */
+    FORM_BILINEAR,
+    FORM_POLYNOMIAL, /* a spline, or a Bézier triangle */
+    FORM_PLANNED
+} surface_form;
+
+/* Its coefficients go with it, or if it is planned, a leaf_cache. */
+typedef struct surface_head {
+    float_quad sides; /* a spline's sharpnesses */
+    alignas(16) vec3 origin;
+    uint32_t form;
+} surface_head;
+
+SHARED surface_source positions_of_job(const tessellation_record *tessellation, const job *task,
+                                       uint32_t kind) {
+    const surface_source source = {tessellation->tables.surfaces + task->surface,
+                                   tessellation->points, tessellation->point_stride, kind};
+    return source;
+}
+
+/* It has no surface if the mesh lacks the set. */
+SHARED surface_source uvs_of_patch(const mesh_tables *tables, uint32_t patch_index, uint32_t set) {
+    const uint32_t *parts = tables->words + CLUSTESS_TABLE_UV_SETS + (size_t)2 * set;
+    const uint32_t first = parts[0], surface = first ? tables->words[first + patch_index] : 0;
+    const surface_source source = {first ? tables->surfaces + (surface & ~3u) : NULL,
+                                   (const char *)(tables->words + parts[1]), sizeof(vec3),
+                                   surface & 3};
+    return source;
+}
+
+/* Each patch's own (u, v). */
+SHARED void prepare_own_uvs(bool is_transposed, surface_head *head, float_quad *terms, team crew) {
+    for (uint32_t i = crew.lane; i < 4; i += crew.lanes) {
+        const float follows_u = (i % 2 != 0) == is_transposed ? 1.0f : 0.0f;
+        const float_quad row = {{i < 2 ? 0 : 1 - follows_u, i < 2 ? follows_u : 0, 0, 0}};
+        terms[i] = row;
+    }
+    const surface_head made = {{{0, 0, 0, 0}}, {0, 0, 0}, FORM_BILINEAR};
+    if (crew.lane == 0)
+        *head = made;
+}
+
+SHARED void prepare_spline(const surface_source *source, surface_head *head, float_quad *terms,
+                           uint32_t axes, team crew) {
+    for (uint32_t row = crew.lane; row < 4; row += crew.lanes) {
+        const index_quad indices = ((const index_quad *)source->surface)[row];
+        const vec3 points[4] = {value_at(source, indices.at[0]), value_at(source, indices.at[1]),
+                                value_at(source, indices.at[2]), value_at(source, indices.at[3])};
+        const point_block made = terms_of_row(points);
+        float_quad *own = terms + (size_t)row * axes;
+        own[0] = made.x;
+        own[1] = made.y;
+        if (axes == 3)
+            own[2] = made.z;
+    }
+    const float_quad sides = side_sharpnesses(source->surface, source->kind == KIND_CREASED);
+    if (crew.lane == 0) {
+        head->sides = sides;
+        head->form = smaller(smaller(sides.at[0], sides.at[1]), smaller(sides.at[2], sides.at[3])) <
+                             CLUSTESS_INFINITELY_SHARP
+                         ? FORM_POLYNOMIAL
+                         : FORM_BILINEAR;
+    }
+    sync_team(crew);
+    for (uint32_t axis = crew.lane; axis < axes; axis += crew.lanes)
+        take_terms_along_v(terms, axes, axis, &head->origin);
+}
+
+/* False for a planned surface, which then needs a cache at the `origin` that this sets. `controls`
+ * is scratch memory of MAX_POLYNOMIAL_BLOCKS. */
+SHARED bool prepare_polynomial(const mesh_tables *tables, const surface_source *source,
+                               bool is_triangle, surface_head *head, float_quad *terms,
+                               float_quad *controls, vec3 *origin, uint32_t axes, team crew) {
+    if (!is_triangle && source->kind <= KIND_CREASED) {
+        prepare_spline(source, head, terms, axes, crew);
+        return true;
+    }
+    const plan *recipe = &tables->plans[source->surface[SURFACE_PLAN]];
+    const uint32_t weights = recipe->polynomial_weights, rows = recipe->polynomial_rows,
+                   blocks = source->surface[SURFACE_BLOCK_COUNT];
+    *origin = value_at(source, source->surface[SURFACE_POINTS]);
+    const surface_head made = {{{0, 0, 0, 0}},
+                               *origin,
+                               (uint32_t)(!weights ? FORM_PLANNED : rows == 4 ? FORM_POLYNOMIAL : FORM_BILINEAR)};
+    if (crew.lane == 0)
+        *head = made;
+    if (!weights)
+        return false;
+    gather_blocks(source, *origin, blocks, controls, axes, crew);
+    sync_team(crew);
+    weigh_into_blocks(tables->weights + weights, controls, blocks, terms, rows, axes,
+                      crew);
+    return true;
+}
+
+#endif
