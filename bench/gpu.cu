@@ -52,7 +52,7 @@ timing time_on_gpu(timed_work *run, void *data, bool as_graph) {
     if (replay)
         require_cuda(cudaGraphExecDestroy(replay));
     require_cuda(cudaStreamDestroy(stream));
-    return summarise(times);
+    return summarise(times, TIMED_RUNS);
 }
 
 constexpr uint32_t WRITE_THREADS = 256, WRITES_PER_THREAD = 4;
@@ -83,6 +83,6 @@ void restore_kernels(clustess_context *context) {
     swap_kernel(context, &ct_cuda_state::records, clustess::records_kernel());
     swap_fill(context, FILL_PLAIN, clustess::fill_plain_kernel());
     swap_fill(context, FILL_CREASED, clustess::fill_creased_kernel());
-    swap_fill(context, FILL_IRREGULAR, clustess::fill_evaluated_kernel(FILL_IRREGULAR));
+    swap_fill(context, FILL_IRREGULAR, clustess::fill_irregular_kernel());
     swap_fill(context, FILL_COARSE, clustess::fill_coarse_kernel());
 }

@@ -63,7 +63,7 @@ static void time_stages(const trial *self, timing stages[CLUSTESS_MAX_STAGES]) {
             times[stage][run] = timings.stage_ms[stage];
     }
     for (int stage = 0; stage < CLUSTESS_MAX_STAGES; stage++)
-        stages[stage] = summarise(times[stage]);
+        stages[stage] = summarise(times[stage], TIMED_RUNS);
 }
 
 result measure_trial(trial *self, uint32_t threads, bool as_graph) {

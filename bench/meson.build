@@ -3,7 +3,8 @@ if nvcc.found()
   foreach name : ['gpu', 'ablation/gathered_points', 'ablation/mixed_types', 'ablation/rolled_loops',
                   'ablation/split_stores', 'ablation/spread_atomics']
     gpu_parts += custom_target(input: name + '.cu', output: '@BASENAME@.o', depfile: '@BASENAME@.d',
-                               command: [compile_cuda, '-I' + meson.project_source_root() / 'cuda'])
+                               command: [compile_cuda, '-I' + meson.project_source_root() / 'cuda',
+                                         '-I' + meson.project_source_root() / 'tools'])
   endforeach
 endif
 

@@ -2,6 +2,8 @@
 #ifndef CLUSTESS_BENCH_TIMER_H
 #define CLUSTESS_BENCH_TIMER_H
 
+#include "stopwatch.h"
+
 #include <clustess/clustess.h>
 
 enum {
@@ -9,15 +11,7 @@ enum {
     TIMED_RUNS = 20
 };
 
-typedef struct timing {
-    double median_ms, least_ms, most_ms;
-} timing;
-
 typedef void timed_work(void *data, void *stream);
-
-double now_ms(void);
-/* It sorts them. */
-timing summarise(double times[TIMED_RUNS]);
 
 timing time_on_cpu(timed_work *run, void *data);
 

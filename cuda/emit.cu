@@ -54,7 +54,7 @@ static __device__ void queue_jobs(const frame &work, job first, uint32_t queue, 
     }
 }
 
-static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
+static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS, IS_DATA_CENTRE_GPU ? 8 : 6)
     emit(const __grid_constant__ frame work) {
     __shared__ JobClaims claims;
     __shared__ uint32_t block_collapsed, block_max_rate_edges;

@@ -4,7 +4,6 @@
 #define CLUSTESS_EVALUATED_BATCH_CUH
 
 #include "fill.cuh"
-#include "scatter.cuh"
 #include "shared/fill_evaluated.h"
 #include "warp_items.cuh"
 
@@ -12,7 +11,7 @@ namespace clustess {
 
 struct PolynomialSpace {
     static constexpr uint32_t JOBS = MAX_BATCH, TILES = WARP;
-    static constexpr int32_t ARENA_QUADS = 3 * MAX_POLYNOMIAL_BLOCKS;
+    static constexpr uint32_t ARENA_QUADS = 3 * MAX_POLYNOMIAL_BLOCKS;
 
     evaluated_job jobs[JOBS];
     union {
@@ -23,11 +22,15 @@ struct PolynomialSpace {
     __device__ job_caches *caches() {
         return nullptr;
     }
+
+    __device__ surface_source *wide() {
+        return nullptr;
+    }
 };
 
 struct PlannedSpace {
     static constexpr uint32_t JOBS = 1, TILES = JOB_TILES;
-    static constexpr int32_t ARENA_QUADS = LEAST_ARENA_QUADS;
+    static constexpr uint32_t ARENA_QUADS = IS_DATA_CENTRE_GPU ? 536 : LEAST_ARENA_QUADS;
 
     evaluated_job jobs[JOBS];
     job_caches own_caches;
@@ -37,7 +40,26 @@ struct PlannedSpace {
     __device__ job_caches *caches() {
         return &own_caches;
     }
+
+    __device__ surface_source *wide() {
+        return nullptr;
+    }
 };
+
+struct WideSpace : PlannedSpace {
+    surface_source sources[2];
+
+    __device__ surface_source *wide() {
+        return sources;
+    }
+};
+
+// These fills are short of instructions, so they spend none on whole sectors.
+static __device__ __forceinline__ void store_vector(vec3 *vectors, uint32_t index, varying3 value) {
+    __stwb(&vectors[index].x, value.x);
+    __stwb(&vectors[index].y, value.y);
+    __stwb(&vectors[index].z, value.z);
+}
 
 template <class Space> class EvaluatedBatch {
   public:
@@ -46,11 +68,11 @@ template <class Space> class EvaluatedBatch {
 
     __device__ __forceinline__ void run(const job *jobs, uint32_t count) {
         const uint32_t own = Space::JOBS > 1 ? lane / LANES : 0;
-        const job task = jobs[min_u32(own, count - 1)];
-        tables = &work.tessellations[task.tessellation].tables;
         uint32_t later_sets = 0;
         bool is_first = true;
         do {
+            const job task = jobs[min_u32(own, count - 1)];
+            tables = &work.tessellations[task.tessellation].tables;
             const bool takes_part = own < count && (is_first || later_sets);
             __syncwarp();
             if (takes_part) {
@@ -72,7 +94,8 @@ template <class Space> class EvaluatedBatch {
     __device__ __forceinline__ job_space space_of(uint32_t number) const {
         return {&space.jobs[number],
                 space.caches(),
-                {tables, space.arenas[number], kind.may_be_wide, {lane % LANES, LANES}},
+                space.wide(),
+                {tables, space.arenas[number], {lane % LANES, LANES}},
                 Space::ARENA_QUADS};
     }
 
@@ -81,64 +104,71 @@ template <class Space> class EvaluatedBatch {
                                                uint32_t tile_count) {
         const uint32_t tile_sum = Space::JOBS > 1 ? running_sum(tile_count) : tile_count,
                        tiles = from_lane(tile_sum, Space::JOBS > 1 ? WARP - 1 : 0);
-        for (uint32_t done = 0; done < tiles; done += WARP) {
+        // One job's tiles never take a second round.
+        for (uint32_t done = 0; done < (Space::JOBS > 1 ? tiles : 1); done += WARP) {
             const uint32_t item = done + lane,
                            holder = Space::JOBS > 1 ? lane_of_item(tile_sum, item) : 0,
                            index = item + from_lane(first_tile + tile_count - tile_sum, holder);
-            uint32_t size = 0, first_vertex = 0;
+            uint32_t size = 0;
+            bool is_unusual = false;
             __syncwarp();
             if (item < tiles) {
                 const placement grid = space.jobs[holder / LANES].grid;
                 const placement known = kind.is_triangle ? grid : quad_grid(grid);
                 const tile_area tile = tile_at(&known, index);
                 tile_walk walk = start_walk(&known, &tile, kind.is_triangle);
-                walk.owner = holder / LANES;
+                walk.owner = static_cast<uint16_t>(holder / LANES);
                 space.walks[lane] = walk;
                 size = clustess_tile_vertices(tile.width, tile.height);
-                first_vertex = tile.first_vertex;
+                is_unusual = !reads_usual_map(&outputs, &space.jobs[walk.owner]);
             }
             __syncwarp();
-            fill_vertices(outputs, first_vertex, size);
+            const bool has_spare_registers = IS_DATA_CENTRE_GPU || !kind.has_plans;
+            if (!kind.order || kind.may_be_wide || !has_spare_registers || in_any_lane(is_unusual))
+                fill_vertices(outputs, size);
+            else
+                fill_vertices(knowing_usual_maps(outputs), size);
         }
     }
 
     // Each lane has one tile's vertices.
-    __device__ __forceinline__ void fill_vertices(const pass_outputs &outputs,
-                                                  uint32_t first_vertex, uint32_t size) {
+    __device__ __forceinline__ void fill_vertices(const pass_outputs &outputs, uint32_t size) {
         const uint32_t sum = running_sum<Space::TILES>(size),
-                       total = from_lane(sum, Space::TILES - 1);
+                       total = from_lane(sum, Space::TILES - 1),
+                       end = size && sum < total ? sum : UINT32_MAX / 2;
         for (uint32_t done = 0; done < total; done += WARP) {
             const uint32_t item = min_u32(done + lane, total - 1),
-                           tile = lane_of_item<Space::TILES>(sum, item);
+                           tile = lane_of_own_item(end, done);
             const uint32_t index = item - from_lane(sum - size, tile);
-            fill_vertex(outputs, space.walks[tile], index, from_lane(first_vertex, tile) + index,
-                        total - done);
+            fill_vertex(outputs, space.walks[tile], index, done + lane < total);
         }
     }
 
-    // Only the first `count` lanes store.
     __device__ __forceinline__ void fill_vertex(const pass_outputs &outputs, tile_walk walk,
-                                                uint32_t index, uint32_t vertex, uint32_t count) {
+                                                uint32_t index, bool is_stored) {
+        const uint32_t vertex = walk.first_vertex + index;
         const job_space owner = space_of(Space::JOBS > 1 ? walk.owner : 0);
-        const bool has_amounts =
-            kind.order && work.is_previous_pose && is_displaced_queue(fill.queue);
         const shaded_vertex made = shade_vertex(
-            &work, kind, &outputs, &owner,
+            kind, &outputs, &owner,
             point_in_tile(&owner.own->grid, &walk, static_cast<int32_t>(index), kind.is_triangle),
-            has_amounts ? same3(work.vertices[vertex]) : zero3());
-        const Scatter scatter(vertex, count);
-        if (outputs.vertices) {
-            scatter.store(outputs.vertices, made.position);
+            outputs.has_amounts ? same3(work.vertices[vertex]) : zero3());
+        if (!is_stored)
+            return;
+        if (outputs.has_usual_maps || outputs.vertices) {
+            store_vector(outputs.vertices, vertex, made.position);
             if (!is_surely_finite(made.position))
                 suspect_inactive(&work);
         }
+        if (!kind.order || !has_attributes)
+            return;
         if (outputs.normals)
-            scatter.store(outputs.normals, made.normal);
+            store_vector(outputs.normals, vertex, made.normal);
         if (outputs.amounts)
-            scatter.store(outputs.amounts, made.amount);
-        if (kind.order && lane < count && owner.own->uv_output)
-            owner.own->uv_output[vertex] = {made.uv.x, made.uv.y};
-        if (outputs.faces && lane < count)
+            store_vector(outputs.amounts, vertex, made.amount);
+        if (owner.own->uv_output)
+            __stwb(reinterpret_cast<float2 *>(owner.own->uv_output) + vertex,
+                   {made.uv.x, made.uv.y});
+        if (outputs.faces)
             outputs.faces[vertex] = owner.own->face;
     }
 
@@ -146,6 +176,8 @@ template <class Space> class EvaluatedBatch {
     Space &space;
     const fill_order fill;
     const evaluation kind;
+    const bool has_attributes =
+        work.normals || work.previous_vertices || work.uv_sets || work.faces;
     const uint32_t lane = lane_in_warp();
     const mesh_tables *tables = nullptr;
 };

@@ -8,8 +8,10 @@
 
 namespace clustess {
 
+constexpr uint32_t FILL_WARPS = 4; // in a block; tools/check_registers reads this line
 constexpr uint32_t LANES_PER_BATCHED_JOB = 4, MAX_BATCH = WARP / LANES_PER_BATCHED_JOB;
-constexpr uint32_t QUICK_BATCH_TILES = 16, SLOW_BATCH_TILES = 4;
+constexpr uint32_t QUICK_BATCH_VERTICES = 2400, EVALUATED_BATCH_VERTICES = 600,
+                   PLANNED_BATCH_VERTICES = 300;
 
 static __device__ __forceinline__ team whole_warp() {
     return {lane_in_warp(), WARP};
@@ -19,28 +21,59 @@ static __device__ __forceinline__ void prefetch(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
-// Calls visit(jobs, count) for this warp's batches. Batches of about `batch_tiles` spread the wait
-// for memory, and yet let the warps end at about the same time.
+// Batches of about `batch_vertices` spread the wait for memory, and yet let the warps end at about
+// the same time. At a uniform rate no job is much larger than the mean, so all but the last can be
+// larger.
+class Batches {
+  public:
+    __device__ __forceinline__ Batches(const frame &work, uint32_t queue, uint32_t batch_vertices)
+        : jobs(from_lane(work.state->job_counts[queue], 0)) {
+        const auto vertices = static_cast<uint32_t>(work.state->search.used.vertices);
+        const uint32_t per_job = max_u32(vertices / max_u32(count_all_jobs(work), 1), 1),
+                       most = min_u32(jobs / (4 * threads_in_grid() / WARP), MAX_BATCH);
+        const auto size_for = [&](uint32_t wanted) {
+            return from_lane(max_u32(min_u32(wanted / per_job, most), 1), 0);
+        };
+        early = late = size_for(batch_vertices);
+        if (batch_vertices < QUICK_BATCH_VERTICES && work.settings->uniform_rate > 0)
+            early = size_for(4 * batch_vertices);
+        early_batches = from_lane((jobs - jobs / 4) / early, 0);
+    }
+
+    __device__ uint32_t first_job(uint32_t batch) const {
+        return batch * late + min_u32(batch, early_batches) * (early - late);
+    }
+
+    __device__ uint32_t size(uint32_t batch) const {
+        return batch < early_batches ? early : late;
+    }
+
+    const uint32_t jobs;
+
+  private:
+    uint32_t early, late, early_batches;
+};
+
+// Calls visit(jobs, count) for this warp's batches.
 //
 // Fills write different vertices, so they overlap: they all follow the records kernel, which has
 // waited for the tiling. One thread waits at the end, so that what follows the last follows all.
 template <class Visitor>
 static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fill,
-                                                      uint32_t batch_tiles, Visitor visit) {
+                                                      uint32_t batch_vertices, Visitor visit) {
     let_next_kernel_start();
     __threadfence();
-    const uint32_t count = work.state->job_counts[fill.order.queue], warps = threads_in_grid() / WARP;
-    const auto tiles = static_cast<uint32_t>(work.state->search.used.tiles);
-    const uint32_t tiles_per_job = max_u32(tiles / max_u32(count_all_jobs(work), 1), 1);
-    const uint32_t size =
-        max_u32(min_u32(min_u32(batch_tiles / tiles_per_job, count / (4 * warps)), MAX_BATCH), 1);
-    for (uint32_t batch = blockIdx.x * blockDim.x / WARP + warp_in_block(); batch * size < count;) {
+    const Batches batches(work, fill.order.queue, batch_vertices);
+    const uint32_t count = batches.jobs, warps = threads_in_grid() / WARP;
+    for (uint32_t batch = blockIdx.x * blockDim.x / WARP + warp_in_block();;) {
+        const uint32_t first = batches.first_job(batch), size = batches.size(batch);
+        if (first >= count)
+            break;
         // Never wraps. The compiler would wait for an atomicAdd at once, to share it among lanes.
         uint32_t taken = 0;
-        if (lane_in_warp() == 0 && warps * size < count)
+        if (lane_in_warp() == 0 && warps < count)
             taken = atomicInc(&work.state->taken_batches[fill.number], count);
-        const uint32_t first = batch * size;
-        if (batch_tiles < QUICK_BATCH_TILES) // for whichever warp will take it
+        if (batch_vertices < QUICK_BATCH_VERTICES) // for whichever warp will take it
             prefetch(work.queues[fill.order.queue] + min_u32(first + 2 * warps * size, count - 1));
         visit(work.queues[fill.order.queue] + first, min_u32(size, count - first));
         batch = warps + __shfl_sync(ALL_LANES, taken, 0);
@@ -49,11 +82,30 @@ static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fi
         wait_for_earlier_kernels();
 }
 
+// Calls visit(job) for this warp's jobs, in a kernel that has no registers to spare for batches.
+template <class Visitor>
+static __device__ __forceinline__ void for_each_lone_job(const frame &work, Fill fill,
+                                                         Visitor visit) {
+    let_next_kernel_start();
+    __threadfence();
+    for (;;) {
+        uint32_t taken = 0;
+        if (lane_in_warp() == 0)
+            taken = atomicAdd(&work.state->taken_batches[fill.number], 1);
+        taken = from_lane(taken, 0);
+        if (taken >= work.state->job_counts[fill.order.queue])
+            break;
+        visit(work.queues[fill.order.queue] + taken);
+    }
+    if (thread_in_grid() == 0)
+        wait_for_earlier_kernels();
+}
+
 // Calls visit(job) for this warp's jobs, after asking for the tables of a whole batch.
 template <class Visitor>
 static __device__ __forceinline__ void for_each_own_job(const frame &work, Fill fill,
-                                                        uint32_t batch_tiles, Visitor visit) {
-    for_each_batch(work, fill, batch_tiles, [&](const job *jobs, uint32_t count) {
+                                                        Visitor visit) {
+    for_each_batch(work, fill, PLANNED_BATCH_VERTICES, [&](const job *jobs, uint32_t count) {
         if (count > 1 && lane_in_warp() / LANES_PER_BATCHED_JOB < count) {
             const job task = jobs[lane_in_warp() / LANES_PER_BATCHED_JOB];
             const uint32_t *surface =

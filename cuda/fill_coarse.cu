@@ -3,19 +3,17 @@
 
 namespace clustess {
 
-constexpr uint32_t COARSE_WARPS = 4;
-
-static __global__ void __launch_bounds__(COARSE_WARPS *WARP, 6)
+static __global__ void __launch_bounds__(FILL_WARPS *WARP, 6)
     fill_coarse(const __grid_constant__ frame work, Fill fill) {
-    __shared__ coarse_patch forms[COARSE_WARPS][MAX_BATCH];
+    __shared__ coarse_patch forms[FILL_WARPS][MAX_BATCH];
     auto &own_forms = forms[warp_in_block()];
-    for_each_batch(work, fill, QUICK_BATCH_TILES, [&](const job *jobs, uint32_t count) {
+    for_each_batch(work, fill, QUICK_BATCH_VERTICES, [&](const job *jobs, uint32_t count) {
         fill_coarse_batch(work, jobs, count, own_forms);
     });
 }
 
 ct_kernel fill_coarse_kernel() {
-    return kernel_of(fill_coarse, COARSE_WARPS * WARP);
+    return kernel_of(fill_coarse, FILL_WARPS * WARP);
 }
 
 } // namespace clustess

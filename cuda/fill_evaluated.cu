@@ -1,13 +1,50 @@
-// Compiles every kind of evaluated fill.
-#include "fill_evaluated.cuh"
+// The kernels that fill triangles, displaced patches, and attributes.
+#include "evaluated_batch.cuh"
 
+#include <type_traits>
 #include <utility>
 
 namespace clustess {
 
+// What registers and shared memory allow.
+constexpr uint32_t blocks_of_fill(uint32_t kind) {
+    if (kind == FILL_WIDE)
+        return 2;
+    return IS_DATA_CENTRE_GPU && kind <= FILL_EVALUATED + FOR_EACH_ORDER ? 5 : 4;
+}
+
+template <uint32_t kind>
+static __global__ void __launch_bounds__(FILL_WARPS *WARP, blocks_of_fill(kind))
+    fill_evaluated(const __grid_constant__ frame work, Fill fill) {
+    constexpr bool has_plans = kind == FILL_WIDE || ((kind - FILL_EVALUATED) & FOR_PLANS) != 0;
+    using Space = std::conditional_t<kind == FILL_WIDE, WideSpace,
+                                     std::conditional_t<has_plans, PlannedSpace, PolynomialSpace>>;
+    __shared__ Space spaces[FILL_WARPS];
+    Space &space = spaces[warp_in_block()];
+    const auto fill_job = [&](const job *task) {
+        EvaluatedBatch<Space>(work, space, fill.order, evaluation_of_job(&work, task, kind))
+            .run(task, 1);
+    };
+    if constexpr (has_plans && !IS_DATA_CENTRE_GPU && kind >= FILL_EVALUATED + FOR_EACH_ORDER)
+        for_each_lone_job(work, fill, fill_job);
+    else if constexpr (has_plans)
+        for_each_own_job(work, fill, fill_job);
+    else
+        for_each_batch(work, fill, EVALUATED_BATCH_VERTICES, [&](const job *jobs, uint32_t count) {
+            EvaluatedBatch<Space>(work, space, fill.order, evaluation_of(kind)).run(jobs, count);
+        });
+}
+
+template <uint32_t kind> static ct_kernel kernel_of_kind() {
+    if constexpr (kind == FILL_IRREGULAR)
+        return fill_irregular_kernel();
+    else
+        return kernel_of(fill_evaluated<kind>, FILL_WARPS * WARP);
+}
+
 template <uint32_t... offsets>
 static ct_kernel pick_kernel(uint32_t kind, std::integer_sequence<uint32_t, offsets...> /*all*/) {
-    const ct_kernel kernels[] = {kernel_of_evaluated_fill<FILL_WIDE + offsets>()...};
+    const ct_kernel kernels[] = {kernel_of_kind<FILL_WIDE + offsets>()...};
     return kernels[kind - FILL_WIDE];
 }
 

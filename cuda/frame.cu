@@ -76,7 +76,8 @@ class FrameLauncher {
     void fill_and_stitch(const frame &work) {
         const fill_list list = list_fills(&work);
         const fill_order *next = list.items;
-        for (uint32_t stage = CLUSTESS_STAGE_FILL_REGULAR; stage <= CLUSTESS_STAGE_STITCH; stage++) {
+        for (uint32_t stage = CLUSTESS_STAGE_FILL_REGULAR; stage <= CLUSTESS_STAGE_STITCH;
+             stage++) {
             if (!work.is_previous_pose)
                 enter(stage);
             for (; next < list.items + list.count && next->stage == stage; next++)

@@ -38,6 +38,7 @@ ct_kernel close_borders_kernel();
 ct_kernel fill_plain_kernel();
 ct_kernel fill_creased_kernel();
 ct_kernel fill_coarse_kernel();
+ct_kernel fill_irregular_kernel();
 ct_kernel fill_evaluated_kernel(uint32_t kind); // FILL_WIDE or any later one
 
 struct Fill {
@@ -87,6 +88,10 @@ static __device__ __forceinline__ uint32_t warp_in_block() {
     return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0);
 }
 
+static __device__ __forceinline__ uint32_t first_lane_in(uint32_t lanes) {
+    return static_cast<uint32_t>(__ffs(static_cast<int>(lanes)) - 1);
+}
+
 static __device__ __forceinline__ uint32_t from_lane(uint32_t own, uint32_t lane) {
     return __shfl_sync(ALL_LANES, own, static_cast<int>(lane));
 }
@@ -133,7 +138,7 @@ static __device__ __forceinline__ void for_each_job(const frame &work, uint32_t 
     const uint32_t queued = count_queued_jobs(work);
     uint32_t index = thread_in_grid() / threads_per_job;
     for (uint32_t left = __ballot_sync(ALL_LANES, queued); left; left &= left - 1) {
-        const auto queue = static_cast<uint32_t>(__ffs(static_cast<int>(left)) - 1);
+        const uint32_t queue = first_lane_in(left);
         const uint32_t count = from_lane(queued, queue);
         for (; index < count; index += threads_in_grid() / threads_per_job)
             visit(job(work.queues[queue][index]));

@@ -27,21 +27,23 @@ static __device__ __forceinline__ void measure_own_patch(const frame &work, inst
 // Settings may change between a graph's replays, so both forms are launched, and one has work.
 // Each lane opens a group, and the block then goes through those that are left.
 template <bool is_probed>
-static __global__ void __launch_bounds__(GROUP_PATCHES, is_probed ? 6 : 16)
+static __global__ void __launch_bounds__(GROUP_PATCHES, !is_probed           ? 16
+                                                        : IS_DATA_CENTRE_GPU ? 6
+                                                                             : 4)
     measure(const __grid_constant__ frame work) {
     __shared__ patch_probes probes[is_probed ? GROUP_PATCHES : 1];
     follow_earlier_kernels();
     if (needs_probes(work.settings) != is_probed)
         return;
-    for (uint32_t first = blockIdx.x; first < work.instance_group_count; first += WARP * gridDim.x) {
+    for (uint32_t first = blockIdx.x; first < work.instance_group_count;
+         first += WARP * gridDim.x) {
         const uint32_t number = first + lane_in_warp() * gridDim.x;
         instance_group own = {};
         const bool is_open = number < work.instance_group_count &&
                              open_instance_group(&work, number, is_probed, &own);
         for (uint32_t left = __ballot_sync(ALL_LANES, is_open); left; left &= left - 1)
-            measure_own_patch(work,
-                              from_lane(own, static_cast<uint32_t>(__ffs(static_cast<int>(left)) - 1)),
-                              is_probed, &probes[is_probed ? threadIdx.x : 0]);
+            measure_own_patch(work, from_lane(own, first_lane_in(left)), is_probed,
+                              &probes[is_probed ? threadIdx.x : 0]);
     }
 }
 

@@ -42,7 +42,7 @@ nvcc_arguments += '-gencode=arch=compute_@0@,code=compute_@0@'.format(architectu
 
 compile_cuda = [nvcc, nvcc_arguments, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
 foreach name : ['allocate', 'backend', 'begin', 'clock', 'count', 'deactivate', 'emit', 'fill_coarse',
-                'fill_evaluated', 'fill_spline', 'frame', 'measure', 'records', 'reduce_depth',
+                'fill_evaluated', 'fill_irregular', 'fill_spline', 'frame', 'measure', 'records', 'reduce_depth',
                 'scan', 'sharing', 'stitch', 'store']
   cuda_objects += custom_target(input: name + '.cu', output: name + '.o', depfile: name + '.d',
                                 command: compile_cuda)

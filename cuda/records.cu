@@ -16,7 +16,8 @@ static __global__ void write_records(const __grid_constant__ frame work) {
     });
 }
 
-static __global__ void write_indices(const __grid_constant__ frame work) {
+static __global__ void __launch_bounds__(256, IS_DATA_CENTRE_GPU ? 8 : 4)
+    write_indices(const __grid_constant__ frame work) {
     follow_earlier_kernels();
     const auto count = static_cast<uint32_t>(work.state->search.used.clusters);
     for (uint32_t number = thread_in_grid() / WARP; number < count;

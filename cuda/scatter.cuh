@@ -28,8 +28,15 @@ class Scatter {
         const Word x = __shfl_sync(ALL_LANES, value.x, 11 * lane),
                    y = __shfl_sync(ALL_LANES, value.y, 11 * (lane + 31)),
                    z = __shfl_sync(ALL_LANES, value.z, 11 * (lane + 30));
-        const Word words[3] = {axis == 0 ? x : axis == 1 ? y : z, axis == 0 ? z : axis == 1 ? x : y,
-                               axis == 0 ? y : axis == 1 ? z : x};
+        const Word words[3] = {axis == 0   ? x
+                               : axis == 1 ? y
+                                           : z,
+                               axis == 0   ? z
+                               : axis == 1 ? x
+                                           : y,
+                               axis == 0   ? y
+                               : axis == 1 ? z
+                                           : x};
 #pragma unroll
         for (uint32_t i = 0; i < 3; i++)
             if (number(i) < 3 * count)

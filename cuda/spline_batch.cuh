@@ -9,7 +9,8 @@
 
 namespace clustess {
 
-constexpr uint32_t SPLINE_WARPS = 4;
+// A grid whose width and height add up to no more is one tile, and is left to its own four lanes.
+constexpr uint32_t SMALL_GRID_STEPS = 12;
 
 // Three of the four lanes take an axis each. False if a point may not be finite.
 static __device__ __forceinline__ bool fetch_form(const tessellation_record &tessellation,
@@ -59,34 +60,39 @@ static __device__ __forceinline__ bool fetch_form(const tessellation_record &tes
 
 struct PlainTiles {
     using Form = plain_patch;
+    static constexpr uint32_t LINES = 1;
 
     static __device__ void finish(Form & /*form*/, uint32_t /*axis*/) {}
 
-    __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,
-                         vec3 *vertices) {
-        fill_plain_tile(&form, &grid, &tile, vertices, whole_warp());
+    static __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,
+                                float_quad * /*lines*/, vec3 *vertices, team crew) {
+        fill_plain_tile(&form, &grid, &tile, vertices, crew);
     }
 };
 
 struct CreasedTiles {
     using Form = creased_patch;
-    float_quad lines[MAX_TILE_LINES];
+    static constexpr uint32_t LINES = MAX_TILE_LINES;
 
     static __device__ void finish(Form &form, uint32_t axis) {
         take_terms_along_v(&form.rows->x, 3, axis, &form.origin);
     }
 
-    __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,
-                         vec3 *vertices) {
-        fill_creased_tile(&form, &grid, &tile, lines, vertices, whole_warp());
+    static __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,
+                                float_quad *lines, vec3 *vertices, team crew) {
+        fill_creased_tile(&form, &grid, &tile, lines, vertices, crew);
     }
 };
 
 template <class Tiles> struct SplineWorkspace {
     typename Tiles::Form forms[MAX_BATCH];
     placement grids[MAX_BATCH];
-    StagedTile staged;
-    Tiles tiles;
+    uint32_t first_tiles[MAX_BATCH];
+    union {
+        StagedTile staged;
+        float_quad small_lines[MAX_BATCH][SMALL_GRID_STEPS + 2];
+    };
+    float_quad lines[Tiles::LINES];
 };
 
 template <class Tiles>
@@ -95,27 +101,39 @@ static __device__ __forceinline__ void fill_spline_batch(const frame &work, cons
                                                          SplineWorkspace<Tiles> &space) {
     const uint32_t own = lane_in_warp() / LANES_PER_BATCHED_JOB,
                    part = lane_in_warp() % LANES_PER_BATCHED_JOB;
-    job task = {};
     __syncwarp();
     if (own < count) {
-        task = jobs[own];
+        const job task = jobs[own];
         const tessellation_record &tessellation = work.tessellations[task.tessellation];
         const placement grid = work.placements[task.slot];
         if (!fetch_form(tessellation, task, grid, part, space.forms[own]))
             suspect_inactive(&work);
-        if (part == 3)
+        if (part == 3) {
             space.grids[own] = grid;
+            space.first_tiles[own] = task.first_tile;
+        }
     }
     __syncwarp();
     if (own < count && part < 3)
         Tiles::finish(space.forms[own], part);
-    for (uint32_t i = 0; i < count; i++) {
+    __syncwarp();
+    const bool is_small =
+        own < count &&
+        uint32_t{space.grids[own].width} + space.grids[own].height <= SMALL_GRID_STEPS;
+    if (is_small) {
+        const placement grid = quad_grid(space.grids[own]);
+        const tile_area tile = first_tile_of_job(&grid, 0).tile;
+        Tiles::fill(space.forms[own], grid, tile, space.small_lines[own],
+                    work.vertices + tile.first_vertex, {part, LANES_PER_BATCHED_JOB});
+    }
+    for (uint32_t left = __ballot_sync(ALL_LANES, own < count && !is_small && part == 0); left;
+         left &= left - 1) {
+        const uint32_t i = first_lane_in(left) / LANES_PER_BATCHED_JOB;
         const placement grid = quad_grid(space.grids[i]);
-        for (tile_cursor at =
-                 first_tile_of_job(&grid, from_lane(task.first_tile, i * LANES_PER_BATCHED_JOB));
-             at.left; next_tile(&grid, &at)) {
-            space.tiles.fill(space.forms[i], grid, at.tile,
-                             space.staged.vertices(at.tile, work.vertices));
+        for (tile_cursor at = first_tile_of_job(&grid, space.first_tiles[i]); at.left;
+             next_tile(&grid, &at)) {
+            Tiles::fill(space.forms[i], grid, at.tile, space.lines,
+                        space.staged.vertices(at.tile, work.vertices), whole_warp());
             space.staged.store(at.tile, work.vertices);
         }
     }

@@ -70,8 +70,7 @@ static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
     follow_earlier_kernels();
     SideInTile *sides = all_sides + size_t{warp_in_block()} * WARP;
     const uint32_t lane = lane_in_warp(), warps = threads_in_grid() / WARP, own = lane / 4;
-    const uint32_t queued = count_queued_jobs(work),
-                   total = warp_sum(queued);
+    const uint32_t queued = count_queued_jobs(work), total = warp_sum(queued);
     const uint32_t size = min_u32(divide_up(total + QUEUE_COUNT, warps), MAX_STITCHED_JOBS);
     // Each pass of the grid takes the same part of every queue, so that neighbours meet in the
     // cache.

@@ -108,10 +108,15 @@ static void write_host_copy(const clustess_scene *scene, const scratch_layout *l
         tessellation_record record = {.instance = CLUSTESS_SHARED_TESSELLATION};
         if (entry->instance_count) {
             const displaced_patches displaced = find_displaced(scene, source->mesh);
-            record = (tessellation_record){
-                source->mesh->tables,        (const char *)source->points, source->point_stride,
-                source->displacement_bound,  (uint32_t)before.slots,       (uint32_t)before.demands,
-                CLUSTESS_SHARED_TESSELLATION, displaced.count > 0, displaced.bound};
+            record = (tessellation_record){source->mesh->tables,
+                                           (const char *)source->points,
+                                           source->point_stride,
+                                           source->displacement_bound,
+                                           (uint32_t)before.slots,
+                                           (uint32_t)before.demands,
+                                           CLUSTESS_SHARED_TESSELLATION,
+                                           displaced.count > 0,
+                                           displaced.bound};
         }
         tessellations[id] = record;
         record.points =

@@ -61,7 +61,8 @@ static uint32_t count_strips(uint32_t width) {
 /* Its levels' starts count from its own. */
 static map_tile size_tile(const clustess_map *map, uint32_t width, uint32_t height) {
     const uint32_t level_count = bit_width(max_u32(width, height));
-    map_tile tile = {.width = (float)width, .height = (float)height, .widest = (float)(1u << level_count >> 1)};
+    map_tile tile = {
+        .width = (float)width, .height = (float)height, .widest = (float)(1u << level_count >> 1)};
     for (uint32_t i = 0; i < level_count; i++) {
         const uint32_t columns = max_u32(width >> i, 1), rows = max_u32(height >> i, 1),
                        strip = STRIP_TEXELS * (rows + 2);
@@ -147,7 +148,8 @@ typedef struct level_view {
 static level_view view_level(const clustess_map *map, const map_tile *tile, uint32_t number,
                              char *plane) {
     const map_level *level = &tile->levels[number];
-    return (level_view){plane + (size_t)(level->start - tile->levels[0].start) * MAP_LEVEL_ALIGNMENT,
+    return (level_view){plane +
+                            (size_t)(level->start - tile->levels[0].start) * MAP_LEVEL_ALIGNMENT,
                         (uint32_t)level->width, (uint32_t)level->height, level->strip_skip,
                         map->traits & MAP_IS_FLOAT};
 }

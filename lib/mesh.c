@@ -32,9 +32,12 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
     const forest *trees = &built->plans.trees;
     uint32_t header[CLUSTESS_TABLE_UV_SETS + UV_PARTS];
     clustess_span parts[PART_COUNT] = {
-        {header, sizeof header}, SPAN_OF(built->patches),      SPAN_OF(built->traits),
-        SPAN_OF(built->links),   SPAN_OF(built->normal_links), SPAN_OF(built->supports.starts), SPAN_OF(built->supports.edges), SPAN_OF(built->plans.plans),
-        SPAN_OF(trees->nodes),   SPAN_OF(trees->leaves),       SPAN_OF(trees->weights)};
+        {header, sizeof header},        SPAN_OF(built->patches),
+        SPAN_OF(built->traits),         SPAN_OF(built->links),
+        SPAN_OF(built->normal_links),   SPAN_OF(built->supports.starts),
+        SPAN_OF(built->supports.edges), SPAN_OF(built->plans.plans),
+        SPAN_OF(trees->nodes),          SPAN_OF(trees->leaves),
+        SPAN_OF(trees->weights)};
     for (int i = 0; i < SURFACE_ARRAYS; i++)
         parts[PART_SURFACES + i] = SPAN_OF(built->surfaces[i]);
     for (size_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++) {
@@ -69,20 +72,21 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
             TRY(clustess_buffer_upload(mesh->context, (char *)mesh->memory + end, zeros,
                                        offsets[i + 1] - end, NULL, error));
     }
-    mesh->tables = (mesh_tables){.words = mesh->memory,
-                                 .patches = placed[PART_PATCHES],
-                                 .traits = placed[PART_TRAITS],
-                                 .links = placed[PART_LINKS],
-                                 .normal_links = placed[built->normal_links.count ? PART_NORMAL_LINKS : PART_LINKS],
-                                 .support_starts = placed[PART_SUPPORT_STARTS],
-                                 .supports = placed[PART_SUPPORTS],
-                                 .surfaces = placed[PART_SURFACES],
-                                 .plans = placed[PART_PLANS],
-                                 .nodes = placed[PART_NODES],
-                                 .leaves = placed[PART_LEAVES],
-                                 .weights = placed[PART_WEIGHTS],
-                                 .patch_count = (uint32_t)built->patches.count,
-                                 .edge_count = built->edge_count};
+    mesh->tables = (mesh_tables){
+        .words = mesh->memory,
+        .patches = placed[PART_PATCHES],
+        .traits = placed[PART_TRAITS],
+        .links = placed[PART_LINKS],
+        .normal_links = placed[built->normal_links.count ? PART_NORMAL_LINKS : PART_LINKS],
+        .support_starts = placed[PART_SUPPORT_STARTS],
+        .supports = placed[PART_SUPPORTS],
+        .surfaces = placed[PART_SURFACES],
+        .plans = placed[PART_PLANS],
+        .nodes = placed[PART_NODES],
+        .leaves = placed[PART_LEAVES],
+        .weights = placed[PART_WEIGHTS],
+        .patch_count = (uint32_t)built->patches.count,
+        .edge_count = built->edge_count};
     return CLUSTESS_OK;
 }
 

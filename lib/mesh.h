@@ -10,7 +10,7 @@ struct clustess_mesh {
     size_t references; /* the caller's, and one for each tessellation */
     void *memory;
     mesh_tables tables;
-    patch *host_patches;                    /* for finding a scene's minimum at commit */
+    patch *host_patches;                       /* for finding a scene's minimum at commit */
     uint32_t patches_by_queue[2][QUEUE_COUNT]; /* at most: in frames without UVs, and with */
     uint32_t patches_by_type[3];
     uint32_t uv_set_count;

@@ -4,7 +4,7 @@ if nvcc.found()
 endif
 
 cpu_stages = files('cpu/copy_borders.c', 'cpu/fill_coarse.c', 'cpu/fill_evaluated.c',
-                   'cpu/fill_spline.c', 'cpu/measure.c', 'cpu/stages.c')
+                   'cpu/fill_irregular.c', 'cpu/fill_spline.c', 'cpu/measure.c', 'cpu/stages.c')
 avx2_objects = []
 if host_machine.cpu_family() == 'x86_64'
   library_arguments += '-DCLUSTESS_HAS_AVX2'

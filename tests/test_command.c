@@ -146,6 +146,20 @@ TEST(budgets_scale_the_rates_or_name_the_minimum) {
     assert_exits("tessellate " TOP " --max-triangles 10", 1, "minimum of");
 }
 
+TEST(attributes_and_more_frames_change_only_the_bytes_and_the_time) {
+#define RATE_9 "tessellate " TOP " --rate 9 --deterministic --json "
+    assert_exits(RATE_9 "-o one.ply", 0, "");
+    const double bytes = json_number("bytes"), vertices = json_number("vertices");
+    assert_exits(RATE_9 "--with uvs", 0, "");
+    assert_int_equal(json_number("bytes"), bytes + 8 * vertices);
+    assert_exits(RATE_9 "--with uvs,normals --frames 4 -o four.ply", 0, "");
+    assert_int_equal(json_number("bytes"), bytes + 20 * vertices);
+    ASSERT_BETWEEN(json_number("rate_scale"), 1, 1);
+    ASSERT_AT_LEAST(json_number("frame_ms"), 1e-4);
+    const file_text one = start_of("one.ply"), four = start_of("four.ply");
+    assert_memory_equal(one.bytes, four.bytes, sizeof one.bytes);
+}
+
 /* Counts a picture's hues, coarsely, leaving out the background and greys. */
 static size_t count_hues(const char *line) {
     assert_exits(line, 0, "");
@@ -198,6 +212,8 @@ TEST(bad_usage_exits_with_2) {
         {"tessellate " TOP " --eye 1,1,1 --target 1,1,1", "same point"},
         {"tessellate " TOP " --fov 180", "between 0 and 180"},
         {"tessellate " TOP " --size 0x5", "WxH"},
+        {"tessellate " TOP " --frames 0", "whole number"},
+        {"tessellate " TOP " --with normals,colours", "normals|uvs"},
         {"tessellate " TOP " --view rates", "no option --view"},
         {"tessellate " TOP " -o mesh.stl", ".obj or .ply"},
         {"render " TOP, ".png"}};
@@ -334,6 +350,7 @@ int run_suite(void) {
         cmocka_unit_test(an_unwelded_obj_holds_the_library_vertices_to_the_bit),
         cmocka_unit_test(a_welded_mesh_is_a_sphere_in_both_formats),
         cmocka_unit_test(budgets_scale_the_rates_or_name_the_minimum),
+        cmocka_unit_test(attributes_and_more_frames_change_only_the_bytes_and_the_time),
         cmocka_unit_test(each_view_paints_what_it_names),
         cmocka_unit_test(png_exr_and_udim_maps_displace),
         cmocka_unit_test(schemes_are_chosen_by_name),

@@ -60,8 +60,8 @@ static void distant_groups_are_skipped_only_at_the_minimum(rig *self, const host
     size_t measured = 1;
     for (int step = 0; measured && step < 64; step++) {
         const float distance = size * powf(1.2f, (float)step);
-        const clustess_view view = view_from(
-            point_sum(centre, distance, (point){0.48f, 0.36f, 0.8f}), centre, 320, 240);
+        const clustess_view view =
+            view_from(point_sum(centre, distance, (point){0.48f, 0.36f, 0.8f}), centre, 320, 240);
         clustess_dicing dicing = screen_dicing(&view, 1);
         dicing.visibility = 0;
         measure(self, &dicing);
@@ -79,8 +79,8 @@ static void ignore_demand(void *data, uint32_t index, float demand, bool is_half
 static void hidden_groups_are_skipped(rig *self, const host_cage *cage) {
     const float size = cage_diagonal(cage);
     const point centre = centre_of_bounds(cage_bounds(cage)), away = {0.48f, 0.36f, 0.8f};
-    const clustess_view view = view_from(point_sum(centre, 4 * size, away),
-                                         point_sum(centre, 5 * size, away), 3840, 2160);
+    const clustess_view view =
+        view_from(point_sum(centre, 4 * size, away), point_sum(centre, 5 * size, away), 3840, 2160);
     clustess_dicing dicing = screen_dicing(&view, 1);
     measure(self, &dicing);
     assert_int_equal(visit_demands(&self->scene->committed, true, NULL, ignore_demand), 0);

@@ -198,13 +198,13 @@ TEST(left_handed_and_wide_patches_decode_too) {
 TEST(an_unmoved_mesh_has_no_motion_while_its_rates_change) {
     static const float bumps[] = {0, 1, 0.3f, 0.6f};
     const clustess_image image = float_image(bumps, 2, 2, 1);
-    for (int variant = 0; variant < 4; variant++) {
-        host_cage cage = variant == 3 ? load_cage("tests/cages/loop_dome.obj") : load_top();
+    for (int variant = 0; variant < 8; variant++) {
+        host_cage cage = variant & 4 ? load_cage("tests/cages/loop_dome.obj") : load_top();
         rig self = open_rig();
         self.extra_outputs = CLUSTESS_BUDGET_INSTANCES | CLUSTESS_BUDGET_PREVIOUS_VERTICES |
-                             (variant == 1 ? CLUSTESS_BUDGET_NORMALS : 0);
+                             (variant & 1 ? CLUSTESS_BUDGET_NORMALS : 0);
         place_cage(&self, &cage);
-        if (variant == 2)
+        if (variant & 2)
             displace(&self, 0, &image, 1, scalar_displacement(0.1f));
         void *copy = upload(&self, cage.points.items, cage.points.count * sizeof(point));
         clustess_tessellation still = tessellation_of(&self, 0);

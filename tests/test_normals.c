@@ -156,25 +156,31 @@ static double mean_facet_error(const host_frame *frame) {
     return sum / (double)frame->counts.used.triangles;
 }
 
-TEST(displaced_normals_follow_the_displaced_surface) {
-    enum {
-        SIDE = 64
-    };
-    float *waves = allocate_zeroed((size_t)3 * SIDE * SIDE, sizeof *waves);
-    for (int i = 0; i < 3 * SIDE * SIDE; i++) {
-        const int x = i / 3 % SIDE, y = i / 3 / SIDE;
-        waves[i] = 1 + sinf((float)(x + 9 * (i % 3)) * 0.2f) * cosf((float)y * 0.15f);
+enum {
+    WAVES_SIDE = 64
+};
+
+/* Three channels from 0 to 2, which repeat. */
+static clustess_image wavy_image(float periods) {
+    static float waves[3 * WAVES_SIDE * WAVES_SIDE];
+    const float step = 6.2831853f * periods / WAVES_SIDE;
+    for (int i = 0; i < 3 * WAVES_SIDE * WAVES_SIDE; i++) {
+        const int x = i / 3 % WAVES_SIDE, y = i / 3 / WAVES_SIDE;
+        waves[i] = 1 + sinf((float)(x + 9 * (i % 3)) * step) * cosf((float)y * step);
     }
-    const clustess_image image = float_image(waves, SIDE, SIDE, 3);
+    return float_image(waves, WAVES_SIDE, WAVES_SIDE, 3);
+}
+
+/* For every kind of displacement, on the quads and on Loop triangles made of them. */
+static void assert_normals_follow(const host_cage *quads, float periods, float amplitude) {
+    const clustess_image image = wavy_image(periods);
     for (int variant = 0; variant < 6; variant++) {
-        host_cage quads = make_plane(3, 1);
-        jiggle_cage(&quads, 0.12f, 2);
-        host_cage cage = variant % 2 ? triangulate_cage(&quads) : repeat_cage(&quads, 1);
+        host_cage cage = variant % 2 ? triangulate_cage(quads) : repeat_cage(quads, 1);
         project_uvs(&cage, 0.4f, 0.5f);
         rig self = rig_with_normals(&cage, 80);
         const point *kept = self.frame.normals;
         self.frame.normals = NULL;
-        clustess_displacement how = scalar_displacement(0.06f);
+        clustess_displacement how = scalar_displacement(amplitude);
         how.kind = (clustess_displacement_kind)(variant / 2);
         displace(&self, 0, &image, 1, how);
         clustess_dicing dicing = uniform_dicing(80);
@@ -185,9 +191,68 @@ TEST(displaced_normals_follow_the_displaced_surface) {
         ASSERT_AT_LEAST(mean_facet_error(&self.frame), 0.1);
         close_rig(&self);
         release_cage(&cage);
-        release_cage(&quads);
     }
-    free(waves);
+}
+
+TEST(displaced_normals_follow_the_displaced_surface) {
+    host_cage plane = make_plane(3, 1);
+    jiggle_cage(&plane, 0.12f, 2);
+    assert_normals_follow(&plane, 2, 0.06f);
+    release_cage(&plane);
+}
+
+/* The offset reaches half the dome's radius, so the turning of its axes counts. */
+TEST(displaced_normals_hold_at_large_amplitudes_on_a_curved_surface) {
+    host_cage dome = make_plane(3, 1);
+    for (size_t i = 0; i < dome.points.count; i++) {
+        point *at = &dome.points.items[i];
+        at->z = -0.5f * (at->x * at->x + at->y * at->y);
+    }
+    assert_normals_follow(&dome, 1, 0.25f);
+    release_cage(&dome);
+}
+
+/* Under a camera, so that neighbours have different rates. */
+static float widest_displaced_split(const host_cage *cage, clustess_displacement_kind kind) {
+    const clustess_image image = wavy_image(16);
+    const float diagonal = cage_diagonal(cage);
+    rig self = open_rig();
+    self.extra_outputs = CLUSTESS_BUDGET_NORMALS;
+    place_cage(&self, cage);
+    clustess_displacement how = scalar_displacement(0.02f * diagonal);
+    how.kind = kind;
+    displace(&self, 0, &image, 1, how);
+    const point centre = centre_of_bounds(cage_bounds(cage));
+    const clustess_view view =
+        view_from(point_sum(centre, diagonal, (point){0.3f, 0.4f, 0.8f}), centre, 640, 360);
+    clustess_dicing dicing = screen_dicing(&view, 2);
+    dicing.visibility = 0;
+    const float widest = widest_split(run_full_frame(&self, &dicing));
+    assert_watertight(&self);
+    close_rig(&self);
+    return widest;
+}
+
+TEST(displaced_normals_agree_across_smooth_borders_and_split_at_infinite_creases) {
+    host_cage cube = make_cube(0), sharp_cube = make_cube(10);
+    host_cage smooth[] = {make_cube(2.5f), make_torus(5), make_spindle(40),
+                          triangulate_cage(&cube)};
+    for (int kind = 0; kind < 3; kind++) {
+        for (size_t i = 0; i < COUNT_OF(smooth); i++)
+            ASSERT_AT_MOST(widest_displaced_split(&smooth[i], (clustess_displacement_kind)kind), 0);
+        ASSERT_AT_LEAST(widest_displaced_split(&sharp_cube, (clustess_displacement_kind)kind), 1);
+    }
+    for (size_t i = 0; i < COUNT_OF(smooth); i++)
+        release_cage(&smooth[i]);
+    release_cage(&cube);
+    release_cage(&sharp_cube);
+}
+
+TEST(displaced_normals_agree_across_the_seams_of_a_real_cage) {
+    require_real_data();
+    host_cage cage = load_real_cage("spot.obj");
+    ASSERT_AT_MOST(widest_displaced_split(&cage, CLUSTESS_DISPLACE_ALONG_NORMAL), 0);
+    release_cage(&cage);
 }
 
 /* All the slope comes from the black around the map, since its own texels are equal. */
@@ -218,6 +283,10 @@ int run_suite(void) {
         cmocka_unit_test(a_pole_of_collapsed_edges_has_the_normal_around_it),
         cmocka_unit_test(even_a_point_and_cages_of_extreme_size_have_unit_normals),
         cmocka_unit_test(displaced_normals_follow_the_displaced_surface),
+        cmocka_unit_test(displaced_normals_hold_at_large_amplitudes_on_a_curved_surface),
+        cmocka_unit_test(
+            displaced_normals_agree_across_smooth_borders_and_split_at_infinite_creases),
+        cmocka_unit_test(displaced_normals_agree_across_the_seams_of_a_real_cage),
         cmocka_unit_test(displaced_normals_follow_the_fade_to_black),
     };
     return cmocka_run_group_tests_name("normals", tests, NULL, NULL) +

@@ -156,17 +156,27 @@ static void run_backwards(void *user, void (*task)(void *data, uint32_t index), 
 }
 
 static rig deterministic_run(const clustess_context_options *options, const host_cage *cage,
-                             uint32_t outputs) {
+                             const host_cage *earlier, uint32_t outputs) {
     rig self = open_rig_with(options);
-    for (int i = 0; i < 6; i++)
-        add_instance(&self, instance_at(add_cage(&self, cage), 1, (point){(float)i, 0, -(float)i}));
+    const uint32_t earlier_id = add_cage(&self, earlier);
+    for (int i = 0; i < 6; i++) {
+        const uint32_t id = add_cage(&self, cage);
+        clustess_tessellation moving = tessellation_of(&self, id);
+        moving.previous_points = self.objects.items[earlier_id].points;
+        ASSERT_OK(clustess_scene_set_tessellation(self.scene, id, &moving, &last_error));
+        add_instance(&self, instance_at(id, 1, (point){(float)i, 0, -(float)i}));
+    }
     /* Fine enough that vertices blend mip levels. */
-    static float texels[256 * 256];
+    static float texels[256 * 256 * 3];
     uint32_t seed = 1;
     for (size_t i = 0; i < COUNT_OF(texels); i++)
         texels[i] = next_random(&seed);
-    const clustess_image image = float_image(texels, 256, 256, 1);
-    displace(&self, 1, &image, 1, scalar_displacement(0.01f));
+    const clustess_image image = float_image(texels, 256, 256, 3);
+    for (uint32_t kind = 0; kind < 3; kind++) {
+        clustess_displacement how = scalar_displacement(0.01f);
+        how.kind = (clustess_displacement_kind)kind;
+        displace(&self, 1 + kind, &image, 1, how);
+    }
     clustess_budget budget = clustess_budget_defaults();
     budget.limits.triangles = 400000;
     budget.flags = CLUSTESS_BUDGET_INDICES | outputs;
@@ -190,13 +200,16 @@ static void assert_same_bytes(const host_frame *first, const host_frame *second)
     if (first->normals) {
         assert_memory_equal(first->normals, second->normals, used->vertices * sizeof(point));
         assert_memory_equal(first->uvs[0], second->uvs[0], used->vertices * sizeof(float[2]));
+        assert_memory_equal(first->previous_vertices, second->previous_vertices,
+                            used->vertices * sizeof(point));
     }
 }
 
-TEST(deterministic_frames_have_the_same_bytes_on_every_run_thread_count_and_back_end) {
-    host_cage cage = load_real_cage("osd_car.obj");
+static void assert_deterministic(host_cage cage) {
     for (size_t face = 0; face < cage.materials.count; face++)
-        cage.materials.items[face] = face % 5 == 0;
+        cage.materials.items[face] = face % 8 < 4 ? (uint32_t)face % 8 : 0;
+    host_cage earlier = repeat_cage(&cage, 1);
+    jiggle_cage(&earlier, 0.01f, 3);
     size_t borrowed = 0;
     clustess_context_options variants[6];
     for (uint32_t i = 0; i < COUNT_OF(variants); i++) {
@@ -207,17 +220,50 @@ TEST(deterministic_frames_have_the_same_bytes_on_every_run_thread_count_and_back
     variants[4].flags = CLUSTESS_CONTEXT_PORTABLE_CPU;
     variants[5].parallel_for = run_backwards;
     variants[5].parallel_for_user = &borrowed;
-    const uint32_t outputs[] = {0, CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS};
+    const uint32_t outputs[] = {0, CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS |
+                                       CLUSTESS_BUDGET_PREVIOUS_VERTICES};
     for (size_t k = 0; k < COUNT_OF(outputs); k++) {
-        rig first = deterministic_run(&variants[0], &cage, outputs[k]);
+        rig first = deterministic_run(&variants[0], &cage, &earlier, outputs[k]);
         for (size_t i = 1; i < COUNT_OF(variants); i++) {
-            rig other = deterministic_run(&variants[i], &cage, outputs[k]);
+            rig other = deterministic_run(&variants[i], &cage, &earlier, outputs[k]);
             assert_same_bytes(&first.frame, &other.frame);
             close_rig(&other);
         }
         close_rig(&first);
     }
     ASSERT_AT_LEAST(borrowed, 1);
+    release_cage(&earlier);
+    release_cage(&cage);
+}
+
+TEST(deterministic_frames_have_the_same_bytes_on_every_run_thread_count_and_back_end) {
+    assert_deterministic(load_real_cage("osd_car.obj"));
+    host_cage top = load_top();
+    assert_deterministic(triangulate_cage(&top));
+    release_cage(&top);
+}
+
+static void outputs_leave_positions_alone(void **state) {
+    static const float bumps[] = {0, 1, 0.3f, 0.6f};
+    const clustess_image image = float_image(bumps, 2, 2, 1);
+    host_cage cage = load_cage(*state);
+    rig bare = open_rig(), shaded = open_rig();
+    shaded.extra_outputs = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS | CLUSTESS_BUDGET_FACES;
+    place_cage(&bare, &cage);
+    place_cage(&shaded, &cage);
+    for (int variant = 0; variant < 4; variant++) {
+        if (variant == 2) {
+            displace(&bare, 0, &image, 1, scalar_displacement(0.1f));
+            displace(&shaded, 0, &image, 1, scalar_displacement(0.1f));
+        }
+        clustess_dicing dicing = uniform_dicing(variant % 2 ? 11 : 4);
+        dicing.flags = CLUSTESS_DICING_DETERMINISTIC;
+        const host_frame *frame = run_full_frame(&bare, &dicing);
+        assert_memory_equal(frame->vertices, run_full_frame(&shaded, &dicing)->vertices,
+                            frame->counts.used.vertices * sizeof(point));
+    }
+    close_rig(&bare);
+    close_rig(&shaded);
     release_cage(&cage);
 }
 
@@ -272,5 +318,9 @@ int run_suite(void) {
             deterministic_frames_have_the_same_bytes_on_every_run_thread_count_and_back_end),
         cmocka_unit_test(creases_may_be_chains_with_one_sharpness_or_one_for_each_edge),
     };
-    return cmocka_run_group_tests_name("scene", tests, NULL, NULL);
+    static const char *const cages[] = {"examples/cages/*.obj", "tests/cages/*.obj",
+                                        "data/cages/s*.obj"};
+    return cmocka_run_group_tests_name("scene", tests, NULL, NULL) +
+           run_on_files("positions with attributes", cages, COUNT_OF(cages),
+                        outputs_leave_positions_alone);
 }

@@ -14,15 +14,18 @@ static void holds_at_every_rate(void **state) {
     static const struct {
         uint32_t rate;
         size_t most_faces;
-    } runs[] = {{1, SIZE_MAX}, {2, SIZE_MAX},  {3, SIZE_MAX}, {7, SIZE_MAX},
-                {8, SIZE_MAX}, {16, SIZE_MAX}, {100, 100},    {1000, 6}};
+    } runs[] = {{1, SIZE_MAX},  {2, SIZE_MAX}, {3, SIZE_MAX}, {5, SIZE_MAX},
+                {6, 2000},      {7, SIZE_MAX}, {8, SIZE_MAX}, {9, 2000},
+                {16, SIZE_MAX}, {100, 100},    {1000, 6}};
     host_cage cage = load_cage(*state);
     rig tested = open_rig(), reference = open_rig_on(CLUSTESS_BACKEND_CPU);
     const bool is_compared = backend_under_test != CLUSTESS_BACKEND_CPU;
     place_cage(&tested, &cage);
     if (is_compared)
         place_cage(&reference, &cage);
-    for (size_t i = 0; i < COUNT_OF(runs) && cage.face_sizes.count <= runs[i].most_faces; i++) {
+    for (size_t i = 0; i < COUNT_OF(runs); i++) {
+        if (cage.face_sizes.count > runs[i].most_faces)
+            continue;
         const clustess_dicing dicing = uniform_dicing(runs[i].rate);
         assert_rate_everywhere(run_full_frame(&tested, &dicing), runs[i].rate);
         assert_watertight(&tested);

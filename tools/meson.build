@@ -17,7 +17,7 @@ tool_support = declare_dependency(
   link_with: static_library(
     'tool_support',
     'host_cage.c', 'host_frame.c', 'key_ids.c', 'list.c', 'map_reader.c', 'obj_reader.c',
-    'obj_tags.c', 'obj_words.c', 'progress.c',  'tracer.c', 'triangle_mesh.c',
+    'obj_tags.c', 'obj_words.c', 'progress.c', 'stopwatch.c', 'tracer.c', 'triangle_mesh.c',
     c_args: '-DEMBREE_MAJOR=@0@'.format(embree_major),
     dependencies: [clustess_dep, embree, openmp, stb, tinyexr, libm],
   ),

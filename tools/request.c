@@ -37,6 +37,9 @@ const char usage[] =
     "Back end:\n"
     "  --backend auto|cpu|cuda, --threads N\n"
     "  --deterministic             the same bytes on every run\n"
+    "Timing:\n"
+    "  --frames N                  N frames; the time is the median of all but the first\n"
+    "  --with LIST                 also compute any of normals,uvs\n"
     "Pictures only:\n"
     "  --look-from X,Y,Z           take the picture from here, but dice for the camera\n"
     "  --copies N [--shared]       N by N instances, with a tessellation each or one for all\n"
@@ -47,6 +50,7 @@ enum {
     DEFAULT_MAX_TRIANGLES = 250000000,
     MAX_THREADS = 1024,
     MAX_COPIES = 1000,
+    MAX_FRAMES = 1000000,
     MAX_IMAGE_SIDE = 16384
 };
 
@@ -159,15 +163,21 @@ static uint32_t take_choice(parser *self, const char *choices) {
     return find_choice(self, text, strlen(text), choices);
 }
 
-static uint32_t take_visibility(parser *self) {
-    uint32_t tests = 0;
+/* A list of choices between commas, as a bit for each. */
+static uint32_t take_choices(parser *self, const char *choices) {
+    uint32_t chosen = 0;
     for (const char *text = take_text(self);; text++) {
         const size_t length = strcspn(text, ",");
-        tests |= 1u << find_choice(self, text, length, "none|frustum|back-facing|occluded") >> 1;
+        chosen |= 1u << find_choice(self, text, length, choices);
         text += length;
         if (!*text)
-            return tests;
+            return chosen;
     }
+}
+
+static uint32_t take_attributes(parser *self) {
+    const uint32_t chosen = take_choices(self, "normals|uvs");
+    return (chosen & 1 ? CLUSTESS_BUDGET_NORMALS : 0u) | (chosen & 2 ? CLUSTESS_BUDGET_UVS : 0u);
 }
 
 static bool parse_rate_option(parser *self) {
@@ -187,7 +197,7 @@ static bool parse_rate_option(parser *self) {
     } else if (is_option(self, "--hidden-rate")) {
         dicing->hidden_rate = take_rate(self);
     } else if (is_option(self, "--hide")) {
-        dicing->visibility = take_visibility(self);
+        dicing->visibility = take_choices(self, "none|frustum|back-facing|occluded") >> 1;
         self->has_hide = true;
     } else {
         return false;
@@ -243,6 +253,10 @@ static bool parse_common_option(parser *self) {
         parsed->context.thread_count = (uint32_t)take_whole(self, MAX_THREADS);
     else if (is_option(self, "--deterministic"))
         parsed->dicing.flags |= CLUSTESS_DICING_DETERMINISTIC;
+    else if (is_option(self, "--frames"))
+        parsed->frames = (uint32_t)take_whole(self, MAX_FRAMES);
+    else if (is_option(self, "--with"))
+        parsed->budget.flags |= take_attributes(self);
     else if (is_option(self, "--scheme"))
         parsed->scheme = (clustess_scheme)take_choice(self, "catmark|loop|bilinear");
     else if (is_option(self, "--left-handed"))
@@ -350,6 +364,7 @@ bool parse_request(int count, char **arguments, request *parsed, clustess_error 
                         .view = clustess_view_defaults(),
                         .camera = clustess_camera_defaults(),
                         .copies = 1,
+                        .frames = 1,
                         .displacement = clustess_displacement_defaults()};
     parsed->displacement.scale = NAN;
     for (int i = 1; i < count; i++) {

@@ -25,7 +25,7 @@ typedef struct request {
     clustess_camera camera;
     bool has_camera, has_onlooker, has_triangle_limit;
     float onlooker[3];
-    uint32_t copies;
+    uint32_t copies, frames;
     bool shares_tessellation;
     const char *displacement_path;
     clustess_displacement displacement;

@@ -1,9 +1,9 @@
 #include "stage.h"
 
 #include "progress.h"
+#include "stopwatch.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 #define SUCCEEDS(call) ((call) == CLUSTESS_OK)
 
@@ -36,7 +36,7 @@ static bool add_copies(const request *wanted, const host_cage *cage, stage *set,
 static bool build_scene(const request *wanted, const host_cage *cage, stage *set,
                         clustess_error *error) {
     clustess_cage topology = describe_cage(cage);
-    if (!wanted->displacement_path)
+    if (!wanted->displacement_path && !(wanted->budget.flags & CLUSTESS_BUDGET_UVS))
         topology.uv_set_count = 0;
     const size_t bytes = cage->points.count * sizeof(point);
     show_progress("Building the tables", 0, 0);
@@ -119,6 +119,7 @@ static bool commit_budget(stage *set, const clustess_budget *budget, clustess_er
 static bool fit_output(const request *wanted, stage *set, clustess_error *error) {
     clustess_budget budget = clustess_budget_defaults();
     budget.min_rate = wanted->budget.min_rate;
+    budget.flags = wanted->budget.flags;
     clustess_amounts demand;
     if (!commit_budget(set, &budget, error) ||
         !SUCCEEDS(clustess_scene_measure(set->scene, &demand, NULL, error)))
@@ -130,7 +131,7 @@ static bool fit_output(const request *wanted, stage *set, clustess_error *error)
     else if (demand.triangles < budget.limits.triangles)
         budget.limits.triangles = demand.triangles;
     if (wanted->action == COMMAND_RENDER || (wanted->dicing.visibility & CLUSTESS_HIDE_OCCLUDED)) {
-        budget.flags = CLUSTESS_BUDGET_INDICES;
+        budget.flags |= CLUSTESS_BUDGET_INDICES;
         budget.limits.bytes = wanted->budget.limits.bytes;
     }
     clustess_output_destroy(set->context, &set->output);
@@ -139,30 +140,35 @@ static bool fit_output(const request *wanted, stage *set, clustess_error *error)
            SUCCEEDS(clustess_output_create(set->scene, &set->output, error));
 }
 
-static double milliseconds_now(void) {
-    struct timespec now;
-    (void)clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
+/* The first of several frames is left out of the time, since it finds everything cold. */
+static bool time_frames(uint32_t count, stage *set, clustess_error *error) {
+    double *times = allocate_zeroed(count, sizeof *times);
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < count; i++) {
+        show_progress("Tessellating", i, count);
+        clustess_counts counts;
+        const double start = now_ms();
+        /* The download waits for the frame. */
+        ok = SUCCEEDS(clustess_scene_tessellate(set->scene, &set->output, NULL, error)) &&
+             SUCCEEDS(clustess_buffer_download(set->context, &counts, set->output.counts.data,
+                                               sizeof counts, NULL, error));
+        times[i] = now_ms() - start;
+    }
+    const uint32_t cold = count > 1;
+    set->frame_ms = summarise(times + cold, count - cold).median_ms;
+    free(times);
+    return ok;
 }
 
-static bool run_frame(const request *wanted, stage *set, clustess_error *error) {
+static bool run_frames(const request *wanted, uint32_t frames, stage *set, clustess_error *error) {
     clustess_dicing dicing = wanted->dicing;
     show_progress("Tessellating", 0, 0);
     dicing.views = &set->view;
     dicing.view_count = dicing.mode == CLUSTESS_RATE_SCREEN || dicing.visibility;
-    if ((dicing.view_count && !aim_camera(wanted, set, error)) ||
-        !SUCCEEDS(clustess_scene_set_dicing(set->scene, &dicing, NULL, error)) ||
-        !fit_output(wanted, set, error))
-        return false;
-    clustess_counts counts;
-    const double start = milliseconds_now();
-    /* The download waits for the frame. */
-    if (!SUCCEEDS(clustess_scene_tessellate(set->scene, &set->output, NULL, error)) ||
-        !SUCCEEDS(clustess_buffer_download(set->context, &counts, set->output.counts.data,
-                                           sizeof counts, NULL, error)))
-        return false;
-    set->frame_ms = milliseconds_now() - start;
-    return download_frame(set->context, &set->output, &set->frame, error);
+    return (!dicing.view_count || aim_camera(wanted, set, error)) &&
+           SUCCEEDS(clustess_scene_set_dicing(set->scene, &dicing, NULL, error)) &&
+           fit_output(wanted, set, error) && time_frames(frames, set, error) &&
+           download_frame(set->context, &set->output, &set->frame, error);
 }
 
 /* The first frame's depth stands in for a renderer's last frame. */
@@ -191,12 +197,13 @@ static bool build_occluders(stage *set, clustess_error *error) {
 
 bool run_stage(const request *wanted, const host_cage *cage, const image_list *images, stage *set,
                clustess_error *error) {
+    const bool needs_depth = wanted->dicing.visibility & CLUSTESS_HIDE_OCCLUDED;
     if (!build_scene(wanted, cage, set, error) ||
         (images->count && !displace_all_materials(wanted, cage, images, set, error)) ||
-        !run_frame(wanted, set, error))
+        !run_frames(wanted, needs_depth ? 1 : wanted->frames, set, error))
         return false;
-    if (wanted->dicing.visibility & CLUSTESS_HIDE_OCCLUDED)
-        return build_occluders(set, error) && run_frame(wanted, set, error);
+    if (needs_depth)
+        return build_occluders(set, error) && run_frames(wanted, wanted->frames, set, error);
     return wanted->action != COMMAND_RENDER || aim_camera(wanted, set, error);
 }
 

@@ -1,4 +1,4 @@
-/* The scene that a request describes, and its one frame. */
+/* The scene that a request describes, and its last frame. */
 #ifndef CLUSTESS_TOOLS_STAGE_H
 #define CLUSTESS_TOOLS_STAGE_H
 

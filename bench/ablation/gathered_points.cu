@@ -69,7 +69,7 @@ static __global__ void __launch_bounds__(GATHERING_WARPS *WARP)
     fill_gathering(const __grid_constant__ frame work, Fill fill) {
     __shared__ StagedTile spaces[GATHERING_WARPS];
     StagedTile &staged = spaces[warp_in_block()];
-    for_each_own_job(work, fill, SLOW_BATCH_TILES, [&](const job *own) {
+    for_each_own_job(work, fill, [&](const job *own) {
         const job task = *own;
         const tessellation_record &tessellation = work.tessellations[task.tessellation];
         const placement grid = quad_grid(work.placements[task.slot]);
@@ -90,8 +90,6 @@ static __global__ void __launch_bounds__(GATHERING_WARPS *WARP)
 
 void gather_per_vertex(clustess_context *context) {
     using namespace clustess;
-    swap_fill(context, FILL_PLAIN,
-                kernel_of(fill_gathering<false>, GATHERING_WARPS * WARP));
-    swap_fill(context, FILL_CREASED,
-                kernel_of(fill_gathering<true>, GATHERING_WARPS * WARP));
+    swap_fill(context, FILL_PLAIN, kernel_of(fill_gathering<false>, GATHERING_WARPS * WARP));
+    swap_fill(context, FILL_CREASED, kernel_of(fill_gathering<true>, GATHERING_WARPS * WARP));
 }

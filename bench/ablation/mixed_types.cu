@@ -2,7 +2,7 @@
 #define clustess mixed_types
 
 #include "coarse_batch.cuh"
-#include "evaluated_batch.cuh"
+#include "irregular_job.cuh"
 #include "spline_batch.cuh"
 #include "swap.cuh"
 
@@ -13,17 +13,17 @@ struct AnyWorkspace {
     union {
         SplineWorkspace<PlainTiles> plain;
         SplineWorkspace<CreasedTiles> creased;
-        PlannedSpace irregular;
+        IrregularWorkspace irregular;
         coarse_patch coarse[MAX_BATCH];
     };
 };
 
-static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 5)
+static __global__ void __launch_bounds__(FILL_WARPS *WARP, 5)
     fill_any(const __grid_constant__ frame work, Fill /*fill*/) {
-    __shared__ AnyWorkspace spaces[SPLINE_WARPS];
+    __shared__ AnyWorkspace spaces[FILL_WARPS];
     AnyWorkspace &space = spaces[warp_in_block()];
     follow_earlier_kernels();
-    for (uint32_t i = blockIdx.x * SPLINE_WARPS + warp_in_block();
+    for (uint32_t i = blockIdx.x * FILL_WARPS + warp_in_block();
          i < work.group_count * GROUP_PATCHES; i += threads_in_grid() / WARP) {
         const uint32_t owner =
             owner_of_group(work.tessellation_groups, work.tessellation_count, i / GROUP_PATCHES);
@@ -33,7 +33,8 @@ static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 5)
         if (index >= tessellation.tables.patch_count)
             continue;
         const patch piece = tessellation.tables.patches[index];
-        const uint32_t queue = queue_in_frame(&work, &tessellation, index, &piece, &work.placements[slot]),
+        const uint32_t queue = queue_in_frame(&work, &tessellation, index, &piece,
+                                              &work.placements[slot]),
                        tiles = tile_count(&work.placements[slot]);
         for (uint32_t tile = 0; tile < tiles; tile += JOB_TILES) {
             const job task = {owner, slot, piece.surface, tile};
@@ -48,9 +49,7 @@ static __global__ void __launch_bounds__(SPLINE_WARPS *WARP, 5)
             else if (queue == QUEUE_COARSE)
                 fill_coarse_batch(work, &space.task, 1, space.coarse);
             else if (queue == QUEUE_EVALUATED + FOR_PLANS)
-                EvaluatedBatch<PlannedSpace>(work, space.irregular, {FILL_IRREGULAR, queue, true, 0},
-                                             evaluation_of(FILL_IRREGULAR))
-                    .run(&space.task, 1);
+                fill_irregular_job(work, task, space.irregular);
             __syncwarp();
         }
     }
@@ -64,7 +63,7 @@ static __global__ void fill_nothing(const __grid_constant__ frame /*work*/, Fill
 
 void mix_patch_types(clustess_context *context) {
     using namespace clustess;
-    swap_fill(context, FILL_PLAIN, kernel_of(fill_any, SPLINE_WARPS * WARP));
+    swap_fill(context, FILL_PLAIN, kernel_of(fill_any, FILL_WARPS * WARP));
     swap_fill(context, FILL_CREASED, kernel_of(fill_nothing, 1024));
     swap_fill(context, FILL_IRREGULAR, kernel_of(fill_nothing, 1024));
     swap_fill(context, FILL_COARSE, kernel_of(fill_nothing, 1024));

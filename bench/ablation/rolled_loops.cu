@@ -15,7 +15,7 @@
 #include "count.cu"
 #include "emit.cu"
 #include "fill_coarse.cu"
-#include "fill_evaluated.cuh"
+#include "fill_irregular.cu"
 #include "fill_spline.cu"
 // NOLINTEND(bugprone-suspicious-include)
 
@@ -24,6 +24,6 @@ void roll_loops(clustess_context *context) {
     swap_kernel(context, &ct_cuda_state::emit, clustess::emit_kernel());
     swap_fill(context, FILL_PLAIN, clustess::fill_plain_kernel());
     swap_fill(context, FILL_CREASED, clustess::fill_creased_kernel());
-    swap_fill(context, FILL_IRREGULAR, clustess::kernel_of_evaluated_fill<FILL_IRREGULAR>());
+    swap_fill(context, FILL_IRREGULAR, clustess::fill_irregular_kernel());
     swap_fill(context, FILL_COARSE, clustess::fill_coarse_kernel());
 }

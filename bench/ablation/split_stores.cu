@@ -25,7 +25,8 @@ class Scatter {
         return {first + clustess::lane_in_warp(), count};
     }
 
-    template <class Stored, class Vector> __device__ void store(Stored *vectors, Vector value) const {
+    template <class Stored, class Vector>
+    __device__ void store(Stored *vectors, Vector value) const {
         if (clustess::lane_in_warp() < count)
             vectors[index] = {value.x, value.y, value.z};
     }
@@ -45,7 +46,7 @@ struct StagedTile {
 
 // NOLINTBEGIN(bugprone-suspicious-include)
 #include "fill_coarse.cu"
-#include "fill_evaluated.cuh"
+#include "fill_irregular.cu"
 #include "fill_spline.cu"
 #include "records.cu"
 // NOLINTEND(bugprone-suspicious-include)
@@ -54,6 +55,6 @@ void split_stores(clustess_context *context) {
     swap_kernel(context, &ct_cuda_state::records, clustess::records_kernel());
     swap_fill(context, FILL_PLAIN, clustess::fill_plain_kernel());
     swap_fill(context, FILL_CREASED, clustess::fill_creased_kernel());
-    swap_fill(context, FILL_IRREGULAR, clustess::kernel_of_evaluated_fill<FILL_IRREGULAR>());
+    swap_fill(context, FILL_IRREGULAR, clustess::fill_irregular_kernel());
     swap_fill(context, FILL_COARSE, clustess::fill_coarse_kernel());
 }

@@ -20,7 +20,4 @@ inline void swap_fill(clustess_context *context, uint32_t kind, ct_kernel kernel
     require_cuda(ct_plan_launch(kernels_of(context), kernel, kernels_of(context).fills[kind]));
 }
 
-// The fill of irregular quads' positions.
-constexpr uint32_t FILL_IRREGULAR = FILL_EVALUATED + FOR_PLANS;
-
 #endif

@@ -20,10 +20,9 @@ static inline void fill_tile(const frame *work, evaluation kind, const pass_outp
         const uint32_t count = min_u32(size - done, ELEMENTS);
         const varying_int index =
             min_int((int32_t)done + element_numbers(), same_int((int32_t)size - 1));
-        const bool has_amounts = kind.order && work->is_previous_pose && own->sampler.map;
         const shaded_vertex made = shade_vertex(
-            work, kind, outputs, space, point_in_tile(&own->grid, &walk, index, kind.is_triangle),
-            has_amounts ? load_elements(work->vertices + first, count) : zero3());
+            kind, outputs, space, point_in_tile(&own->grid, &walk, index, kind.is_triangle),
+            outputs->has_amounts ? load_elements(work->vertices + first, count) : zero3());
         is_finite = both(is_finite, is_surely_finite(made.position));
         if (outputs->vertices)
             store_elements(outputs->vertices + first, count, made.position);
@@ -43,12 +42,13 @@ static inline void fill_tile(const frame *work, evaluation kind, const pass_outp
 static inline void fill_job(const frame *work, const job *task, fill_order fill, evaluation kind) {
     evaluated_job own;
     job_caches caches;
+    surface_source wide[2];
     float_quad arena[ARENA_QUADS];
-    const job_space space = {
-        &own,
-        &caches,
-        {&work->tessellations[task->tessellation].tables, arena, kind.may_be_wide, {0, 1}},
-        ARENA_QUADS};
+    const job_space space = {&own,
+                             &caches,
+                             kind.may_be_wide ? wide : NULL,
+                             {&work->tessellations[task->tessellation].tables, arena, {0, 1}},
+                             ARENA_QUADS};
     uint32_t later_sets = 0;
     for (bool is_first = true; is_first || later_sets; is_first = false) {
         const pass_outputs outputs = outputs_of_pass(work, fill, kind, is_first);
@@ -82,5 +82,7 @@ job_fill *VARIANT(ct_evaluated_fill)(uint32_t kind) {
                                            {shade_quad, shade_triangle},
                                            {shade_displaced_quad, shade_displaced_triangle}};
     const evaluation wanted = evaluation_of(kind);
+    if (kind == FILL_IRREGULAR)
+        return VARIANT(ct_fill_irregular);
     return wanted.may_be_wide ? fill_wide : narrow[wanted.order][wanted.is_triangle];
 }

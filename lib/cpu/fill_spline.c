@@ -83,6 +83,10 @@ FLATTENED void VARIANT(ct_fill_plain)(const frame *work, const job *task, fill_o
         fill_plain_pairs(&form, &packed, &grid, &at.tile, work->vertices + at.tile.first_vertex);
 }
 
+static line_run lines_of_tile(uint32_t start, uint32_t size, uint32_t steps) {
+    return (line_run){(float)start, 1, (float)steps, size + 1, {1, 0}};
+}
+
 FLATTENED void VARIANT(ct_fill_creased)(const frame *work, const job *task, fill_order fill) {
     (void)fill;
     vec3 points[16];
@@ -105,9 +109,9 @@ FLATTENED void VARIANT(ct_fill_creased)(const frame *work, const job *task, fill
         const tile_area *tile = &at.tile;
         vec3 *vertices = work->vertices + tile->first_vertex;
         line_weights columns, rows;
-        weigh_lines(tile->x, tile->width + 1, grid.width, form.sides.at[3],
+        weigh_lines(lines_of_tile(tile->x, tile->width, grid.width), form.sides.at[3],
                     form.sides.at[1], &columns);
-        weigh_lines(tile->y, tile->height + 1, grid.height, form.sides.at[0],
+        weigh_lines(lines_of_tile(tile->y, tile->height, grid.height), form.sides.at[0],
                     form.sides.at[2], &rows);
         fill_rectangle(OF_TERMS, &packed, &columns, &rows,
                        (rectangle){vertices, tile->width + 1, tile->height + 1, tile->width + 1});

@@ -3,9 +3,7 @@
 #define CLUSTESS_CPU_LINE_WEIGHTS_H
 
 #include "lanes.h"
-#include "shared/frame.h"
-
-#include <clustess/basis.h>
+#include "shared/leaf_areas.h"
 
 /* For each line, its parameter, and on a spline the weights of its two bends. */
 typedef struct line_weights {
@@ -33,17 +31,27 @@ static inline lanes bend_lanes(lanes distance, lanes nearness, float sharpness) 
     return multiply_add_lanes(coarse_part, coarse, multiply_lanes(fine_part, fine));
 }
 
-/* Of `count` lines from `start`, in a patch of `steps`. */
-static inline void weigh_lines(uint32_t start, uint32_t count, uint32_t steps, float sharpness_low,
-                               float sharpness_high, line_weights *weights) {
+/* Lines that lie `first`, `first + step` and so on from a side of a patch of `steps`. */
+typedef struct line_run {
+    float first, step, steps;
+    uint32_t count;
+    leaf_axis axis;
+} line_run;
+
+static inline void weigh_lines(line_run lines, float sharpness_low, float sharpness_high,
+                               line_weights *weights) {
+    const lanes step = in_all_lanes(lines.step);
+    lanes distances = multiply_add_lanes(lane_numbers(), step, in_all_lanes(lines.first));
     NOT_UNROLLED
-    for (uint32_t first = 0; first < count; first += LANES) {
-        const lanes t = divide_lanes(add_lanes(lane_numbers(), in_all_lanes((float)(start + first))),
-                                     in_all_lanes((float)steps));
+    for (uint32_t first = 0; first < lines.count; first += LANES) {
+        const lanes t =
+            multiply_add_lanes(divide_lanes(distances, in_all_lanes(lines.steps)),
+                               in_all_lanes(lines.axis.scale), in_all_lanes(lines.axis.offset));
         const lanes rest = subtract_lanes(in_all_lanes(1), t);
         set_weights(weights, 0, first, t);
         set_weights(weights, 1, first, bend_lanes(t, rest, sharpness_low));
         set_weights(weights, 2, first, bend_lanes(rest, t, sharpness_high));
+        distances = multiply_add_lanes(in_all_lanes(LANES), step, distances);
     }
 }
 

@@ -75,7 +75,8 @@ static patch_demand demand_in_lanes(measuring *self, const patch *piece) {
         if (may_be_infinite(probe_at(&self->in_camera, 5)))
             continue;
         patch_probes probes;
-        if (is_flattened || settings->visibility)
+        const bool is_tested = needs_visibility_test(settings, view, probe_at(&self->in_camera, 5));
+        if (is_flattened || is_tested)
             for (int i = 0; i < PROBE_COUNT; i++)
                 probes.at[i / 4][i % 4] = probe_at(&self->in_camera, i);
         patch_demand demand = even_demand(self->uniform);
@@ -86,7 +87,7 @@ static patch_demand demand_in_lanes(measuring *self, const patch *piece) {
             scale_demand(&demand, length_scale_of(self->instance, piece));
         }
         float weight = 1;
-        if (settings->visibility) {
+        if (is_tested) {
             probes.slack =
                 slack_in_camera(&map, slack_of_patch(self->tessellation, piece, origin), reach);
             weight = visible_weight(settings, view, &probes, piece, handedness_of(to_world, reach));
@@ -121,9 +122,8 @@ FLATTENED void VARIANT(ct_measure_group)(const frame *work, uint32_t number) {
     for (uint32_t i = first; i < min_u32(first + GROUP_PATCHES, tessellation->tables.patch_count);
          i++) {
         const patch *piece = &tessellation->tables.patches[i];
-        const patch_demand demand =
-            needs_probes(work->settings) ? demand_in_lanes(&self, piece)
-                                                          : even_demand(self.uniform);
+        const patch_demand demand = needs_probes(work->settings) ? demand_in_lanes(&self, piece)
+                                                                 : even_demand(self.uniform);
         for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++)
             if (has_demand(piece, which))
                 raise_atomically(&work->demands[demand_index(tessellation, piece, i, which)],

@@ -137,7 +137,8 @@ static void emit_group(const stage *self, uint32_t number) {
     }
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
         if (job_positions[queue])
-            job_positions[queue] = ADD_ATOMICALLY(work->state->job_counts[queue], job_positions[queue]);
+            job_positions[queue] =
+                ADD_ATOMICALLY(work->state->job_counts[queue], job_positions[queue]);
     ADD_ATOMICALLY(work->state->collapsed_triangles, collapsed);
     ADD_ATOMICALLY(work->state->max_rate_edges, max_rate_edges);
 

@@ -36,7 +36,8 @@ void VARIANT(ct_measure_group)(const frame *work, uint32_t number);
 
 typedef void job_fill(const frame *work, const job *task, fill_order fill);
 
-job_fill VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_coarse);
+job_fill VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_coarse),
+    VARIANT(ct_fill_irregular);
 job_fill *VARIANT(ct_evaluated_fill)(uint32_t kind);
 
 void VARIANT(ct_copy_borders)(const frame *work, const job *task, bool is_moved);

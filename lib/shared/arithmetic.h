@@ -17,6 +17,24 @@
 #define KEEP_ROLLED
 #endif
 
+/* In a loop, keeps a GPU from holding in registers what each round could load again. */
+#if defined(__CUDA_ARCH__)
+#define LOAD_AGAIN() asm volatile("" ::: "memory")
+#else
+#define LOAD_AGAIN() (void)0
+#endif
+
+/* The other GPUs, among them all that trace rays, have at most 100 KB of shared memory, which is 6
+ * KB for each of 16 warps. The same code also takes more of their registers. Defining this as false
+ * runs their form of the kernels on any GPU. */
+#ifndef IS_DATA_CENTRE_GPU
+#if __CUDA_ARCH__ == 800 || (__CUDA_ARCH__ >= 900 && __CUDA_ARCH__ < 1200)
+#define IS_DATA_CENTRE_GPU true
+#else
+#define IS_DATA_CENTRE_GPU false
+#endif
+#endif
+
 typedef struct vec3 {
     float x, y, z;
 } vec3;

@@ -22,7 +22,8 @@ SHARED varying sample_spacing(const grid_steps *steps, varying_quad tile, const 
                               patch_point at, bool is_triangle) {
     const varying_quad per_side = same_quad(steps->sides);
     const float_pair per_grid = steps->inner;
-    const varying along_u = length_in_texels(tile, uv->du), along_v = length_in_texels(tile, uv->dv);
+    const varying along_u = length_in_texels(tile, uv->du),
+                  along_v = length_in_texels(tile, uv->dv);
     const varying across = is_triangle ? length_in_texels(tile, minus3(uv->dv, uv->du)) : along_v;
     const varying inner = at_least(along_u * per_grid.x, at_least(along_v, across) * per_grid.y);
     /* All three sides of a triangle, or the nearest two of a quad. */

@@ -8,10 +8,11 @@
 typedef struct evaluator {
     const cache_setting *setting;
     const surface_head *head;
-    const float_quad *terms;
-    const leaf_cache *cache;   /* NULL in a fill that has no plans */
-    const float_quad *corners; /* see start_leaf_cache */
-    float beside_corner;       /* in a quadrant, about a grid's step from its corner */
+    const float_quad *terms;    /* NULL in a fill that has only plans */
+    const leaf_cache *cache;    /* NULL in a fill that has no plans */
+    const surface_source *wide; /* NULL unless its plan is wide */
+    const float_quad *corners;  /* see cache_request */
+    float beside_corner;        /* in a quadrant, about a grid's step from its corner */
     uint32_t axes;
     bool is_triangle;
 } evaluator;
@@ -38,40 +39,76 @@ SHARED varying3 pick_in_block(const float_quad *block, uint32_t axes, varying_in
     return points;
 }
 
-SHARED surface_sample evaluate_plan(const evaluator *self, patch_point at) {
-    const cache_setting *setting = self->setting;
-    const leaf_cache *cache = self->cache;
+/* Where a sample of a plan lies. */
+typedef struct sampled_leaf {
+    varying_bool is_corner;
+    varying_int quadrant;
+    tree_place place;
+    leaf_address address;
+} sampled_leaf;
+
+SHARED sampled_leaf find_sampled_leaf(const evaluator *self, patch_point at) {
+    const mesh_tables *tables = self->setting->tables;
     tree_place start = place_in_quadrant(at, self->is_triangle);
-    surface_sample found = {zero_jet(), start.u + start.v == 0.0f, start.child};
-    start.u = choose(found.is_corner, same(self->beside_corner), start.u);
-    start.v = choose(found.is_corner, same(self->beside_corner), start.v);
-    const varying_quad shape = gather_quad(cache->shapes, make_index(start.child));
+    const varying_bool is_corner = start.u + start.v == 0.0f;
+    start.u = choose(is_corner, same(self->beside_corner), start.u);
+    start.v = choose(is_corner, same(self->beside_corner), start.v);
+    const varying_quad shape = gather_quad(self->cache->shapes, make_index(start.child));
     found_leaf leaf =
         leaf_of_chain(bits_of(shape.at[0]), bits_of(shape.at[1]), start, self->is_triangle);
     const uint32_t walkers = elements_where(bits_of(shape.at[0]) < 0);
     if (walkers)
-        walk_elements(setting->tables->nodes, cache->recipe, walkers, &start, self->is_triangle,
-                      &leaf);
-    const leaf_address address = address_of_leaf(cache, start.child, shape, leaf.index, self->axes);
-    const coefficients from = {setting->arena, make_index(address.first), self->axes};
+        walk_elements(tables->nodes, &tables->plans[self->cache->plan_index], walkers, &start,
+                      self->is_triangle, &leaf);
+    const sampled_leaf found = {
+        is_corner, start.child, leaf.place,
+        address_of_leaf(self->cache, start.child, shape, leaf.index, self->axes)};
+    return found;
+}
+
+SHARED jet evaluate_polynomial(coefficients from, const tree_place *place, varying_quad sides,
+                               bool is_triangle) {
+    return is_triangle ? evaluate_triangle(from, place->u, place->v)
+                       : evaluate_spline(from, place->u, place->v, sides);
+}
+
+/* A polynomial goes the way of a leaf, so that a kernel has the code only once. */
+SHARED surface_sample evaluate_curved(const evaluator *self, patch_point at, bool is_planned) {
+    const cache_setting *setting = self->setting;
+    const varying_int zero = same_int(0);
+    sampled_leaf leaf = {
+        same_bool(false), zero, place_in_patch(at), {same_bool(true), zero, zero, zero, zero}};
+    if (is_planned)
+        leaf = find_sampled_leaf(self, at);
+    const coefficients from = {is_planned ? setting->arena : self->terms,
+                               make_index(leaf.address.first), self->axes};
+    surface_sample found = {zero_jet(), leaf.is_corner, leaf.quadrant};
     varying_bool waiting = same_bool(true);
     do {
-        const served_leaves served =
-            serve_leaves(setting, cache, self->head->origin, &address, waiting, self->axes);
-        if (elements_where(served.is_served)) {
-            const varying_quad sides = {{served.sharpness_v, same(0), same(0), served.sharpness_u}};
-            const jet in_leaf = self->is_triangle
-                                    ? evaluate_triangle(from, leaf.place.u, leaf.place.v)
-                                    : evaluate_spline(from, leaf.place.u, leaf.place.v, sides);
-            found.at = choose_jet(served.is_served, &in_leaf, &found.at);
+        varying_bool is_served = same_bool(true);
+        varying_quad sides = same_quad(self->head->sides);
+        if (is_planned) {
+            const served_leaves served = serve_leaves(setting, self->cache, &leaf.address, waiting,
+                                                      self->wide, self->head->origin, self->axes);
+            const varying_quad creases = {
+                {served.sharpness_v, same(0), same(0), served.sharpness_u}};
+            is_served = served.is_served;
+            sides = creases;
         }
-        waiting = both(waiting, is_not(served.is_served));
-    } while (in_any_lane(waiting));
-    found.at = along_patch_axes(&found.at, &leaf.place, self->is_triangle);
+        if (elements_where(is_served)) {
+            const jet in_leaf = evaluate_polynomial(from, &leaf.place, sides, self->is_triangle);
+            found.at = elements_where(is_not(is_served))
+                           ? choose_jet(is_served, &in_leaf, &found.at)
+                           : in_leaf;
+        }
+        waiting = both(waiting, is_not(is_served));
+    } while (is_planned && in_any_lane(waiting));
+    if (is_planned)
+        found.at = along_patch_axes(&found.at, &leaf.place, self->is_triangle);
     if (elements_where(found.is_corner))
         found.at.value = choose3(
             found.is_corner,
-            pick_in_block(setting->arena + cache->first_label + 4, self->axes, found.quadrant),
+            pick_in_block(setting->arena + self->cache->first_stage, self->axes, found.quadrant),
             found.at.value);
     return found;
 }
@@ -79,15 +116,14 @@ SHARED surface_sample evaluate_plan(const evaluator *self, patch_point at) {
 SHARED surface_sample evaluate(const evaluator *self, patch_point at) {
     const surface_head *head = self->head;
     const coefficients from = {self->terms, make_index(same_int(0)), self->axes};
+    const bool is_planned = !self->terms || (self->cache && head->form == FORM_PLANNED);
     surface_sample found = {zero_jet(), same_bool(false), same_int(0)};
-    if (self->cache && head->form == FORM_PLANNED)
-        found = evaluate_plan(self, at);
-    else if (head->form == FORM_BILINEAR)
+    if (self->terms && head->form == FORM_BILINEAR)
         found.at = evaluate_bilinear(from, at.u, at.v);
-    else if (self->is_triangle)
-        found.at = evaluate_triangle(from, at.u, at.v);
+    else if (BY_PROCESSOR(true, is_planned))
+        found = evaluate_curved(self, at, is_planned);
     else
-        found.at = evaluate_spline(from, at.u, at.v, same_quad(head->sides));
+        found = evaluate_curved(self, at, false);
     found.at.value = plus3(found.at.value, same3(head->origin));
     return found;
 }

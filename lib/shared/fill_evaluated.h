@@ -7,12 +7,18 @@
 #include "fills.h"
 #include "tile_points.h"
 
+/* A job's two surfaces. */
+enum {
+    OF_POSITIONS,
+    OF_UVS
+};
+
 /* All that a job's vertices share. */
 typedef struct evaluated_job {
-    surface_head positions, uvs;
-    float_quad position_terms[12], uv_terms[8];
+    surface_head heads[2];
+    float_quad terms[12 + 8]; /* of three axes, and then of two */
     placement grid;
-    map_sampler sampler; /* with no map, it is not displaced */
+    map_sampler sampler;
     grid_steps steps;
     float_pair *uv_output;
     uint32_t face;
@@ -21,15 +27,16 @@ typedef struct evaluated_job {
 
 /* What a job adds if it may have plans. An arena goes with it. */
 typedef struct job_caches {
-    leaf_cache positions, uvs;
+    leaf_cache of[2];
     float_quad corners[9];
 } job_caches;
 
 typedef struct job_space {
     evaluated_job *own;
-    job_caches *caches; /* NULL in a fill that has no plans */
+    job_caches *caches;   /* NULL in a fill that has no plans */
+    surface_source *wide; /* of the positions and the UVs; NULL in all but the wide fill */
     cache_setting setting;
-    int32_t arena_quads; /* without plans, only scratch memory of MAX_POLYNOMIAL_BLOCKS */
+    uint32_t arena_quads; /* without plans, only scratch memory of MAX_POLYNOMIAL_BLOCKS */
 } job_space;
 
 /* What one pass writes besides UVs. The same for all jobs of a fill. */
@@ -37,52 +44,107 @@ typedef struct pass_outputs {
     vec3 *vertices, *normals;
     uint32_t *faces;
     vec3 *amounts; /* left in the previous vertices, whose fill then needs no map */
+    bool is_displaced, has_amounts; /* the latter in its vertices, in the previous pose */
+    bool has_usual_maps;            /* see knowing_usual_maps */
 } pass_outputs;
 
 SHARED pass_outputs outputs_of_pass(const frame *work, fill_order fill, evaluation kind,
                                     bool is_first) {
-    const bool has_attributes = is_first && kind.order > 0;
-    const pass_outputs outputs = {
-        is_first && fill.has_positions ? work->vertices : NULL,
-        has_attributes ? work->normals : NULL, has_attributes ? work->faces : NULL,
-        has_attributes && is_displaced_queue(fill.queue) ? work->previous_vertices : NULL};
+    const bool has_attributes = is_first && kind.order > 0,
+               is_displaced = has_attributes && is_displaced_queue(fill.queue);
+    const pass_outputs outputs = {is_first && fill.has_positions ? work->vertices : NULL,
+                                  has_attributes ? work->normals : NULL,
+                                  has_attributes ? work->faces : NULL,
+                                  is_displaced ? work->previous_vertices : NULL,
+                                  is_displaced,
+                                  is_displaced && work->is_previous_pose,
+                                  false};
     return outputs;
 }
 
-SHARED void prepare_surfaces(const job_space *space, evaluation kind, bool is_transposed,
-                             const surface_source *positions, const surface_source *uvs) {
+/* Most displacements are heights from one repeating image. */
+SHARED bool reads_usual_map(const pass_outputs *outputs, const evaluated_job *own) {
+    return outputs->is_displaced && !outputs->has_amounts &&
+           !((own->sampler.traits & ~(uint32_t)MAP_IS_FLOAT) | own->sampler.kind);
+}
+
+/* Inlined with these, a loop over vertices loses a dozen branches. */
+SHARED pass_outputs knowing_usual_maps(pass_outputs outputs) {
+    outputs.is_displaced = outputs.has_usual_maps = true;
+    outputs.has_amounts = false;
+    return outputs;
+}
+
+enum {
+    LEAST_ARENA_QUADS = LEAST_POSITION_QUADS + LEAST_UV_QUADS
+};
+
+SHARED uint32_t axes_of(uint32_t surface) {
+    return surface == OF_UVS ? 2 : 3;
+}
+
+SHARED float_quad *terms_of(evaluated_job *own, uint32_t surface) {
+    return own->terms + (surface == OF_UVS ? 12 : 0);
+}
+
+/* Prepares those from `first` to below `end`. Loops keep the code within a GPU's instruction cache.
+ */
+SHARED void prepare_surfaces(const job_space *space, evaluation kind, uint32_t steps,
+                             surface_source positions, surface_source uvs, uint32_t first,
+                             uint32_t end) {
     const cache_setting *setting = &space->setting;
     evaluated_job *own = space->own;
-    job_caches *caches = space->caches;
-    const int32_t controls_size = 3 * (caches ? MAX_CONTROL_BLOCKS : MAX_POLYNOMIAL_BLOCKS);
-    float_quad *controls = setting->arena + (space->arena_quads - controls_size);
-    vec3 origin = {0, 0, 0};
-    int32_t end = 0;
-    const bool plans_positions =
-        positions &&
-        !prepare_polynomial(setting->tables, positions, kind.is_triangle, &own->positions,
-                            own->position_terms, controls, &origin, 3, setting->crew) &&
-        caches;
-    if (plans_positions)
-        end = start_leaf_cache(setting, &caches->positions, positions, origin, end, controls,
-                               kind.order ? caches->corners : NULL, 3);
-    sync_team(setting->crew);
-    if (uvs && !uvs->surface)
-        prepare_own_uvs(is_transposed, &own->uvs, own->uv_terms, setting->crew);
-    const bool plans_uvs = uvs && uvs->surface &&
-                           !prepare_polynomial(setting->tables, uvs, kind.is_triangle, &own->uvs,
-                                               own->uv_terms, controls, &origin, 2, setting->crew) &&
-                           caches;
-    if (plans_uvs) {
-        end = start_leaf_cache(setting, &caches->uvs, uvs, origin, end, controls, NULL, 2);
+    uint32_t planned = 0;
+    KEEP_ROLLED
+    for (uint32_t i = first; i < end; i++) {
+        const surface_source source = i == OF_UVS ? uvs : positions;
+        planned |= (uint32_t)!prepare_polynomial(setting->tables, &source, kind.is_triangle,
+                                                 &own->heads[i], terms_of(own, i), setting->arena,
+                                                 axes_of(i), setting->crew)
+                   << i;
         sync_team(setting->crew);
-        const int32_t room = space->arena_quads - end;
-        end = give_slots(setting, &caches->uvs, end, plans_positions ? room * 9 / 22 : room, 2);
     }
-    if (plans_positions) {
+    if (!space->caches)
+        return;
+    const uint32_t quads = space->arena_quads,
+                   split = planned == 3 ? quads * LEAST_POSITION_QUADS / LEAST_ARENA_QUADS
+                                        : (planned & 1) * quads;
+    KEEP_ROLLED
+    for (uint32_t i = first; i < end; i++) {
+        const surface_source source = i == OF_UVS ? uvs : positions;
+        if (space->wide && setting->crew.lane == 0)
+            space->wide[i] = source;
+        if (!(planned >> i & 1))
+            continue;
+        const cache_request request = {&source,
+                                       own->heads[i].origin,
+                                       axes_of(i),
+                                       space->wide && source.kind == KIND_WIDE,
+                                       steps,
+                                       UINT32_MAX,
+                                       i == OF_UVS ? split : 0,
+                                       i == OF_UVS ? quads : split,
+                                       setting->arena + (quads - axes_of(i) * MAX_CONTROL_BLOCKS),
+                                       kind.order && i == OF_POSITIONS ? space->caches->corners
+                                                                       : NULL};
+        start_leaf_cache(setting, &space->caches->of[i], &request);
         sync_team(setting->crew);
-        give_slots(setting, &caches->positions, end, space->arena_quads - end, 3);
     }
+}
+
+SHARED evaluator evaluator_of(const job_space *space, uint32_t surface, bool is_triangle) {
+    const job_caches *caches = space->caches;
+    const evaluator made = {
+        &space->setting,
+        &space->own->heads[surface],
+        terms_of(space->own, surface),
+        caches ? &caches->of[surface] : NULL,
+        space->wide && space->wide[surface].kind == KIND_WIDE ? &space->wide[surface] : NULL,
+        caches && surface == OF_POSITIONS ? caches->corners : NULL,
+        space->own->beside_corner,
+        axes_of(surface),
+        is_triangle};
+    return made;
 }
 
 /* A job takes a pass for each UV set. The first, with the displacement's set if there is one, also
@@ -94,10 +156,13 @@ SHARED void prepare_job(const frame *work, const job *task, fill_order fill, eva
     const uint32_t patch_index = task->slot - tessellation->first_slot;
     const patch *piece = &tessellation->tables.patches[patch_index];
     const placement grid = work->placements[task->slot];
-    const displacement_record *displacement = kind.order && is_first && is_displaced_queue(fill.queue)
-                                                  ? find_displacement(work, piece->material)
-                                                  : NULL;
-    const uint32_t sets = !kind.order ? 0 : is_first ? work->uv_sets : *later_sets,
+    const displacement_record *displacement =
+        kind.order && is_first && is_displaced_queue(fill.queue)
+            ? find_displacement(work, piece->material)
+            : NULL;
+    const uint32_t sets = !kind.order ? 0
+                          : is_first  ? work->uv_sets
+                                      : *later_sets,
                    set = displacement ? displacement->uv_set : bit_width(sets >> 1);
     *later_sets = sets & ~(1u << set);
     evaluated_job *own = space->own;
@@ -107,7 +172,6 @@ SHARED void prepare_job(const frame *work, const job *task, fill_order fill, eva
         if (kind.order) {
             own->uv_output = sets >> set & 1 ? work->uvs[set] : NULL;
             own->face = piece->face;
-            own->sampler.map = NULL;
         }
         if (displacement)
             own->sampler = displacement->sampler;
@@ -125,10 +189,13 @@ SHARED void prepare_job(const frame *work, const job *task, fill_order fill, eva
                          uvs = needs_uvs ? uvs_of_patch(&tessellation->tables, patch_index, set)
                                          : positions;
     if (kind.order && crew.lane == 0 && !needs_uvs)
-        own->uvs.form = FORM_NONE;
-    prepare_surfaces(space, kind, piece->flags & CLUSTESS_TILE_TRANSPOSED,
-                     is_first && (fill.has_positions || work->normals) ? &positions : NULL,
-                     needs_uvs ? &uvs : NULL);
+        own->heads[OF_UVS].form = FORM_NONE;
+    if (needs_uvs && !uvs.surface)
+        prepare_own_uvs(piece->flags & CLUSTESS_TILE_TRANSPOSED, &own->heads[OF_UVS],
+                        terms_of(own, OF_UVS), crew);
+    const bool needs_positions = !kind.order || (is_first && (fill.has_positions || work->normals));
+    prepare_surfaces(space, kind, max_u32(grid.width, grid.height), positions, uvs,
+                     !needs_positions, 1u + (needs_uvs && uvs.surface));
 }
 
 /* The wide fill takes quads and triangles alike. */
@@ -148,40 +215,37 @@ typedef struct shaded_vertex {
 } shaded_vertex;
 
 /* In the previous pose, `kept_amount` is what this frame's fill read from the map. */
-SHARED shaded_vertex shade_vertex(const frame *work, evaluation kind, const pass_outputs *outputs,
+SHARED shaded_vertex shade_vertex(evaluation kind, const pass_outputs *outputs,
                                   const job_space *space, patch_point at, varying3 kept_amount) {
     const evaluated_job *own = space->own;
-    const job_caches *caches = space->caches;
-    const evaluator positions = {&space->setting,
-                                 &own->positions,
-                                 own->position_terms,
-                                 caches ? &caches->positions : NULL,
-                                 caches ? caches->corners : NULL,
-                                 own->beside_corner,
-                                 3,
-                                 kind.is_triangle},
-                    uvs = {&space->setting,   &own->uvs, own->uv_terms, caches ? &caches->uvs : NULL,
-                           NULL, own->beside_corner, 2,         kind.is_triangle};
+    const evaluator positions = evaluator_of(space, OF_POSITIONS, kind.is_triangle),
+                    uvs = evaluator_of(space, OF_UVS, kind.is_triangle);
     shaded_vertex made = {zero3(), zero3(), zero3(), zero3()};
     if (!kind.order) {
         made.position = evaluate(&positions, at).at.value;
         return made;
     }
-    const jet uv = own->uvs.form == FORM_NONE ? zero_jet() : evaluate(&uvs, at).at;
+    const bool is_usual = outputs->has_usual_maps;
+    const jet uv = !is_usual && uvs.head->form == FORM_NONE ? zero_jet() : evaluate(&uvs, at).at;
     made.uv = uv.value;
-    if (!outputs->vertices && !outputs->normals)
+    if (!is_usual && !outputs->vertices && !outputs->normals)
         return made;
-    const bool is_displaced = own->sampler.map;
+    const bool is_displaced = outputs->is_displaced;
+    map_sampler sampler = own->sampler;
+    if (is_usual) {
+        sampler.traits &= MAP_IS_FLOAT;
+        sampler.kind = CLUSTESS_DISPLACE_ALONG_NORMAL;
+    }
     displacement_amount amount = {kept_amount, zero3(), zero3()};
-    if (is_displaced && !work->is_previous_pose)
-        amount = read_displacement(&own->sampler, &own->steps, &uv, at, kind.is_triangle);
+    if (is_displaced && !outputs->has_amounts)
+        amount = read_displacement(&sampler, &own->steps, &uv, at, kind.is_triangle);
     const surface_point base = evaluate_with_normal(&positions, at);
     made.position = base.at.value;
     made.normal = base.normal;
     made.amount = amount.value;
     if (!is_displaced)
         return made;
-    const jet moved = displace(own->sampler.kind, &base, &uv, &amount);
+    const jet moved = displace(is_usual ? sampler.kind : own->sampler.kind, &base, &uv, &amount);
     made.position = moved.value;
     if (kind.order == 2) {
         const direction normal = find_normal(moved.du, moved.dv, LEAST_TRUSTED_SINE);

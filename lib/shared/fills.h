@@ -41,6 +41,7 @@ enum {
     FILL_COARSE,
     FILL_WIDE,
     FILL_EVALUATED,
+    FILL_IRREGULAR = FILL_EVALUATED + FOR_PLANS, /* this one goes by leaves; see leaf_areas.h */
     FOR_EACH_ORDER = 4,
     FILL_KINDS = FILL_EVALUATED + 3 * FOR_EACH_ORDER
 };
@@ -80,7 +81,8 @@ static inline void add_fill(const frame *work, fill_order fill, fill_list *list)
 /* By stage. Undisplaced patches get the same positions with attributes as without. */
 static inline fill_list list_fills(const frame *work) {
     const uint32_t regular = CLUSTESS_STAGE_FILL_REGULAR, irregular = CLUSTESS_STAGE_FILL_IRREGULAR,
-                   shaded = CLUSTESS_STAGE_FILL_SHADED, first_order = FILL_EVALUATED + FOR_EACH_ORDER;
+                   shaded = CLUSTESS_STAGE_FILL_SHADED,
+                   first_order = FILL_EVALUATED + FOR_EACH_ORDER;
     const bool has_attributes = work->normals || work->faces || work->uv_sets;
     fill_list list;
     list.count = 0;
@@ -107,8 +109,8 @@ static inline fill_list list_fills(const frame *work) {
             add_fill(work, undisplaced, &list);
     }
     for (uint32_t queue = QUEUE_COARSE + 1; has_attributes && queue--;) {
-        const fill_order fill = {first_order + (queue > QUEUE_CREASED ? FOR_PLANS : 0), queue, false,
-                                 shaded};
+        const fill_order fill = {first_order + (queue > QUEUE_CREASED ? FOR_PLANS : 0), queue,
+                                 false, shaded};
         add_fill(work, fill, &list);
     }
     return list;

@@ -175,8 +175,8 @@ typedef struct frame {
     const displacement_record *displacements; /* by rising material */
     uint32_t displacement_count;
     uint32_t is_previous_pose, is_for_normals; /* see the two functions below */
-    uint32_t uv_sets;      /* a bit for each that is written */
-    uint32_t needs_stitch; /* 0 if the fills leave no border open */
+    uint32_t uv_sets;                          /* a bit for each that is written */
+    uint32_t needs_stitch;                     /* 0 if the fills leave no border open */
     /* The first group of each tessellation, and the same for instances. */
     const uint32_t *tessellation_groups, *instance_groups;
     uint32_t tessellation_count, instance_count;
@@ -188,7 +188,7 @@ typedef struct frame {
     clustess_amounts minimum, limits;
 
     frame_state *state;
-    uint32_t *demands; /* the bits of floats that are not negative, which order as integers */
+    uint32_t *demands;       /* the bits of floats that are not negative, which order as integers */
     uint32_t *placed_groups; /* the last of `demands`: not 0 if some instance has a finite place */
     group_bound *group_bounds;
     allocation *counted_sizes; /* of the groups at rung 0, and then at the entry rung */

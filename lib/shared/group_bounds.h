@@ -26,7 +26,8 @@ SHARED group_bound bound_of_edge(const tessellation_record *tessellation, suppor
 
 /* Of this lane's share of the edges. */
 SHARED group_bound bound_group(const frame *work, uint32_t group, team crew) {
-    const uint32_t owner = owner_of_group(work->tessellation_groups, work->tessellation_count, group);
+    const uint32_t owner =
+        owner_of_group(work->tessellation_groups, work->tessellation_count, group);
     const tessellation_record *tessellation = &work->tessellations[owner];
     const uint32_t *starts =
         tessellation->tables.support_starts + (group - work->tessellation_groups[owner]);

@@ -73,7 +73,8 @@ typedef struct found_leaf {
 SHARED found_leaf leaf_of_chain(varying_int levels, varying_int ends, tree_place place,
                                 bool is_triangle) {
     const varying distance = is_triangle ? place.u + place.v : at_least(place.u, place.v);
-    const varying_int level = min_int(max_int(127 - (bits_of(distance) >> 23), same_int(1)), levels);
+    const varying_int level =
+        min_int(max_int(127 - (bits_of(distance) >> 23), same_int(1)), levels);
     const varying growth = power_of_two(level), u = growth * place.u, v = growth * place.v;
     const varying_bool is_split = levels > 0;
     if (is_triangle) {
@@ -151,7 +152,7 @@ enum {
 
 /* The weights of a quadrant's first source point in the points of leaves 2 `pair` and the next. */
 SHARED const float *weights_of_leaf_pair(const float_quad *weights, uint32_t first,
-                                    uint32_t source_blocks, uint32_t pair) {
+                                         uint32_t source_blocks, uint32_t pair) {
     return weights[first + pair * source_blocks * LEAF_PAIR_POINTS].at;
 }
 

@@ -183,26 +183,20 @@ SHARED map_taps tap_map(const map_sampler *sampler, varying_int tile, varying3 u
     }
     const varying_int bits = bits_of(at_most(at_least(spacing, same(1)), widest));
     const varying_int fine = tile + (bits >> 23) - 126, fraction = bits & 0x7fffff;
-    const map_taps taps = {tap_level(sampler->map, fine, s.at, t.at),
-                           tap_level(sampler->map, fine + min_int(fraction, same_int(1)), s.at, t.at),
-                           with_bits(fraction | 0x3f800000) - 1.0f,
-                           s.slope,
-                           t.slope,
-                           uv};
+    const map_taps taps = {
+        tap_level(sampler->map, fine, s.at, t.at),
+        tap_level(sampler->map, fine + min_int(fraction, same_int(1)), s.at, t.at),
+        with_bits(fraction | 0x3f800000) - 1.0f,
+        s.slope,
+        t.slope,
+        uv};
     return taps;
 }
 
-SHARED texel_jet sample_channel(const map_sampler *sampler, const map_taps *taps,
-                                varying_int plane) {
-    varying_quad fine_texels, coarse_texels;
-    /* One branch for all eight texels, so that their loads overlap. */
-    if (sampler->traits & MAP_IS_FLOAT) {
-        fine_texels = load_texels(sampler->map, true, &taps->fine, plane);
-        coarse_texels = load_texels(sampler->map, true, &taps->coarse, plane);
-    } else {
-        fine_texels = load_texels(sampler->map, false, &taps->fine, plane);
-        coarse_texels = load_texels(sampler->map, false, &taps->coarse, plane);
-    }
+SHARED texel_jet sample_format(const map_sampler *sampler, bool is_float, const map_taps *taps,
+                               varying_int plane) {
+    const varying_quad fine_texels = load_texels(sampler->map, is_float, &taps->fine, plane),
+                       coarse_texels = load_texels(sampler->map, is_float, &taps->coarse, plane);
     texel_jet fine, coarse;
     if (sampler->traits & MAP_HAS_EDGES) {
         fine = filter_with_edges(sampler, &taps->fine, fine_texels, taps->uv);
@@ -211,12 +205,19 @@ SHARED texel_jet sample_channel(const map_sampler *sampler, const map_taps *taps
         fine = filter_texels(&taps->fine, fine_texels);
         coarse = filter_texels(&taps->coarse, coarse_texels);
     }
-    const float unit = texel_unit(sampler->traits & MAP_IS_FLOAT);
+    const float unit = texel_unit(is_float);
     const texel_jet blend = {
         unit * mad(taps->coarser, coarse.value - fine.value, fine.value),
         unit * taps->s_slope * mad(taps->coarser, coarse.by_s - fine.by_s, fine.by_s),
         unit * taps->t_slope * mad(taps->coarser, coarse.by_t - fine.by_t, fine.by_t)};
     return blend;
+}
+
+/* One branch for all eight texels, so that their loads overlap. */
+SHARED texel_jet sample_channel(const map_sampler *sampler, const map_taps *taps,
+                                varying_int plane) {
+    return sampler->traits & MAP_IS_FLOAT ? sample_format(sampler, true, taps, plane)
+                                          : sample_format(sampler, false, taps, plane);
 }
 
 #endif

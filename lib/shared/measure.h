@@ -167,8 +167,9 @@ SHARED patch_demand demand_of_views(const frame *work, const tessellation_record
                 limit_by_flatness(settings, view, probes, is_plain, &demand);
             scale_demand(&demand, length_scale);
         }
-        const float weight =
-            settings->visibility ? visible_weight(settings, view, probes, piece, handedness) : 1;
+        const float weight = needs_visibility_test(settings, view, probes->at[1][1])
+                                 ? visible_weight(settings, view, probes, piece, handedness)
+                                 : 1;
         raise_demand(settings, &demand, weight, &highest);
     }
     return highest;

@@ -17,12 +17,10 @@ SHARED jet zero_jet(void) {
 }
 
 SHARED jet choose_jet(varying_bool holds, const jet *then, const jet *otherwise) {
-    const jet chosen = {choose3(holds, then->value, otherwise->value),
-                        choose3(holds, then->du, otherwise->du),
-                        choose3(holds, then->dv, otherwise->dv),
-                        choose3(holds, then->duu, otherwise->duu),
-                        choose3(holds, then->duv, otherwise->duv),
-                        choose3(holds, then->dvv, otherwise->dvv)};
+    const jet chosen = {
+        choose3(holds, then->value, otherwise->value), choose3(holds, then->du, otherwise->du),
+        choose3(holds, then->dv, otherwise->dv),       choose3(holds, then->duu, otherwise->duu),
+        choose3(holds, then->duv, otherwise->duv),     choose3(holds, then->dvv, otherwise->dvv)};
     return chosen;
 }
 

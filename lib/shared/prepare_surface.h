@@ -73,11 +73,11 @@ SHARED void prepare_spline(const surface_source *source, surface_head *head, flo
         take_terms_along_v(terms, axes, axis, &head->origin);
 }
 
-/* False for a planned surface, which then needs a cache at the `origin` that this sets. `controls`
+/* False for a planned surface, which then needs a cache at the head's origin. `controls`
  * is scratch memory of MAX_POLYNOMIAL_BLOCKS. */
 SHARED bool prepare_polynomial(const mesh_tables *tables, const surface_source *source,
                                bool is_triangle, surface_head *head, float_quad *terms,
-                               float_quad *controls, vec3 *origin, uint32_t axes, team crew) {
+                               float_quad *controls, uint32_t axes, team crew) {
     if (!is_triangle && source->kind <= KIND_CREASED) {
         prepare_spline(source, head, terms, axes, crew);
         return true;
@@ -85,18 +85,20 @@ SHARED bool prepare_polynomial(const mesh_tables *tables, const surface_source *
     const plan *recipe = &tables->plans[source->surface[SURFACE_PLAN]];
     const uint32_t weights = recipe->polynomial_weights, rows = recipe->polynomial_rows,
                    blocks = source->surface[SURFACE_BLOCK_COUNT];
-    *origin = value_at(source, source->surface[SURFACE_POINTS]);
+    const vec3 origin = value_at(source, source->surface[SURFACE_POINTS]);
     const surface_head made = {{{0, 0, 0, 0}},
-                               *origin,
-                               (uint32_t)(!weights ? FORM_PLANNED : rows == 4 ? FORM_POLYNOMIAL : FORM_BILINEAR)};
+                               origin,
+                               (uint32_t)(!weights    ? FORM_PLANNED
+                                          : rows == 4 ? FORM_POLYNOMIAL
+                                                      : FORM_BILINEAR)};
     if (crew.lane == 0)
         *head = made;
     if (!weights)
         return false;
-    gather_blocks(source, *origin, blocks, controls, axes, crew);
+    gather_blocks(source, origin, blocks, controls, axes, crew);
     sync_team(crew);
-    weigh_into_blocks(tables->weights + weights, controls, blocks, terms, rows, axes,
-                      crew);
+    const sum_table table = {tables->weights + weights, terms, rows}, none = {NULL, NULL, 0};
+    weigh_into_tables(table, none, controls, blocks, axes, crew);
     return true;
 }
 

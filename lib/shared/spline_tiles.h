@@ -95,6 +95,7 @@ SHARED void fill_creased_tile(const creased_patch *form, const placement *grid,
     sync_team(crew);
     const row_share share = share_rows(tile->height + 1, crew);
     for (uint32_t y = share.row; y <= tile->height; y += crew.lanes) {
+        LOAD_AGAIN();
         const held_curve curve = curve_at(form->rows, lines[columns + y]);
         vec3 *row = vertices + (size_t)y * columns;
         for (uint32_t x = share.column; x < columns; x += share.stride)

@@ -87,9 +87,11 @@ SHARED job_side load_job_side(const frame *work, const job *task, uint32_t side,
     const bool reaches_end = steps_of_side(&grid, side) > 2 * rate_of_side(&grid, side);
     uint32_t start_link = NO_LINK, own_link = NO_LINK, end_link = NO_LINK;
     if (side < sides) {
-        start_link = link_to_follow(work, is_displaced, links->corners[side], self | side, is_moved);
+        start_link =
+            link_to_follow(work, is_displaced, links->corners[side], self | side, is_moved);
         own_link = link_to_follow(work, is_displaced, links->sides[side], self | side, is_moved);
-        end_link = reaches_end ? link_to_follow(work, is_displaced, links->corners[next], self | next, is_moved)
+        end_link = reaches_end ? link_to_follow(work, is_displaced, links->corners[next],
+                                                self | next, is_moved)
                                : NO_LINK;
     }
     const placement *placements = work->placements + tessellation->first_slot;

@@ -85,7 +85,7 @@ enum {
     MAX_CONTROL_BLOCKS = 16,     /* beyond this, a patch is wide */
     MAX_FIRST_STAGE_BLOCKS = 48, /* likewise */
     MAX_POLYNOMIAL_BLOCKS = 4,
-    TREE_DEPTH = 11              /* below a quadrant: enough for CLUSTESS_MAX_RATE */
+    TREE_DEPTH = 11 /* below a quadrant: enough for CLUSTESS_MAX_RATE */
 };
 
 /* Corner 0 of each child is a corner of its parent; see basis.h. */
@@ -119,8 +119,8 @@ typedef struct plan {
     quadrant quadrants[4];
     uint32_t first_stage_weights; /* [control point][block] */
     uint32_t first_stage_blocks;
-    uint32_t probe_weights;  /* [control point][row]: the limit at (i/3, j/3) */
-    uint32_t corner_weights; /* [control point][limit, tangent or other tangent]: at each corner */
+    uint32_t probe_weights;   /* [control point][row]: the limit at (i/3, j/3) */
+    uint32_t corner_weights;  /* [control point][limit, tangent or other tangent]: at each corner */
     uint32_t lattice_weights; /* [control block][row][column]: the limit on its lattice */
     uint32_t lattice_lines;   /* 0 if it has none */
     uint32_t polynomial_weights; /* [control point][row]: its coefficients; 0 if it is not one */
@@ -177,9 +177,9 @@ typedef struct mesh_tables {
     const uint8_t *traits;
     const patch_links *links;
     const patch_links *normal_links; /* these stop at infinite creases */
-    const uint32_t *support_starts; /* by group, with one more at the end */
-    const support_edge *supports;   /* between the points that shape a group */
-    const uint32_t *surfaces; /* sorted by kind */
+    const uint32_t *support_starts;  /* by group, with one more at the end */
+    const support_edge *supports;    /* between the points that shape a group */
+    const uint32_t *surfaces;        /* sorted by kind */
     const plan *plans;
     const tree_node *nodes;
     const tree_leaf *leaves;

@@ -4,11 +4,15 @@
 
 #include "varying.h"
 
+#if defined(__CUDACC__)
+#include <cuda_pipeline_primitives.h>
+#endif
+
 typedef struct team {
     uint32_t lane, lanes;
 } team;
 
-/* These two are for a whole warp. */
+/* These three are for a whole warp. */
 SHARED bool in_any_lane(varying_bool holds) {
     return BY_PROCESSOR(__any_sync(~0u, holds), elements_where(holds));
 }
@@ -18,6 +22,28 @@ SHARED int32_t first_where(varying_bool holds, varying_int value) {
     (void)holds;
     return BY_PROCESSOR(__shfl_sync(~0u, value, __ffs((int)__ballot_sync(~0u, holds)) - 1),
                         ELEMENT(value, __builtin_ctz(elements_where(holds))));
+}
+
+/* The union of the first four lanes' bits. */
+SHARED uint32_t bits_of_four_lanes(uint32_t bits) {
+#ifdef __CUDA_ARCH__
+    bits |= __shfl_xor_sync(~0u, bits, 1);
+    return __shfl_sync(~0u, bits, 0) | __shfl_sync(~0u, bits, 2);
+#else
+    return bits;
+#endif
+}
+
+/* Of eight aligned bytes, from the tables to a team's memory. A lane does not wait for it. */
+SHARED void start_copy(void *to, const void *from) {
+    BY_PROCESSOR(__pipeline_memcpy_async(to, from, 8), (void)memcpy(to, from, 8));
+}
+
+SHARED void finish_copies(void) {
+#ifdef __CUDA_ARCH__
+    __pipeline_commit();
+    __pipeline_wait_prior(0);
+#endif
 }
 
 SHARED void sync_team(team crew) {

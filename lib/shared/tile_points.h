@@ -9,11 +9,13 @@
 typedef struct tile_walk {
     alignas(16) int32_t x;
     int32_t y, columns;
-    int32_t row_reciprocal; /* 2^16 over the columns; or if it is triangular, minus its last index */
+    int32_t
+        row_reciprocal; /* 2^16 over the columns; or if it is triangular, minus its last index */
     alignas(16) float width;
     float height; /* these two are the patch's */
-    uint32_t may_snap;
-    uint32_t owner; /* for its fill to use */
+    uint32_t first_vertex;
+    uint16_t may_snap;
+    uint16_t owner; /* for its fill to use */
 } tile_walk;
 
 SHARED tile_walk start_walk(const placement *grid, const tile_area *tile, bool is_triangle) {
@@ -31,6 +33,7 @@ SHARED tile_walk start_walk(const placement *grid, const tile_area *tile, bool i
                                          : 1 - (int32_t)clustess_tile_vertices(tile->width, 0),
                             (float)grid->width,
                             (float)grid->height,
+                            tile->first_vertex,
                             may_snap,
                             0};
     return walk;
@@ -44,9 +47,9 @@ typedef struct varying_sample {
 /* clustess_snap. Its quotient comes from floats, and its remainder mends that. */
 SHARED varying_int snap_steps(varying_int step, varying_int steps, varying_int rate) {
     const varying_int dividend = 2 * step * rate + steps - 1, divisor = 2 * steps;
-    const varying_int above = truncated(mad(
-        as_float(dividend), BY_PROCESSOR(rough_inverse(as_float(divisor)), 1 / as_float(divisor)),
-        same(0.5f)));
+    const varying_int above = truncated(
+        mad(as_float(dividend),
+            BY_PROCESSOR(rough_inverse(as_float(divisor)), 1 / as_float(divisor)), same(0.5f)));
     return above - int_where(above * divisor > dividend, 1);
 }
 
@@ -63,19 +66,20 @@ SHARED varying_sample snap_on_quad(const placement *grid, varying_int x, varying
                    choose_int(is_level, same_int(grid->rates[0]), width)));
     const varying_int forward = snap_steps(choose_int(is_late, steps - along, along), steps, rate),
                       sample = choose_int(is_late, rate - forward, forward);
-    const varying_sample at = {
-        as_float(choose_int(is_upright, x, sample)), as_float(choose_int(is_upright, width, rate)),
-        as_float(choose_int(is_upright, sample, y)), as_float(choose_int(is_upright, rate, height))};
+    const varying_sample at = {as_float(choose_int(is_upright, x, sample)),
+                               as_float(choose_int(is_upright, width, rate)),
+                               as_float(choose_int(is_upright, sample, y)),
+                               as_float(choose_int(is_upright, rate, height))};
     return at;
 }
 
 SHARED varying_sample snap_on_triangle(const placement *grid, varying_int x, varying_int y) {
     const varying_int steps = same_int(grid->width), zero = same_int(0);
     const varying_bool is_first = y == 0, is_second = x == steps, is_third = x == y;
-    const varying_int rate = choose_int(
-        is_first, same_int(grid->rates[0]),
-        choose_int(is_second, same_int(grid->rates[1]),
-                   choose_int(is_third, same_int(grid->rates[2]), steps)));
+    const varying_int rate =
+        choose_int(is_first, same_int(grid->rates[0]),
+                   choose_int(is_second, same_int(grid->rates[1]),
+                              choose_int(is_third, same_int(grid->rates[2]), steps)));
     const varying_int forward =
         snap_steps(choose_int(is_first, x, choose_int(is_second, y, steps - y)), steps, rate);
     const varying_sample at = {
@@ -84,6 +88,16 @@ SHARED varying_sample snap_on_triangle(const placement *grid, varying_int x, var
         as_float(choose_int(is_first, zero, choose_int(is_second, forward, rate - forward))),
         as_float(rate)};
     return at;
+}
+
+SHARED patch_point point_of_sample(varying_sample at, bool is_triangle) {
+    if (is_triangle)
+        at.v_steps = at.u_steps;
+    const patch_point point = {
+        ratio_of(at.u, at.u_steps), ratio_of(at.v, at.v_steps),
+        ratio_of(is_triangle ? at.u_steps - at.u - at.v : at.u_steps - at.u, at.u_steps),
+        ratio_of(at.v_steps - at.v, at.v_steps)};
+    return point;
 }
 
 SHARED patch_point point_in_tile(const placement *grid, const tile_walk *walk, varying_int index,
@@ -102,13 +116,7 @@ SHARED patch_point point_in_tile(const placement *grid, const tile_walk *walk, v
                          same(walk->height)};
     if (walk->may_snap)
         at = is_triangle ? snap_on_triangle(grid, x, y) : snap_on_quad(grid, x, y);
-    if (is_triangle)
-        at.v_steps = at.u_steps;
-    const patch_point point = {
-        ratio_of(at.u, at.u_steps), ratio_of(at.v, at.v_steps),
-        ratio_of(is_triangle ? at.u_steps - at.u - at.v : at.u_steps - at.u, at.u_steps),
-        ratio_of(at.v_steps - at.v, at.v_steps)};
-    return point;
+    return point_of_sample(at, is_triangle);
 }
 
 #endif

@@ -123,6 +123,18 @@ SHARED float visible_weight_of_box(const dicing_settings *settings, const view_s
     return weight;
 }
 
+/* Spares most patches in the frustum their bound: one point inside it shows that they are seen. */
+SHARED bool needs_visibility_test(const dicing_settings *settings, const view_settings *view,
+                                  vec3 probe) {
+    if (settings->visibility != CLUSTESS_HIDE_OUTSIDE_FRUSTUM)
+        return settings->visibility;
+    const float_quad clip =
+        to_clip(view->world_to_clip,
+                plus(transformed_by_transpose(&view->world_to_camera, probe), view->eye), 1);
+    const float w = clip.at[3];
+    return !(fabsf(clip.at[0]) < w && fabsf(clip.at[1]) < w && clip.at[2] >= 0 && clip.at[2] <= w);
+}
+
 /* 0 for a hidden patch, up to 1. `probes` are in camera space, their slack includes displacement,
  * and they are overwritten. `handedness` is -1 under a mirror, and 0 if normals are unknown. */
 SHARED float visible_weight(const dicing_settings *settings, const view_settings *view,

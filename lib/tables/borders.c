@@ -75,7 +75,8 @@ static inline edge_span span_of_side(const border_map *map, uint32_t origin, uin
     const uint32_t edge = edge_leaving(topology, corner);
     const bool is_forward = topology->edges[edge].vertices[0] == topology->corners[corner].vertex;
     const bool is_own = map->is_for_normals && leaves_along_crease(topology, corner);
-    return (edge_span){is_own ? map->edge_count + corner : edge, !is_whole && (side == 0) != is_forward, is_whole, is_forward};
+    return (edge_span){is_own ? map->edge_count + corner : edge,
+                       !is_whole && (side == 0) != is_forward, is_whole, is_forward};
 }
 
 static uint32_t link_side(edge_claims *claims, edge_span span, uint32_t own_link) {
@@ -100,8 +101,7 @@ static uint32_t *corner_owner(const border_map *map, uint32_t origin, uint32_t c
     if (corner == 2)
         return &map->edges[map->first_spokes[topology->corners[origin].face]].middle;
     edge_claims *claims = &map->edges[span_of_side(map, origin, corner == 1 ? 0 : 3).edge];
-    return claims->flags & EDGE_DEGENERATE ? vertex_owner(map, origin)
-                                           : &claims->middle;
+    return claims->flags & EDGE_DEGENERATE ? vertex_owner(map, origin) : &claims->middle;
 }
 
 static void link_patch(border_map *map, uint32_t origin, uint32_t index, patch *piece,
@@ -184,10 +184,10 @@ bool ct_splits_normals(const cage_topology *topology) {
     bool splits = topology->flags & RULES_LINEAR;
     for (uint32_t i = 0; !splits && i < topology->face_starts[topology->face_count]; i++) {
         const face_corner *corner = &topology->corners[i];
-        splits = !topology->vertex_is_manifold[corner->vertex] ||
-                 (corner->twin != NO_INDEX &&
-                  (leaves_along_crease(topology, i) ||
-                   is_infinite(topology->vertex_sharpness[corner->vertex])));
+        splits =
+            !topology->vertex_is_manifold[corner->vertex] ||
+            (corner->twin != NO_INDEX && (leaves_along_crease(topology, i) ||
+                                          is_infinite(topology->vertex_sharpness[corner->vertex])));
     }
     return splits;
 }

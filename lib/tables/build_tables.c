@@ -108,7 +108,9 @@ static clustess_status build_patches(builder *self, const clustess_cage *cage,
                                         tables->patches.items, tables->links.items,
                                         &tables->edge_count),
                     error));
-    TRY(room_status(ct_list_supports(self->allocator, &self->topology, &self->origins, &tables->supports), error));
+    TRY(room_status(
+        ct_list_supports(self->allocator, &self->topology, &self->origins, &tables->supports),
+        error));
     if (ct_splits_normals(&self->topology))
         TRY(room_status(ARRAY_EXTEND(self->allocator, tables->normal_links, count) &&
                             ct_link_normals(self->allocator, &self->topology, &self->origins,

@@ -20,7 +20,7 @@ typedef struct host_tables {
     ARRAY(patch) patches;
     ARRAY(uint8_t) traits;
     ARRAY(patch_links) links, normal_links; /* the second is empty if it would equal the first */
-    word_array surfaces[SURFACE_ARRAYS]; /* positions count through all of them in turn */
+    word_array surfaces[SURFACE_ARRAYS];    /* positions count through all of them in turn */
     host_uv_set uv_sets[CLUSTESS_MAX_UV_SETS];
     plan_library plans;
     support_list supports;

@@ -44,12 +44,12 @@ static void find_sample_row(const forest *trees, const plan *recipe, size_t poin
     const clustess_surface_weights basis =
         clustess_leaf_weights(place, is_triangle, creases.sharpness_u, creases.sharpness_v);
     for (size_t i = 0; i < (part->source_blocks ? 4u * part->source_blocks : 16); i++) {
-        const double weight =
-            part->source_blocks
-                ? weigh_leaf(weights_of_leaf_pair(weights, part->weights, part->source_blocks, leaf / 2) +
-                                 LEAF_PAIR_POINTS * i + (size_t)16 * (leaf % 2),
-                             basis.of[0])
-                : basis.of[0][i];
+        const double weight = part->source_blocks
+                                  ? weigh_leaf(weights_of_leaf_pair(weights, part->weights,
+                                                                    part->source_blocks, leaf / 2) +
+                                                   LEAF_PAIR_POINTS * i + (size_t)16 * (leaf % 2),
+                                               basis.of[0])
+                                  : basis.of[0][i];
         if (is_wide_plan(recipe))
             row[i] = weight;
         else
@@ -86,8 +86,8 @@ bool ct_add_lattice(forest *trees, plan *recipe, size_t points, size_t patch_cou
             fractions[lattice_line(sample, rate)].rate = rate;
         }
     }
-    const size_t lines = patch_count < LEAST_PATCHES_OF_LARGE_LATTICE ? SMALL_LATTICE_LINES
-                                                                      : LARGE_LATTICE_LINES;
+    const size_t lines =
+        patch_count < LEAST_PATCHES_OF_LARGE_LATTICE ? SMALL_LATTICE_LINES : LARGE_LATTICE_LINES;
     recipe->lattice_lines = (uint32_t)lines;
     recipe->lattice_weights = (uint32_t)trees->weights.count;
     if (!ct_extend_weights(trees, points / 4 * lines * lines))

@@ -12,8 +12,8 @@ typedef struct plan_draft {
     uint32_t level; /* of the quadrants, below the cage */
     size_t row_length;
     const double *first_stage[4 * MAX_FIRST_STAGE_BLOCKS]; /* NULL for padding */
-    double *corner_rows; /* twelve, as in plan.corner_weights */
-    double *leaf_rows;   /* sixteen for each quadrant that is one leaf */
+    double *corner_rows;                                   /* twelve, as in plan.corner_weights */
+    double *leaf_rows; /* sixteen for each quadrant that is one leaf */
 } plan_draft;
 
 static bool find_shared_tree(plan_library *library, const neighbourhood *shape, uint32_t level,
@@ -138,7 +138,8 @@ static bool add_bezier_triangle(plan_draft *draft, stencil_patch *whole) {
 }
 
 static bool add_bilinear_terms(plan_draft *draft, bool is_triangle) {
-    static const double of_quad[8][4] = {{1, 0, 0, 0}, {-1, 1, 0, 0}, [4] = {-1, 0, 0, 1}, {1, -1, 1, -1}},
+    static const double of_quad[8][4] =
+        {{1, 0, 0, 0}, {-1, 1, 0, 0}, [4] = {-1, 0, 0, 1}, {1, -1, 1, -1}},
                         of_triangle[8][4] = {{1, 0, 0, 0}, {-1, 1, 0, 0}, [4] = {-1, 0, 1, 0}};
     const size_t length = draft->row_length;
     double rows[8 * 4 * MAX_POLYNOMIAL_BLOCKS] = {0};
@@ -174,13 +175,13 @@ static bool add_plan(plan_library *library, const neighbourhood *face) {
     draft.row_length = whole.row_length;
     draft.corner_rows = ct_allocate(allocator, 12 * draft.row_length, sizeof(double));
     draft.leaf_rows = ct_allocate(allocator, 64 * draft.row_length, sizeof(double));
-    ok = ok && draft.corner_rows && draft.leaf_rows &&
-         (needs_wide_plan(&draft) ? draft_wide(&draft) : draft_two_stages(&draft)) &&
-         ct_append_rows(&library->trees, draft.corner_rows, 12, draft.row_length,
-                        &draft.recipe.corner_weights) &&
-         ct_add_probes(&library->trees, &draft.recipe, draft.row_length, face->flags & RULES_LOOP) &&
-         add_polynomial(&draft, &whole) &&
-         ARRAY_PUSH(allocator, library->plans, draft.recipe);
+    ok =
+        ok && draft.corner_rows && draft.leaf_rows &&
+        (needs_wide_plan(&draft) ? draft_wide(&draft) : draft_two_stages(&draft)) &&
+        ct_append_rows(&library->trees, draft.corner_rows, 12, draft.row_length,
+                       &draft.recipe.corner_weights) &&
+        ct_add_probes(&library->trees, &draft.recipe, draft.row_length, face->flags & RULES_LOOP) &&
+        add_polynomial(&draft, &whole) && ARRAY_PUSH(allocator, library->plans, draft.recipe);
 
     ct_release(allocator, draft.corner_rows);
     ct_release(allocator, draft.leaf_rows);

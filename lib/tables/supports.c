@@ -71,7 +71,8 @@ bool ct_list_supports(const clustess_allocator *allocator, const cage_topology *
     for (size_t i = 0; ok && i < origins->count; i++) {
         const uint32_t face = topology->corners[origins->items[i].corner].face;
         walk.stamp = (uint32_t)(i / GROUP_PATCHES) + 1;
-        for (uint32_t k = topology->face_starts[face]; ok && k < topology->face_starts[face + 1]; k++)
+        for (uint32_t k = topology->face_starts[face]; ok && k < topology->face_starts[face + 1];
+             k++)
             ok = topology->flags & RULES_LINEAR ? add_face(&walk, face) : add_fan(&walk, k);
         supports->starts.items[walk.stamp] = (uint32_t)supports->edges.count;
     }

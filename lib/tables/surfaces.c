@@ -16,9 +16,9 @@ enum {
 
 /* A neighbourhood that needs a plan. */
 typedef struct drafted_plan {
-    uint32_t corner; /* of the first patch that has it */
-    uint32_t index;  /* in the mesh's plans, once they are built */
-    size_t points;   /* in whole blocks */
+    uint32_t corner;    /* of the first patch that has it */
+    uint32_t index;     /* in the mesh's plans, once they are built */
+    size_t points;      /* in whole blocks */
     size_t patch_count; /* in the share */
 } drafted_plan;
 
@@ -152,7 +152,8 @@ static bool place_drafts(survey *self, gatherer *gather) {
             if (!ct_gather_face(gather, wanted->corner) ||
                 !ct_find_plan(&self->tables->plans, &gather->shape, &wanted->index))
                 return false;
-            ends[array_of_kind(self, kind_of_plan(self, wanted->index))] += wanted->patch_count * (SURFACE_POINTS + wanted->points);
+            ends[array_of_kind(self, kind_of_plan(self, wanted->index))] +=
+                wanted->patch_count * (SURFACE_POINTS + wanted->points);
         }
     }
     for (int i = 0; i < SURFACE_ARRAYS; i++) {
@@ -234,11 +235,11 @@ clustess_status ct_find_surfaces(const workforce *workers, const cage_topology *
                                  host_tables *tables, surface_entry *entries,
                                  clustess_error *error) {
     survey self = {.workers = workers,
-                  .topology = topology,
-                  .uvs = uvs,
-                  .origins = origins,
-                  .tables = tables,
-                  .entries = entries};
+                   .topology = topology,
+                   .uvs = uvs,
+                   .origins = origins,
+                   .tables = tables,
+                   .entries = entries};
     gatherer gather;
     const clustess_status status = run_survey(&self, &gather, error);
     ct_release_gatherer(&gather);
