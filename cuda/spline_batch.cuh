@@ -10,7 +10,8 @@
 namespace clustess {
 
 // A grid whose width and height add up to no more is one tile, and is left to its own four lanes.
-constexpr uint32_t SMALL_GRID_STEPS = 12;
+// Their stores are scattered, which costs more than it saves if every grid is near the first limit.
+constexpr uint32_t SMALL_GRID_STEPS = 12, SMALL_UNIFORM_GRID_STEPS = 7;
 
 // Three of the four lanes take an axis each. False if a point may not be finite.
 static __device__ __forceinline__ bool fetch_form(const tessellation_record &tessellation,
@@ -117,9 +118,10 @@ static __device__ __forceinline__ void fill_spline_batch(const frame &work, cons
     if (own < count && part < 3)
         Tiles::finish(space.forms[own], part);
     __syncwarp();
+    const uint32_t most_steps =
+        work.settings->uniform_rate > 0 ? SMALL_UNIFORM_GRID_STEPS : SMALL_GRID_STEPS;
     const bool is_small =
-        own < count &&
-        uint32_t{space.grids[own].width} + space.grids[own].height <= SMALL_GRID_STEPS;
+        own < count && uint32_t{space.grids[own].width} + space.grids[own].height <= most_steps;
     if (is_small) {
         const placement grid = quad_grid(space.grids[own]);
         const tile_area tile = first_tile_of_job(&grid, 0).tile;

@@ -51,11 +51,15 @@ static inline void fill_job(const frame *work, const job *task, fill_order fill,
                              ARENA_QUADS};
     uint32_t later_sets = 0;
     for (bool is_first = true; is_first || later_sets; is_first = false) {
-        const pass_outputs outputs = outputs_of_pass(work, fill, kind, is_first);
+        const pass_outputs outputs = outputs_of_pass(work, fill, kind, is_first),
+                           usual = knowing_usual_maps(outputs);
         prepare_job(work, task, fill, kind, is_first, &later_sets, &space);
         for (uint32_t i = task->first_tile, end = job_end(task, &own.grid); i < end; i++) {
             const tile_area tile = tile_at(&own.grid, i);
-            fill_tile(work, kind, &outputs, &space, &tile);
+            if (ELEMENTS > 1 && !kind.may_be_wide && reads_usual_map(&outputs, &own))
+                fill_tile(work, kind, &usual, &space, &tile);
+            else
+                fill_tile(work, kind, &outputs, &space, &tile);
         }
     }
 }
