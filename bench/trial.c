@@ -84,11 +84,11 @@ static const float *upload_points(trial *self, uint32_t object, bool is_previous
 static void add_objects(trial *self) {
     const subject *what = self->what;
     LIST(clustess_mesh *) meshes = {0};
-    for (uint32_t object = 0; object < what->object_count; object++) {
-        if (object < what->cages.count)
-            APPEND(meshes, build_mesh(self, &what->cages.items[object]));
+    for (size_t i = 0; i < what->cages.count; i++)
+        APPEND(meshes, build_mesh(self, &what->cages.items[i]));
+    for (uint32_t object = 0; meshes.count && object < what->object_count; object++) {
         clustess_tessellation tessellation = clustess_tessellation_defaults();
-        tessellation.mesh = meshes.items[object % what->cages.count];
+        tessellation.mesh = meshes.items[object % meshes.count];
         tessellation.points = upload_points(self, object, false);
         if (what->outputs & CLUSTESS_BUDGET_PREVIOUS_VERTICES)
             tessellation.previous_points = upload_points(self, object, true);

@@ -85,7 +85,7 @@ template <class Space> class EvaluatedBatch {
                            ? job_end(&task, &space.jobs[own].grid) - task.first_tile
                            : 0);
             is_first = false;
-        } while (kind.order && __any_sync(ALL_LANES, later_sets));
+        } while (kind.order && in_any_lane(later_sets != 0));
     }
 
   private:

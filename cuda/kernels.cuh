@@ -137,7 +137,7 @@ static __device__ __forceinline__ void for_each_job(const frame &work, uint32_t 
                                                     Visitor visit) {
     const uint32_t queued = count_queued_jobs(work);
     uint32_t index = thread_in_grid() / threads_per_job;
-    for (uint32_t left = __ballot_sync(ALL_LANES, queued); left; left &= left - 1) {
+    for (uint32_t left = __ballot_sync(ALL_LANES, queued != 0); left; left &= left - 1) {
         const uint32_t queue = first_lane_in(left);
         const uint32_t count = from_lane(queued, queue);
         for (; index < count; index += threads_in_grid() / threads_per_job)

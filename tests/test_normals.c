@@ -163,7 +163,7 @@ enum {
 /* Three channels from 0 to 2, which repeat. */
 static clustess_image wavy_image(float periods) {
     static float waves[3 * WAVES_SIDE * WAVES_SIDE];
-    const float step = 6.2831853f * periods / WAVES_SIDE;
+    const float step = 6.2831853f * periods / (float)WAVES_SIDE;
     for (int i = 0; i < 3 * WAVES_SIDE * WAVES_SIDE; i++) {
         const int x = i / 3 % WAVES_SIDE, y = i / 3 / WAVES_SIDE;
         waves[i] = 1 + sinf((float)(x + 9 * (i % 3)) * step) * cosf((float)y * step);

@@ -692,7 +692,7 @@ typedef enum clustess_stage {
     CLUSTESS_STAGE_RECORDS = 3,
     CLUSTESS_STAGE_FILL_REGULAR = 4,
     CLUSTESS_STAGE_FILL_IRREGULAR = 5,
-    CLUSTESS_STAGE_FILL_SHADED = 6, /* displacement, attributes, Loop, and very high valences */
+    CLUSTESS_STAGE_FILL_SHADED = 6, /* displacement, attributes, and very high valences */
     CLUSTESS_STAGE_STITCH = 7,
     CLUSTESS_STAGE_MOTION = 8, /* the previous vertices */
     CLUSTESS_STAGE_FINISH = 9  /* indices, and inactive triangles */

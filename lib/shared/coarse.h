@@ -3,9 +3,8 @@
 #define CLUSTESS_COARSE_H
 
 #include "lattice.h"
-#include "spline.h"
-#include "team.h"
 #include "tiles.h"
+#include "weighted_sums.h"
 
 typedef struct coarse_patch {
     point_block controls[MAX_LATTICE_BLOCKS];
@@ -27,14 +26,15 @@ SHARED void load_coarse_patch(const frame *work, const job *task, coarse_patch *
     for (uint32_t block = crew.lane; block < block_count; block += crew.lanes) {
         vec3 points[4];
         load_control_points(tessellation, surface + SURFACE_POINTS + (size_t)4 * block, points);
-        point_block relative;
+        float_quad relative[3];
         bool is_huge = false;
         CLUSTESS_UNROLL
         for (uint32_t i = 0; i < 4; i++) {
-            store_in_blocks(&relative, i, minus(points[i], origin));
+            put_in_blocks(relative, 3, i, minus(points[i], origin));
             is_huge |= may_be_infinite(points[i]);
         }
-        form->controls[block] = relative;
+        const point_block made = {relative[0], relative[1], relative[2]};
+        form->controls[block] = made;
         if (is_huge)
             suspect_inactive(work);
     }
@@ -68,7 +68,7 @@ SHARED vec3 coarse_vertex(const coarse_patch *form, uint32_t index) {
         const point_block controls = form->controls[block];
         CLUSTESS_UNROLL
         for (uint32_t i = 0; i < 4; i++)
-            sum = add_scaled(sum, four.at[i], point_of_blocks(&controls, i));
+            sum = add_scaled(sum, four.at[i], point_in_block(&controls, i));
     }
     return plus(sum, form->origin);
 }

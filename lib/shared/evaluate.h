@@ -80,8 +80,8 @@ SHARED surface_sample evaluate_curved(const evaluator *self, patch_point at, boo
         same_bool(false), zero, place_in_patch(at), {same_bool(true), zero, zero, zero, zero}};
     if (is_planned)
         leaf = find_sampled_leaf(self, at);
-    const coefficients from = {is_planned ? setting->arena : self->terms,
-                               make_index(leaf.address.first), self->axes};
+    const coefficients from = {make_index(leaf.address.first),
+                               is_planned ? setting->arena : self->terms, self->axes};
     surface_sample found = {zero_jet(), leaf.is_corner, leaf.quadrant};
     varying_bool waiting = same_bool(true);
     do {
@@ -105,7 +105,7 @@ SHARED surface_sample evaluate_curved(const evaluator *self, patch_point at, boo
     } while (is_planned && in_any_lane(waiting));
     if (is_planned)
         found.at = along_patch_axes(&found.at, &leaf.place, self->is_triangle);
-    if (elements_where(found.is_corner))
+    if (is_planned && elements_where(found.is_corner))
         found.at.value = choose3(
             found.is_corner,
             pick_in_block(setting->arena + self->cache->first_stage, self->axes, found.quadrant),
@@ -115,7 +115,7 @@ SHARED surface_sample evaluate_curved(const evaluator *self, patch_point at, boo
 
 SHARED surface_sample evaluate(const evaluator *self, patch_point at) {
     const surface_head *head = self->head;
-    const coefficients from = {self->terms, make_index(same_int(0)), self->axes};
+    const coefficients from = {make_index(same_int(0)), self->terms, self->axes};
     const bool is_planned = !self->terms || (self->cache && head->form == FORM_PLANNED);
     surface_sample found = {zero_jet(), same_bool(false), same_int(0)};
     if (self->terms && head->form == FORM_BILINEAR)

@@ -36,11 +36,11 @@ static inline bool stitches_normals(const frame *work) {
 
 /* Each is a kernel on CUDA. An evaluated one adds FOR_PLANS, FOR_TRIANGLES and FOR_EACH_ORDER. */
 enum {
-    FILL_PLAIN,
-    FILL_CREASED,
-    FILL_COARSE,
-    FILL_WIDE,
-    FILL_EVALUATED,
+    FILL_PLAIN = 0,
+    FILL_CREASED = 1,
+    FILL_COARSE = 2,
+    FILL_WIDE = 3,
+    FILL_EVALUATED = 4,
     FILL_IRREGULAR = FILL_EVALUATED + FOR_PLANS, /* this one goes by leaves; see leaf_areas.h */
     FOR_EACH_ORDER = 4,
     FILL_KINDS = FILL_EVALUATED + 3 * FOR_EACH_ORDER

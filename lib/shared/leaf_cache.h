@@ -139,7 +139,7 @@ SHARED void load_kept_leaves(const cache_setting *setting, const leaf_cache *cac
     for (uint32_t i = MANY_SUMS * crew.lane; i < whole; i += MANY_SUMS * crew.lanes)
         load_leaf(setting, cache, find_in_sequence(leaves, i / 16), i % 16, MANY_VECTORS,
                   first + (size_t)quads_of_leaf(axes) * (i / 16), NULL, unused, axes);
-    if (BY_PROCESSOR(last < all, false))
+    if (last < all)
         load_leaf(setting, cache, find_in_sequence(leaves, last / 16), last % 16, 1,
                   first + (size_t)quads_of_leaf(axes) * (last / 16), NULL, unused, axes);
 }

@@ -26,8 +26,8 @@ SHARED jet choose_jet(varying_bool holds, const jet *then, const jet *otherwise)
 
 /* Sixteen coefficients for each of 2 or 3 axes: four rows, each with a quad for every axis. */
 typedef struct coefficients {
-    const float_quad *quads;
     varying_index first;
+    const float_quad *quads;
     uint32_t axes;
 } coefficients;
 

@@ -61,29 +61,7 @@ SHARED float_quad term_weights(float t, float sharpness_low, float sharpness_hig
     return quad_of(weights.value);
 }
 
-/* The first weight of a value is always 1. Those of a slope start with 0 and 1. */
-SHARED float weigh_terms(float_quad weights, float a, float b, float c, float d) {
-    return fmaf(weights.at[3], d, fmaf(weights.at[2], c, fmaf(weights.at[1], b, a)));
-}
-
-SHARED float value_of_curve(float_quad weights, float_quad terms) {
-    return weigh_terms(weights, terms.at[0], terms.at[1], terms.at[2], terms.at[3]);
-}
-
-SHARED float slope_of_curve(float_quad weights, float b, float c, float d) {
-    return fmaf(weights.at[3], d, fmaf(weights.at[2], c, b));
-}
-
-SHARED float_quad blend_quads(float_quad weights, float_quad a, float_quad b, float_quad c,
-                              float_quad d) {
-    float_quad blend;
-    CLUSTESS_UNROLL
-    for (int i = 0; i < 4; i++)
-        blend.at[i] = weigh_terms(weights, a.at[i], b.at[i], c.at[i], d.at[i]);
-    return blend;
-}
-
-/* blend_quads, of one coordinate of four rows. */
+/* Of one coordinate of four rows of terms. The first weight is always 1. */
 SHARED float_quad blend_rows(float_quad weights, const float_quad *first) {
     float_quad blend = *first;
     CLUSTESS_UNROLL
@@ -102,17 +80,6 @@ SHARED held_curve curve_at(const point_block rows[4], float_quad along_v) {
 
 SHARED vec3 point_in_block(const point_block *block, uint32_t index) {
     return make_vec3(block->x.at[index], block->y.at[index], block->z.at[index]);
-}
-
-SHARED vec3 point_of_blocks(const point_block *blocks, uint32_t index) {
-    return point_in_block(&blocks[index / 4], index % 4);
-}
-
-SHARED void store_in_blocks(point_block *blocks, uint32_t index, vec3 point) {
-    point_block *block = &blocks[index / 4];
-    block->x.at[index % 4] = point.x;
-    block->y.at[index % 4] = point.y;
-    block->z.at[index % 4] = point.z;
 }
 
 #endif

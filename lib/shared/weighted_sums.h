@@ -115,7 +115,7 @@ SHARED sum_vectors weigh_blocks(const float *weights, size_t stride, const float
         weight_vectors loaded[8] = {{{same(0)}}};
         CLUSTESS_UNROLL
         for (uint32_t i = 0; i < 4 * step; i++)
-            if (i < 4 || i < taken)
+            if (i < 4 || taken > 4)
                 loaded[i] = load_weights(weights + i * stride, vectors);
         CLUSTESS_UNROLL
         for (uint32_t half = 0; half < step && (!half || taken > 4); half++, blocks += axes) {
