@@ -1,4 +1,4 @@
-# Draws the first table of performance.md as bars.
+# Draws the peer's table in performance.md as bars.
 BEGIN { FS = " *\\| *"; left = 120; pixels_per_ms = 22; row_height = 38 }
 /^## / { is_charted = /peer/ }
 is_charted && /^\| `/ { gsub(/`/, ""); rows++; name[rows] = $2; ours[rows] = $4; peers[rows] = $5 }
