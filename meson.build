@@ -1,5 +1,5 @@
 project('libclustess', 'c', 'cpp',
-        version: '0.1.0',
+        version: '0.2.0',
         license: 'MIT',
         meson_version: '>=0.61',
         default_options: ['buildtype=release', 'c_std=c11', 'cpp_std=c++17', 'warning_level=2',

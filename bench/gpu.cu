@@ -1,7 +1,7 @@
 #include "gpu.h"
 
 #include "ablation/swap.cuh"
-#include "kernels.cuh"
+#include "cuda/kernels.cuh"
 
 #include <cstdio>
 #include <cstdlib>

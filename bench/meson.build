@@ -1,9 +1,9 @@
 gpu_parts = []
-if nvcc.found()
+if has_cuda
   foreach name : ['gpu', 'ablation/gathered_points', 'ablation/mixed_types', 'ablation/rolled_loops',
                   'ablation/split_stores', 'ablation/spread_atomics']
     gpu_parts += custom_target(input: name + '.cu', output: '@BASENAME@.o', depfile: '@BASENAME@.d',
-                               command: [compile_cuda, '-I' + meson.project_source_root() / 'cuda',
+                               command: [compile_cuda, '-I' + meson.project_source_root(),
                                          '-I' + meson.project_source_root() / 'tools'])
   endforeach
 endif
@@ -14,6 +14,6 @@ bench = executable(
   'bfr.cpp', 'check.c', 'main.c', 'measure.c', 'report.c', 'subjects.c', 'timer.c', 'trial.c',
   gpu_parts,
   link_whole: library_parts,
-  c_args: nvcc.found() ? '-DCLUSTESS_HAS_CUDA' : [],
+  c_args: cuda_arguments,
   dependencies: [checks, cuda_runtime, openmp, opensubdiv, threads],
 )

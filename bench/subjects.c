@@ -1,6 +1,6 @@
 #include "subjects.h"
 
-#include "obj_reader.h"
+#include "io/obj_reader.h"
 #include "shapes.h"
 
 #include <dirent.h>

@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_BENCH_TIMER_H
 #define CLUSTESS_BENCH_TIMER_H
 
-#include "stopwatch.h"
+#include "cli/stopwatch.h"
 
 #include <clustess/clustess.h>
 

@@ -2,8 +2,8 @@
 #ifndef CLUSTESS_BENCH_TRIAL_H
 #define CLUSTESS_BENCH_TRIAL_H
 
-#include "complaint.h"
-#include "host_cage.h"
+#include "io/complaint.h"
+#include "io/host_cage.h"
 
 extern clustess_error failure;
 

@@ -14,35 +14,35 @@ static __device__ allocation claim(allocation &end, allocation size) {
 }
 
 static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
-    allocate(const __grid_constant__ frame work) {
+    allocate(const __grid_constant__ allocate_pass pass) {
     __shared__ allocation sizes[GROUPS_PER_BLOCK];
     __shared__ uint32_t owners[GROUPS_PER_BLOCK];
     follow_earlier_kernels();
-    const allocation *counted = sizes_from_first_round(&work);
-    const bool is_deterministic = work.settings->flags & CLUSTESS_DICING_DETERMINISTIC;
-    const uint32_t warp = threadIdx.x / WARP, rung = work.state->search.rung;
-    for (uint32_t first = blockIdx.x * GROUPS_PER_BLOCK; first < work.group_count;
+    const allocation *counted = sizes_from_first_round(&pass);
+    const bool is_deterministic = pass.inputs.settings->flags & CLUSTESS_DICING_DETERMINISTIC;
+    const uint32_t warp = threadIdx.x / WARP, rung = pass.search->rung;
+    for (uint32_t first = blockIdx.x * GROUPS_PER_BLOCK; first < pass.inputs.scene.group_count;
          first += gridDim.x * GROUPS_PER_BLOCK) {
-        const uint32_t number = min_u32(first + warp, work.group_count - 1);
-        const allocation size = counted ? counted[number] : dice_group(work, number, rung).size();
+        const uint32_t number = min_u32(first + warp, pass.inputs.scene.group_count - 1);
+        const allocation size =
+            counted ? counted[number] : dice_group(pass.inputs, number, rung).size();
         if (lane_in_warp() == 0) {
             sizes[warp] = size;
-            owners[warp] =
-                owner_of_group(work.tessellation_groups, work.tessellation_count, number);
+            owners[warp] = tessellation_of_group(&pass.inputs.scene, number);
         }
         __syncthreads();
-        const uint32_t count = min_u32(GROUPS_PER_BLOCK, work.group_count - first),
+        const uint32_t count = min_u32(GROUPS_PER_BLOCK, pass.inputs.scene.group_count - first),
                        start = threadIdx.x;
         if (start < count && is_deterministic) {
-            work.group_offsets[first + start] = sizes[start];
+            pass.group_offsets[first + start] = sizes[start];
         } else if (start < count && (start == 0 || owners[start - 1] != owners[start])) {
             allocation run_size = {};
             uint32_t end = start;
             for (; end < count && owners[end] == owners[start]; end++)
                 run_size = allocation_sum(run_size, sizes[end]);
-            allocation next = claim(work.tessellation_offsets[owners[start]], run_size);
+            allocation next = claim(pass.tessellation_offsets[owners[start]], run_size);
             for (uint32_t i = start; i < end; i++) {
-                work.group_offsets[first + i] = next;
+                pass.group_offsets[first + i] = next;
                 next = allocation_sum(next, sizes[i]);
             }
         }

@@ -16,7 +16,7 @@ class JobClaims {
     }
 
     // Where the jobs of this lane's patches go in their queues.
-    __device__ void claim(frame_state &state, const DicedGroup &group,
+    __device__ void claim(frame_counters &counters, const DicedGroup &group,
                           uint32_t (&positions)[PATCHES_PER_LANE]) {
 #pragma unroll
         for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
@@ -27,7 +27,7 @@ class JobClaims {
         __syncthreads();
         if (threadIdx.x < QUEUE_COUNT) {
             const uint32_t count = counts[threadIdx.x];
-            starts[threadIdx.x] = count ? atomicAdd(&state.job_counts[threadIdx.x], count) : 0;
+            starts[threadIdx.x] = count ? atomicAdd(&counters.job_counts[threadIdx.x], count) : 0;
             counts[threadIdx.x] = 0;
         }
         __syncthreads();

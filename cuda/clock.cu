@@ -4,19 +4,19 @@
 namespace clustess {
 namespace {
 
-clustess_status start(clustess_context *context, stage_clock *clock, clustess_error *error) {
-    const DeviceScope scope(context->options.cuda_device);
-    for (void *&slot : clock->events) {
-        auto *event = static_cast<cudaEvent_t>(slot);
+clustess_status start(const backend_device *device, stage_clock *clock, clustess_error *error) {
+    const auto scope = enter_context(device);
+    for (void *&grid_index : clock->events) {
+        auto *event = static_cast<cudaEvent_t>(grid_index);
         if (!event)
             TRY(checked(cudaEventCreate(&event), "create an event", error));
-        slot = event;
+        grid_index = event;
     }
     return CLUSTESS_OK;
 }
 
-clustess_status read(clustess_context *context, stage_clock *clock, clustess_error *error) {
-    const DeviceScope scope(context->options.cuda_device);
+clustess_status read(const backend_device *device, stage_clock *clock, clustess_error *error) {
+    const auto scope = enter_context(device);
     const auto event = [&](int mark) { return static_cast<cudaEvent_t>(clock->events[mark]); };
     TRY(checked(cudaEventSynchronize(event(STAGE_COUNT)), "wait for a timed frame", error));
     for (int mark = 1; mark <= STAGE_COUNT; mark++) {
@@ -27,8 +27,8 @@ clustess_status read(clustess_context *context, stage_clock *clock, clustess_err
     return CLUSTESS_OK;
 }
 
-void release(clustess_context *context, stage_clock *clock) {
-    const DeviceScope scope(context->options.cuda_device);
+void release(const backend_device *device, stage_clock *clock) {
+    const auto scope = enter_context(device);
     for (void *event : clock->events)
         if (event)
             cudaEventDestroy(static_cast<cudaEvent_t>(event));

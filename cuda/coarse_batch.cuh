@@ -4,20 +4,20 @@
 #define CLUSTESS_COARSE_BATCH_CUH
 
 #include "fill.cuh"
+#include "kernel/fill/coarse.h"
 #include "scatter.cuh"
-#include "shared/coarse.h"
 #include "warp_items.cuh"
 
 namespace clustess {
 
-static __device__ __forceinline__ void fill_coarse_batch(const frame &work, const job *jobs,
-                                                         uint32_t count,
+static __device__ __forceinline__ void fill_coarse_batch(const fill_pass &pass,
+                                                         const job_record *jobs, uint32_t count,
                                                          coarse_patch (&forms)[MAX_BATCH]) {
     const uint32_t lane = lane_in_warp(), own = lane / LANES_PER_BATCHED_JOB;
     __syncwarp();
     if (own < count) {
-        const job task = jobs[own];
-        load_coarse_patch(&work, &task, &forms[own],
+        const job_record job = jobs[own];
+        load_coarse_patch(&pass, &job, &forms[own],
                           {lane % LANES_PER_BATCHED_JOB, LANES_PER_BATCHED_JOB});
     }
     __syncwarp();
@@ -28,7 +28,7 @@ static __device__ __forceinline__ void fill_coarse_batch(const frame &work, cons
         const uint32_t item = min_u32(first + lane, total - 1), owner = lane_of_item(sum, item);
         const uint32_t index = item - from_lane(sum - size, owner);
         Scatter(forms[owner].grid.first.vertices + index, total - first)
-            .store(work.vertices, coarse_vertex(&forms[owner], index));
+            .store(pass.vertices, coarse_vertex(&forms[owner], index));
     }
 }
 

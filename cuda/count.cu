@@ -15,10 +15,10 @@ static __device__ void add_atomically(clustess_amounts &total, const clustess_am
 }
 
 static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
-    count(const __grid_constant__ frame work, uint32_t round) {
+    count(const __grid_constant__ count_pass pass) {
     __shared__ clustess_amounts warp_tallies[GROUPS_PER_BLOCK];
     follow_earlier_kernels();
-    scale_search &search = work.state->search;
+    scale_search &search = *pass.search;
     const uint32_t candidates = search.candidate_count;
     if (!candidates)
         return;
@@ -29,15 +29,15 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
     const uint32_t rung = search.candidates[candidate];
 
     clustess_amounts tally = {};
-    for (uint32_t number = first + warp; number < work.group_count; number += stride) {
-        const DicedGroup group = dice_group(work, number, rung);
+    for (uint32_t number = first + warp; number < pass.inputs.scene.group_count; number += stride) {
+        const DicedGroup group = dice_group(pass.inputs, number, rung);
 #pragma unroll
         for (const DicedPatch &diced : group.patches)
             if (diced.exists)
-                tally_patch(work.topologies, &diced.grid, &tally);
+                tally_patch(pass.topologies, &diced.grid, &tally);
         const allocation size = group.size();
-        if (round == 0 && lane_in_warp() == 0)
-            work.counted_sizes[candidate * work.group_count + number] = size;
+        if (pass.round == 0 && lane_in_warp() == 0)
+            pass.counted_sizes[candidate * pass.inputs.scene.group_count + number] = size;
     }
     tally = {warp_sum(tally.triangles), warp_sum(tally.vertices), warp_sum(tally.clusters),
              warp_sum(tally.tiles), warp_sum(tally.bytes)};
@@ -52,9 +52,9 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
         add_atomically(search.tallies[candidate], tally);
     __threadfence();
     // The counter wraps to 0 for the next round.
-    if (atomicInc(&work.state->finished_blocks, gridDim.x - 1) == gridDim.x - 1) {
+    if (atomicInc(&search.finished_blocks, gridDim.x - 1) == gridDim.x - 1) {
         __threadfence();
-        advance_search(&work, round);
+        advance_search(&pass);
     }
 }
 

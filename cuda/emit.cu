@@ -1,4 +1,4 @@
-// Writes each patch's placement, and queues its jobs.
+// Writes each patch's patch_grid, and queues its jobs.
 #include "claims.cuh"
 
 namespace clustess {
@@ -21,9 +21,9 @@ static __device__ allocation take_in_order(allocation &next, allocation size) {
     return first;
 }
 
-static __device__ void place_group(const frame &work, uint32_t number, DicedGroup &group) {
+static __device__ void place_group(const emit_pass &pass, uint32_t number, DicedGroup &group) {
     allocation next =
-        allocation_sum(work.group_offsets[number], work.tessellation_offsets[group.tessellation]);
+        allocation_sum(pass.group_offsets[number], pass.tessellation_offsets[group.tessellation]);
     const allocation low = take_in_order(next, group.patches[0].size());
     const allocation high = take_in_order(next, group.patches[1].size());
 #pragma unroll
@@ -33,51 +33,52 @@ static __device__ void place_group(const frame &work, uint32_t number, DicedGrou
         const allocation from_high = from_lane(high, diced.leader % WARP);
         place_patch(&diced.grid, diced.leader < WARP ? from_low : from_high);
         if (diced.exists)
-            work.placements[group.first_slot + lane_in_warp() + half * WARP] = diced.grid;
+            pass.grids[group.first_grid + lane_in_warp() + half * WARP] = diced.grid;
     }
 }
 
-static __device__ void queue_jobs(const frame &work, job first, uint32_t queue, uint32_t position,
-                                  uint32_t count) {
+static __device__ void queue_jobs(const emit_pass &pass, job_record first, uint32_t queue,
+                                  uint32_t position, uint32_t count) {
     for (uint32_t i = 0; i < min_u32(count, JOBS_PER_LANE); i++)
-        work.queues[queue][position + i] = {first.tessellation, first.slot, first.surface,
+        pass.queues[queue][position + i] = {first.tessellation, first.grid_index, first.surface,
                                             i * JOB_TILES};
     for (uint32_t big = __ballot_sync(ALL_LANES, count > JOBS_PER_LANE); big; big &= big - 1) {
         const int lane = __ffs(static_cast<int>(big)) - 1;
-        job *jobs = work.queues[__shfl_sync(ALL_LANES, queue, lane)] +
-                    __shfl_sync(ALL_LANES, position, lane);
-        const uint32_t slot = __shfl_sync(ALL_LANES, first.slot, lane);
+        job_record *jobs = pass.queues[__shfl_sync(ALL_LANES, queue, lane)] +
+                           __shfl_sync(ALL_LANES, position, lane);
+        const uint32_t grid_index = __shfl_sync(ALL_LANES, first.grid_index, lane);
         const uint32_t surface = __shfl_sync(ALL_LANES, first.surface, lane);
         const uint32_t end = __shfl_sync(ALL_LANES, count, lane);
         for (uint32_t i = JOBS_PER_LANE + lane_in_warp(); i < end; i += WARP)
-            jobs[i] = {first.tessellation, slot, surface, i * JOB_TILES};
+            jobs[i] = {first.tessellation, grid_index, surface, i * JOB_TILES};
     }
 }
 
 static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS, IS_DATA_CENTRE_GPU ? 8 : 6)
-    emit(const __grid_constant__ frame work) {
+    emit(const __grid_constant__ emit_pass pass) {
     __shared__ JobClaims claims;
     __shared__ uint32_t block_collapsed, block_max_rate_edges;
     if (threadIdx.x == 0)
         block_collapsed = block_max_rate_edges = 0;
     claims.start();
     follow_earlier_kernels();
-    const uint32_t rung = work.state->search.rung;
+    const uint32_t rung = pass.search->rung;
     uint32_t collapsed = 0, max_rate_edges = 0;
-    for (uint32_t first = blockIdx.x * GROUPS_PER_BLOCK; first < work.group_count;
+    for (uint32_t first = blockIdx.x * GROUPS_PER_BLOCK; first < pass.inputs.scene.group_count;
          first += gridDim.x * GROUPS_PER_BLOCK) {
         const uint32_t number = first + threadIdx.x / WARP;
-        DicedGroup group = dice_group(work, number, rung);
-        if (number < work.group_count)
-            place_group(work, number, group);
+        DicedGroup group = dice_group(pass.inputs, number, rung, pass.writes_uvs);
+        if (number < pass.inputs.scene.group_count)
+            place_group(pass, number, group);
         uint32_t positions[PATCHES_PER_LANE];
-        claims.claim(*work.state, group, positions);
+        claims.claim(*pass.counters, group, positions);
 #pragma unroll
         for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
             const DicedPatch &diced = group.patches[half];
-            const job task = {group.tessellation, group.first_slot + lane_in_warp() + half * WARP,
-                              diced.surface, 0};
-            queue_jobs(work, task, diced.queue, positions[half],
+            const job_record job = {group.tessellation,
+                                    group.first_grid + lane_in_warp() + half * WARP, diced.surface,
+                                    0};
+            queue_jobs(pass, job, diced.queue, positions[half],
                        diced.exists ? job_count(&diced.grid) : 0);
             collapsed += collapsed_triangles(&diced.grid);
             max_rate_edges += diced.max_rate_edges;
@@ -91,9 +92,9 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS, IS_DATA_CENTRE_GPU
     }
     __syncthreads();
     if (threadIdx.x == 0 && block_collapsed)
-        atomicAdd(&work.state->collapsed_triangles, block_collapsed);
+        atomicAdd(&pass.counters->collapsed_triangles, block_collapsed);
     if (threadIdx.x == 0 && block_max_rate_edges)
-        atomicAdd(&work.state->max_rate_edges, block_max_rate_edges);
+        atomicAdd(&pass.counters->max_rate_edges, block_max_rate_edges);
 }
 
 ct_kernel emit_kernel() {

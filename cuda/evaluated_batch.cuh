@@ -4,7 +4,7 @@
 #define CLUSTESS_EVALUATED_BATCH_CUH
 
 #include "fill.cuh"
-#include "shared/fill_evaluated.h"
+#include "kernel/fill/evaluated.h"
 #include "warp_items.cuh"
 
 namespace clustess {
@@ -63,26 +63,26 @@ static __device__ __forceinline__ void store_vector(vec3 *vectors, uint32_t inde
 
 template <class Space> class EvaluatedBatch {
   public:
-    __device__ EvaluatedBatch(const frame &work, Space &space, fill_order fill, evaluation kind)
-        : work(work), space(space), fill(fill), kind(kind) {}
+    __device__ EvaluatedBatch(const fill_pass &pass, Space &space, evaluation kind)
+        : pass(pass), space(space), kind(kind) {}
 
-    __device__ __forceinline__ void run(const job *jobs, uint32_t count) {
+    __device__ __forceinline__ void run(const job_record *jobs, uint32_t count) {
         const uint32_t own = Space::JOBS > 1 ? lane / LANES : 0;
         uint32_t later_sets = 0;
         bool is_first = true;
         do {
-            const job task = jobs[min_u32(own, count - 1)];
-            tables = &work.tessellations[task.tessellation].tables;
+            const job_record job = jobs[min_u32(own, count - 1)];
+            tables = &pass.scene.tessellations[job.tessellation].tables;
             const bool takes_part = own < count && (is_first || later_sets);
             __syncwarp();
             if (takes_part) {
                 const job_space prepared = space_of(own);
-                prepare_job(&work, &task, fill, kind, is_first, &later_sets, &prepared);
+                prepare_job(&pass, &job, kind, is_first, &later_sets, &prepared);
             }
             __syncwarp();
-            fill_tiles(outputs_of_pass(&work, fill, kind, is_first), task.first_tile,
+            fill_tiles(outputs_of_sweep(&pass, kind, is_first), job.first_tile,
                        takes_part && lane % LANES == 0
-                           ? job_end(&task, &space.jobs[own].grid) - task.first_tile
+                           ? job_end(&job, &space.jobs[own].grid) - job.first_tile
                            : 0);
             is_first = false;
         } while (kind.order && in_any_lane(later_sets != 0));
@@ -100,7 +100,7 @@ template <class Space> class EvaluatedBatch {
     }
 
     // The first lane of each job has its tiles.
-    __device__ __forceinline__ void fill_tiles(const pass_outputs &outputs, uint32_t first_tile,
+    __device__ __forceinline__ void fill_tiles(const sweep_outputs &outputs, uint32_t first_tile,
                                                uint32_t tile_count) {
         const uint32_t tile_sum = Space::JOBS > 1 ? running_sum(tile_count) : tile_count,
                        tiles = from_lane(tile_sum, Space::JOBS > 1 ? WARP - 1 : 0);
@@ -113,8 +113,8 @@ template <class Space> class EvaluatedBatch {
             bool is_unusual = false;
             __syncwarp();
             if (item < tiles) {
-                const placement grid = space.jobs[holder / LANES].grid;
-                const placement known = kind.is_triangle ? grid : quad_grid(grid);
+                const patch_grid grid = space.jobs[holder / LANES].grid;
+                const patch_grid known = kind.is_triangle ? grid : quad_grid(grid);
                 const tile_area tile = tile_at(&known, index);
                 tile_walk walk = start_walk(&known, &tile, kind.is_triangle);
                 walk.owner = static_cast<uint16_t>(holder / LANES);
@@ -132,7 +132,7 @@ template <class Space> class EvaluatedBatch {
     }
 
     // Each lane has one tile's vertices.
-    __device__ __forceinline__ void fill_vertices(const pass_outputs &outputs, uint32_t size) {
+    __device__ __forceinline__ void fill_vertices(const sweep_outputs &outputs, uint32_t size) {
         const uint32_t sum = running_sum<Space::TILES>(size),
                        total = from_lane(sum, Space::TILES - 1),
                        end = size && sum < total ? sum : UINT32_MAX / 2;
@@ -144,27 +144,27 @@ template <class Space> class EvaluatedBatch {
         }
     }
 
-    __device__ __forceinline__ void fill_vertex(const pass_outputs &outputs, tile_walk walk,
+    __device__ __forceinline__ void fill_vertex(const sweep_outputs &outputs, tile_walk walk,
                                                 uint32_t index, bool is_stored) {
         const uint32_t vertex = walk.first_vertex + index;
         const job_space owner = space_of(Space::JOBS > 1 ? walk.owner : 0);
-        const shaded_vertex made = shade_vertex(
+        const evaluated_vertex made = evaluate_vertex(
             kind, &outputs, &owner,
             point_in_tile(&owner.own->grid, &walk, static_cast<int32_t>(index), kind.is_triangle),
-            outputs.has_amounts ? same3(work.vertices[vertex]) : zero3());
+            outputs.has_map_values ? same3(pass.vertices[vertex]) : zero3());
         if (!is_stored)
             return;
         if (outputs.has_usual_maps || outputs.vertices) {
             store_vector(outputs.vertices, vertex, made.position);
             if (!is_surely_finite(made.position))
-                suspect_inactive(&work);
+                suspect_inactive(&pass);
         }
         if (!kind.order || !has_attributes)
             return;
         if (outputs.normals)
             store_vector(outputs.normals, vertex, made.normal);
-        if (outputs.amounts)
-            store_vector(outputs.amounts, vertex, made.amount);
+        if (outputs.map_values)
+            store_vector(outputs.map_values, vertex, made.mapped);
         if (owner.own->uv_output)
             __stwb(reinterpret_cast<float2 *>(owner.own->uv_output) + vertex,
                    {made.uv.x, made.uv.y});
@@ -172,12 +172,11 @@ template <class Space> class EvaluatedBatch {
             outputs.faces[vertex] = owner.own->face;
     }
 
-    const frame &work;
+    const fill_pass &pass;
     Space &space;
-    const fill_order fill;
     const evaluation kind;
     const bool has_attributes =
-        work.normals || work.previous_vertices || work.uv_sets || work.faces;
+        pass.normals || pass.previous_vertices || pass.uv_sets || pass.faces;
     const uint32_t lane = lane_in_warp();
     const mesh_tables *tables = nullptr;
 };

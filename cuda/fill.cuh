@@ -3,8 +3,8 @@
 #ifndef CLUSTESS_FILL_CUH
 #define CLUSTESS_FILL_CUH
 
+#include "kernel/fill/fill_pass.h"
 #include "kernels.cuh"
-#include "shared/team.h"
 
 namespace clustess {
 
@@ -13,7 +13,7 @@ constexpr uint32_t LANES_PER_BATCHED_JOB = 4, MAX_BATCH = WARP / LANES_PER_BATCH
 constexpr uint32_t QUICK_BATCH_VERTICES = 2400, EVALUATED_BATCH_VERTICES = 600,
                    PLANNED_BATCH_VERTICES = 300;
 
-static __device__ __forceinline__ team whole_warp() {
+static __device__ __forceinline__ thread_team whole_warp() {
     return {lane_in_warp(), WARP};
 }
 
@@ -26,16 +26,16 @@ static __device__ __forceinline__ void prefetch(const void *address) {
 // larger.
 class Batches {
   public:
-    __device__ __forceinline__ Batches(const frame &work, uint32_t queue, uint32_t batch_vertices)
-        : jobs(from_lane(work.state->job_counts[queue], 0)) {
-        const auto vertices = static_cast<uint32_t>(work.state->search.used.vertices);
-        const uint32_t per_job = max_u32(vertices / max_u32(count_all_jobs(work), 1), 1),
+    __device__ __forceinline__ Batches(const fill_pass &pass, uint32_t batch_vertices)
+        : jobs(from_lane(pass.jobs.counts[pass.queue], 0)) {
+        const auto vertices = static_cast<uint32_t>(pass.jobs.used->vertices);
+        const uint32_t per_job = max_u32(vertices / max_u32(count_all_jobs(pass.jobs), 1), 1),
                        most = min_u32(jobs / (4 * threads_in_grid() / WARP), MAX_BATCH);
         const auto size_for = [&](uint32_t wanted) {
             return from_lane(max_u32(min_u32(wanted / per_job, most), 1), 0);
         };
         early = late = size_for(batch_vertices);
-        if (batch_vertices < QUICK_BATCH_VERTICES && work.settings->uniform_rate > 0)
+        if (batch_vertices < QUICK_BATCH_VERTICES && pass.settings->uniform_rate > 0)
             early = size_for(4 * batch_vertices);
         early_batches = from_lane((jobs - jobs / 4) / early, 0);
     }
@@ -59,11 +59,11 @@ class Batches {
 // Fills write different vertices, so they overlap: they all follow the records kernel, which has
 // waited for the tiling. One thread waits at the end, so that what follows the last follows all.
 template <class Visitor>
-static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fill,
+static __device__ __forceinline__ void for_each_batch(const fill_pass &pass,
                                                       uint32_t batch_vertices, Visitor visit) {
     let_next_kernel_start();
     __threadfence();
-    const Batches batches(work, fill.order.queue, batch_vertices);
+    const Batches batches(pass, batch_vertices);
     const uint32_t count = batches.jobs, warps = threads_in_grid() / WARP;
     for (uint32_t batch = blockIdx.x * blockDim.x / WARP + warp_in_block();;) {
         const uint32_t first = batches.first_job(batch), size = batches.size(batch);
@@ -72,10 +72,10 @@ static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fi
         // Never wraps. The compiler would wait for an atomicAdd at once, to share it among lanes.
         uint32_t taken = 0;
         if (lane_in_warp() == 0 && warps < count)
-            taken = atomicInc(&work.state->taken_batches[fill.number], count);
+            taken = atomicInc(pass.taken_batches, count);
         if (batch_vertices < QUICK_BATCH_VERTICES) // for whichever warp will take it
-            prefetch(work.queues[fill.order.queue] + min_u32(first + 2 * warps * size, count - 1));
-        visit(work.queues[fill.order.queue] + first, min_u32(size, count - first));
+            prefetch(pass.jobs.queues[pass.queue] + min_u32(first + 2 * warps * size, count - 1));
+        visit(pass.jobs.queues[pass.queue] + first, min_u32(size, count - first));
         batch = warps + __shfl_sync(ALL_LANES, taken, 0);
     }
     if (thread_in_grid() == 0)
@@ -84,18 +84,17 @@ static __device__ __forceinline__ void for_each_batch(const frame &work, Fill fi
 
 // Calls visit(job) for this warp's jobs, in a kernel that has no registers to spare for batches.
 template <class Visitor>
-static __device__ __forceinline__ void for_each_lone_job(const frame &work, Fill fill,
-                                                         Visitor visit) {
+static __device__ __forceinline__ void for_each_lone_job(const fill_pass &pass, Visitor visit) {
     let_next_kernel_start();
     __threadfence();
     for (;;) {
         uint32_t taken = 0;
         if (lane_in_warp() == 0)
-            taken = atomicAdd(&work.state->taken_batches[fill.number], 1);
+            taken = atomicAdd(pass.taken_batches, 1);
         taken = from_lane(taken, 0);
-        if (taken >= work.state->job_counts[fill.order.queue])
+        if (taken >= pass.jobs.counts[pass.queue])
             break;
-        visit(work.queues[fill.order.queue] + taken);
+        visit(pass.jobs.queues[pass.queue] + taken);
     }
     if (thread_in_grid() == 0)
         wait_for_earlier_kernels();
@@ -103,14 +102,13 @@ static __device__ __forceinline__ void for_each_lone_job(const frame &work, Fill
 
 // Calls visit(job) for this warp's jobs, after asking for the tables of a whole batch.
 template <class Visitor>
-static __device__ __forceinline__ void for_each_own_job(const frame &work, Fill fill,
-                                                        Visitor visit) {
-    for_each_batch(work, fill, PLANNED_BATCH_VERTICES, [&](const job *jobs, uint32_t count) {
+static __device__ __forceinline__ void for_each_own_job(const fill_pass &pass, Visitor visit) {
+    for_each_batch(pass, PLANNED_BATCH_VERTICES, [&](const job_record *jobs, uint32_t count) {
         if (count > 1 && lane_in_warp() / LANES_PER_BATCHED_JOB < count) {
-            const job task = jobs[lane_in_warp() / LANES_PER_BATCHED_JOB];
+            const job_record job = jobs[lane_in_warp() / LANES_PER_BATCHED_JOB];
             const uint32_t *surface =
-                work.tessellations[task.tessellation].tables.surfaces + task.surface;
-            prefetch(&work.placements[task.slot]);
+                pass.scene.tessellations[job.tessellation].tables.surfaces + job.surface;
+            prefetch(&pass.jobs.grids[job.grid_index]);
             prefetch(surface + (size_t)5 * (lane_in_warp() % LANES_PER_BATCHED_JOB));
         }
         for (uint32_t i = 0; i < count; i++)

@@ -4,11 +4,11 @@
 namespace clustess {
 
 static __global__ void __launch_bounds__(FILL_WARPS *WARP, 6)
-    fill_coarse(const __grid_constant__ frame work, Fill fill) {
+    fill_coarse(const __grid_constant__ fill_pass pass) {
     __shared__ coarse_patch forms[FILL_WARPS][MAX_BATCH];
     auto &own_forms = forms[warp_in_block()];
-    for_each_batch(work, fill, QUICK_BATCH_VERTICES, [&](const job *jobs, uint32_t count) {
-        fill_coarse_batch(work, jobs, count, own_forms);
+    for_each_batch(pass, QUICK_BATCH_VERTICES, [&](const job_record *jobs, uint32_t count) {
+        fill_coarse_batch(pass, jobs, count, own_forms);
     });
 }
 

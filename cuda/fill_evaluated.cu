@@ -15,23 +15,22 @@ constexpr uint32_t blocks_of_fill(uint32_t kind) {
 
 template <uint32_t kind>
 static __global__ void __launch_bounds__(FILL_WARPS *WARP, blocks_of_fill(kind))
-    fill_evaluated(const __grid_constant__ frame work, Fill fill) {
+    fill_evaluated(const __grid_constant__ fill_pass pass) {
     constexpr bool has_plans = kind == FILL_WIDE || ((kind - FILL_EVALUATED) & FOR_PLANS) != 0;
     using Space = std::conditional_t<kind == FILL_WIDE, WideSpace,
                                      std::conditional_t<has_plans, PlannedSpace, PolynomialSpace>>;
     __shared__ Space spaces[FILL_WARPS];
     Space &space = spaces[warp_in_block()];
-    const auto fill_job = [&](const job *task) {
-        EvaluatedBatch<Space>(work, space, fill.order, evaluation_of_job(&work, task, kind))
-            .run(task, 1);
+    const auto fill_job = [&](const job_record *job) {
+        EvaluatedBatch<Space>(pass, space, evaluation_of_job(&pass, job, kind)).run(job, 1);
     };
     if constexpr (has_plans && !IS_DATA_CENTRE_GPU && kind >= FILL_EVALUATED + FOR_EACH_ORDER)
-        for_each_lone_job(work, fill, fill_job);
+        for_each_lone_job(pass, fill_job);
     else if constexpr (has_plans)
-        for_each_own_job(work, fill, fill_job);
+        for_each_own_job(pass, fill_job);
     else
-        for_each_batch(work, fill, EVALUATED_BATCH_VERTICES, [&](const job *jobs, uint32_t count) {
-            EvaluatedBatch<Space>(work, space, fill.order, evaluation_of(kind)).run(jobs, count);
+        for_each_batch(pass, EVALUATED_BATCH_VERTICES, [&](const job_record *jobs, uint32_t count) {
+            EvaluatedBatch<Space>(pass, space, evaluation_of(kind)).run(jobs, count);
         });
 }
 

@@ -5,10 +5,10 @@
 namespace clustess {
 
 static __global__ void __launch_bounds__(FILL_WARPS *WARP, IS_DATA_CENTRE_GPU ? 5 : 4)
-    fill_irregular(const __grid_constant__ frame work, Fill fill) {
+    fill_irregular(const __grid_constant__ fill_pass pass) {
     __shared__ IrregularWorkspace spaces[FILL_WARPS];
     IrregularWorkspace &space = spaces[warp_in_block()];
-    for_each_own_job(work, fill, [&](const job *task) { fill_irregular_job(work, *task, space); });
+    for_each_own_job(pass, [&](const job_record *job) { fill_irregular_job(pass, *job, space); });
 }
 
 ct_kernel fill_irregular_kernel() {

@@ -2,9 +2,8 @@
 #ifndef CLUSTESS_GROUP_CUH
 #define CLUSTESS_GROUP_CUH
 
+#include "kernel/layout/tiling_passes.h"
 #include "kernels.cuh"
-#include "shared/budget_search.h"
-#include "shared/tiling.h"
 
 namespace clustess {
 
@@ -14,7 +13,7 @@ constexpr uint32_t PATCHES_PER_LANE = GROUP_PATCHES / WARP;
 
 struct DicedPatch {
     bool exists;
-    placement grid;
+    patch_grid grid;
     uint32_t leader, surface, queue, max_rate_edges;
 
     __device__ allocation size() const {
@@ -23,7 +22,7 @@ struct DicedPatch {
 };
 
 struct DicedGroup {
-    uint32_t tessellation, first_slot;
+    uint32_t tessellation, first_grid;
     DicedPatch patches[PATCHES_PER_LANE];
 
     __device__ allocation size() const {
@@ -56,33 +55,35 @@ static __device__ __forceinline__ void pack_group(DicedGroup &group,
     }
 }
 
-// A number past the last group gives one with no patches.
-static __device__ __forceinline__ DicedGroup dice_group(const frame &work, uint32_t number,
-                                                        uint32_t rung) {
+// A number past the last group gives one with no patches. Only the queues depend on `writes_uvs`.
+static __device__ __forceinline__ DicedGroup dice_group(const dicing_inputs &inputs,
+                                                        uint32_t number, uint32_t rung,
+                                                        bool writes_uvs = false) {
     DicedGroup group = {};
-    if (number >= work.group_count)
+    if (number >= inputs.scene.group_count)
         return group;
-    group.tessellation = owner_of_group(work.tessellation_groups, work.tessellation_count, number);
-    const tessellation_record *tessellation = &work.tessellations[group.tessellation];
-    const uint32_t first = (number - work.tessellation_groups[group.tessellation]) * GROUP_PATCHES;
-    group.first_slot = tessellation->first_slot + first;
-    const rate_rule rule = rule_at_scale(&work, scale_of_rung(rung));
+    group.tessellation = tessellation_of_group(&inputs.scene, number);
+    const tessellation_record *tessellation = &inputs.scene.tessellations[group.tessellation];
+    const uint32_t first = (number - inputs.scene.first_groups[group.tessellation]) * GROUP_PATCHES;
+    group.first_grid = tessellation->first_grid + first;
+    const rate_rule rule = rule_at_scale(&inputs, scale_of_rung(rung));
     uint64_t keys[PATCHES_PER_LANE] = {0, 0};
 #pragma unroll
     for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
         const uint32_t index = first + lane_in_warp() + half * WARP;
         if (index >= tessellation->tables.patch_count)
             continue;
-        const patch piece = tessellation->tables.patches[index];
-        const patch_demand demand = load_demand(&work, tessellation, &piece, index);
-        const placement grid = dice_patch(&rule, &piece, &demand);
-        group.patches[half] = {true,
-                               grid,
-                               0,
-                               piece.surface,
-                               queue_in_frame(&work, tessellation, index, &piece, &grid),
-                               count_max_rate_edges(&rule, &piece, &demand)};
-        keys[half] = packing_key(&group.patches[half].grid, &piece);
+        const patch_record patch = tessellation->tables.patches[index];
+        const patch_demand demand = load_demand(&inputs, tessellation, &patch, index);
+        const patch_grid grid = dice_patch(&rule, &patch, &demand);
+        group.patches[half] = {
+            true,
+            grid,
+            0,
+            patch.surface,
+            queue_in_scene(&inputs.scene, writes_uvs, tessellation, index, &patch, &grid),
+            count_max_rate_edges(&rule, &patch, &demand)};
+        keys[half] = packing_key(&group.patches[half].grid, &patch);
     }
     pack_group(group, keys);
     return group;

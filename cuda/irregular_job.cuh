@@ -4,7 +4,7 @@
 #define CLUSTESS_IRREGULAR_JOB_CUH
 
 #include "fill.cuh"
-#include "left_over.cuh"
+#include "residual_vertices.cuh"
 #include "staged_tile.cuh"
 #include "warp_items.cuh"
 
@@ -20,7 +20,7 @@ constexpr uint32_t RUN_STEP = 3;
 struct IrregularWorkspace {
     irregular_patch form;
     float_quad arena[IRREGULAR_ARENA_QUADS];
-    alignas(16) grid_area left_over[LEFT_OVER_PARTS];
+    alignas(16) grid_area residual[RESIDUAL_PARTS];
     union {
         StagedTile staged;
         float_quad controls[3 * MAX_CONTROL_BLOCKS];
@@ -34,7 +34,7 @@ struct AreaInTile {
 };
 
 struct Run {
-    held_curve curve;
+    row_curve curve;
     leaf_axis axis;
     float distance, step; // from the patch's nearest side, in columns
     uint32_t last;
@@ -65,7 +65,7 @@ static __device__ __forceinline__ void fill_run(const Run &run, uint32_t longest
 }
 
 static __device__ __forceinline__ void fill_areas(const IrregularWorkspace &space,
-                                                  const leaf_area &own, const placement &grid,
+                                                  const leaf_area &own, const patch_grid &grid,
                                                   const tile_area &tile, vec3 *vertices) {
     const line_range own_columns = lines_in_tile(own.columns, tile.x, tile.width),
                      own_rows = lines_in_tile(own.rows, tile.y, tile.height);
@@ -111,15 +111,15 @@ static __device__ __forceinline__ void fill_areas(const IrregularWorkspace &spac
     }
 }
 
-static __device__ __forceinline__ void fill_irregular_job(const frame &work, const job &task,
-                                                          IrregularWorkspace &space) {
-    const placement grid = quad_grid(work.placements[task.slot]);
-    const tessellation_record &tessellation = work.tessellations[task.tessellation];
-    const cache_setting setting = {&tessellation.tables, space.arena, whole_warp()};
-    const uint32_t index = task.slot - tessellation.first_slot, side = lane_in_warp() % 4;
+static __device__ __forceinline__ void
+fill_irregular_job(const fill_pass &pass, const job_record &job, IrregularWorkspace &space) {
+    const patch_grid grid = quad_grid(pass.jobs.grids[job.grid_index]);
+    const tessellation_record &tessellation = pass.scene.tessellations[job.tessellation];
+    const cache_context context = {&tessellation.tables, space.arena, whole_warp()};
+    const uint32_t index = job.grid_index - tessellation.first_grid, side = lane_in_warp() % 4;
     // Read early and used late, so that nothing waits for it.
     const uint32_t link = tessellation.tables.links[index].sides[side];
-    prepare_irregular_job(&work, &task, &grid, &setting, IRREGULAR_ARENA_QUADS, space.controls,
+    prepare_irregular_job(&pass, &job, &grid, &context, IRREGULAR_ARENA_QUADS, space.controls,
                           &space.form);
     const leaf_cache *cache = &space.form.cache;
     const leaf_sequence leaves = sequence_with_areas(cache);
@@ -127,15 +127,15 @@ static __device__ __forceinline__ void fill_irregular_job(const frame &work, con
     const leaf_area own = lane < leaves.end ? find_leaf_area(cache, space.arena, &grid,
                                                              find_in_sequence(leaves, lane))
                                             : leaf_area{};
-    LeftOver left_over(*cache, grid, is_side_copied(link, index, side), space.left_over);
-    for (tile_cursor at = first_tile_of_job(&grid, task.first_tile); at.left;
+    ResidualVertices residual(*cache, grid, is_side_copied(link, index, side), space.residual);
+    for (tile_cursor at = first_tile_of_job(&grid, job.first_tile); at.left;
          next_tile(&grid, &at)) {
-        vec3 *vertices = space.staged.vertices(at.tile, work.vertices);
+        vec3 *vertices = space.staged.vertices(at.tile, pass.vertices);
         fill_areas(space, own, grid, at.tile, vertices);
         __syncwarp();
         put_corners(space.arena, &space.form, &grid, &at.tile, vertices, whole_warp());
-        left_over.fill(setting, space.form, grid, at.tile, vertices);
-        space.staged.store(at.tile, work.vertices);
+        residual.fill(context, space.form, grid, at.tile, vertices);
+        space.staged.store(at.tile, pass.vertices);
     }
 }
 

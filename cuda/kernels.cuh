@@ -5,7 +5,6 @@
 #define CLUSTESS_KERNELS_CUH
 
 #include "launches.cuh"
-#include "shared/pyramid.h"
 
 namespace clustess {
 
@@ -17,42 +16,32 @@ ct_kernel kernel_of(void (*function)(Parameters...), uint32_t threads, uint32_t 
     return {reinterpret_cast<const void *>(function), threads, most_blocks};
 }
 
-// These take a `frame`. count_kernel also takes the round of the search.
+// Each of these takes its pass. The scan follows `allocate` with the same one, in one block.
 ct_kernel begin_kernel();
 ct_kernel measure_kernel();
 ct_kernel measure_uniform_kernel();
 ct_kernel count_kernel();
 ct_kernel allocate_kernel();
-ct_kernel scan_kernel(); // one block
+ct_kernel scan_kernel();
 ct_kernel emit_kernel();
 ct_kernel records_kernel();
-ct_kernel indices_kernel();
-ct_kernel deactivate_kernel();
-ct_kernel renew_normals_kernel();
-
-// These take a `frame` and a number in frame_state.taken_batches, which only the first uses.
-ct_kernel stitch_kernel();
-ct_kernel close_borders_kernel();
-
-// These take a `frame` and a `Fill`.
 ct_kernel fill_plain_kernel();
 ct_kernel fill_creased_kernel();
 ct_kernel fill_coarse_kernel();
 ct_kernel fill_irregular_kernel();
 ct_kernel fill_evaluated_kernel(uint32_t kind); // FILL_WIDE or any later one
-
-struct Fill {
-    fill_order order;
-    uint32_t number; // in frame_state.taken_batches
-};
+ct_kernel stitch_kernel();
+ct_kernel close_borders_kernel();
+ct_kernel renew_normals_kernel();
+ct_kernel indices_kernel();
+ct_kernel deactivate_kernel();
+ct_kernel reduce_depth_kernel();
 
 // These take a destination and a value. One block each.
 ct_kernel store_settings_kernel();
 ct_kernel store_pyramid_header_kernel();
 
-ct_kernel reduce_depth_kernel(); // takes a `pyramid_step`
-
-// From sm_90 on, a kernel that takes a `frame` may start before the one ahead of it has ended.
+// From sm_90 on, a kernel of a frame may start before the one ahead of it has ended.
 static __device__ __forceinline__ void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
     asm volatile("griddepcontrol.wait;" ::: "memory");
@@ -123,25 +112,25 @@ static __device__ __forceinline__ uint32_t warp_sum(uint32_t value) {
 #endif
 
 // This lane's queue, if it has one.
-static __device__ __forceinline__ uint32_t count_queued_jobs(const frame &work) {
-    return lane_in_warp() < QUEUE_COUNT ? work.state->job_counts[lane_in_warp()] : 0;
+static __device__ __forceinline__ uint32_t count_queued_jobs(const job_list &jobs) {
+    return lane_in_warp() < QUEUE_COUNT ? jobs.counts[lane_in_warp()] : 0;
 }
 
-static __device__ __forceinline__ uint32_t count_all_jobs(const frame &work) {
-    return warp_sum(count_queued_jobs(work));
+static __device__ __forceinline__ uint32_t count_all_jobs(const job_list &jobs) {
+    return warp_sum(count_queued_jobs(jobs));
 }
 
 // Calls `visit` on every job, with `threads_per_job` threads for each.
 template <class Visitor>
-static __device__ __forceinline__ void for_each_job(const frame &work, uint32_t threads_per_job,
+static __device__ __forceinline__ void for_each_job(const job_list &jobs, uint32_t threads_per_job,
                                                     Visitor visit) {
-    const uint32_t queued = count_queued_jobs(work);
+    const uint32_t queued = count_queued_jobs(jobs);
     uint32_t index = thread_in_grid() / threads_per_job;
     for (uint32_t left = __ballot_sync(ALL_LANES, queued != 0); left; left &= left - 1) {
         const uint32_t queue = first_lane_in(left);
         const uint32_t count = from_lane(queued, queue);
         for (; index < count; index += threads_in_grid() / threads_per_job)
-            visit(job(work.queues[queue][index]));
+            visit(job_record(jobs.queues[queue][index]));
         index -= count;
     }
 }

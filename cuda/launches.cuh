@@ -2,7 +2,9 @@
 #ifndef CLUSTESS_LAUNCHES_CUH
 #define CLUSTESS_LAUNCHES_CUH
 
-#include "shared/fills.h"
+#include "driver_context.cuh"
+#include "kernel/fill/fill_pass.h"
+#include "kernel/layout/budget_search.h"
 
 #include <algorithm>
 
@@ -19,14 +21,17 @@ struct ct_launch {
 };
 
 struct ct_cuda_state {
-    int device, multiprocessors;
+    int multiprocessors;
+    bool reaches_any_host_memory;
+    clustess_allocator device_allocator;
+    ct_driver_context driver_context;
     ct_launch begin, measure, measure_uniform, count, allocate, scan, emit, records;
     ct_launch fills[FILL_KINDS];
     ct_launch stitch, indices, deactivate, close_borders, renew_normals;
     ct_launch store_settings, store_pyramid_header, reduce_depth;
 };
 
-// For a kernel that takes a `frame`, on as many blocks as the current device holds. Asking about a
+// For a kernel of a frame, on as many blocks as the current device holds. Asking about a
 // kernel also loads it, which CUDA would otherwise put off until the first frame.
 inline cudaError_t ct_plan_launch(const ct_cuda_state &cuda, ct_kernel kernel, ct_launch &launch) {
     cudaFuncAttributes attributes = {};

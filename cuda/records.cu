@@ -1,32 +1,32 @@
 // Writes the public records and, on request, plain indices.
+#include "kernel/finish/indices.h"
+#include "kernel/layout/write_records.h"
 #include "scatter.cuh"
-#include "shared/write_records.h"
 
 namespace clustess {
 
-static __global__ void write_records(const __grid_constant__ frame work) {
+static __global__ void write_records(const __grid_constant__ records_pass pass) {
     follow_earlier_kernels();
     if (thread_in_grid() == 0)
-        write_counts(&work);
+        write_counts(&pass);
     // About a lane for each tile, so that neighbouring lanes write neighbouring records.
-    const auto tiles = static_cast<uint32_t>(work.state->search.used.tiles);
-    const uint32_t lanes = 1u << bit_width(tiles / max_u32(count_all_jobs(work), 1) / 2);
-    for_each_job(work, lanes, [&](const job &task) {
-        write_job_records(&work, &task, {threadIdx.x % lanes, lanes});
+    const auto tiles = static_cast<uint32_t>(pass.jobs.used->tiles);
+    const uint32_t lanes = 1u << bit_width(tiles / max_u32(count_all_jobs(pass.jobs), 1) / 2);
+    for_each_job(pass.jobs, lanes, [&](const job_record &job) {
+        write_job_records(&pass, &job, {threadIdx.x % lanes, lanes});
     });
 }
 
 static __global__ void __launch_bounds__(256, IS_DATA_CENTRE_GPU ? 8 : 4)
-    write_indices(const __grid_constant__ frame work) {
+    write_indices(const __grid_constant__ indices_pass pass) {
     follow_earlier_kernels();
-    const auto count = static_cast<uint32_t>(work.state->search.used.clusters);
+    const auto count = static_cast<uint32_t>(pass.used->clusters);
     for (uint32_t number = thread_in_grid() / WARP; number < count;
          number += threads_in_grid() / WARP) {
-        const clustess_cluster cluster = work.clusters[number];
+        const clustess_cluster cluster = pass.clusters[number];
         for (uint32_t first = 0; first < cluster.triangle_count; first += WARP)
             Scatter::in_a_row(cluster.first_triangle + first, cluster.triangle_count - first)
-                .store(reinterpret_cast<index_triple *>(work.indices),
-                       triangle_of_cluster(&cluster, first + lane_in_warp()));
+                .store(pass.triangles, triangle_of_cluster(&cluster, first + lane_in_warp()));
     }
 }
 

@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_RUNTIME_CUH
 #define CLUSTESS_RUNTIME_CUH
 
-#include "context.h"
+#include "backend/backend.h"
 #include "launches.cuh"
 
 namespace clustess {
@@ -14,47 +14,25 @@ inline clustess_status checked(cudaError_t result, const char *action, clustess_
                 cudaGetErrorString(result));
 }
 
-// Makes a device current, and gives the caller's back. A failure shows in the calls that follow.
-class DeviceScope {
-  public:
-    explicit DeviceScope(int device) : device(device), callers_device(device) {
-        if (cudaGetDevice(&callers_device) == cudaSuccess && callers_device != device)
-            cudaSetDevice(device);
-    }
-    ~DeviceScope() {
-        if (callers_device != device)
-            cudaSetDevice(callers_device);
-    }
-    DeviceScope(const DeviceScope &) = delete;
-    DeviceScope &operator=(const DeviceScope &) = delete;
-
-  private:
-    int device, callers_device;
-};
-
-inline const ct_cuda_state &state_of(const clustess_context *context) {
-    return *static_cast<const ct_cuda_state *>(context->backend_state);
+inline const ct_cuda_state &state_of(const backend_device *device) {
+    return *static_cast<const ct_cuda_state *>(device->state);
 }
 
-template <class... Arguments>
-clustess_status run(const ct_launch &launch, void *stream, clustess_error *error,
-                    Arguments... arguments) {
-    void *addresses[] = {&arguments...};
-    cudaLaunchAttribute early = {};
-    early.id = cudaLaunchAttributeProgrammaticStreamSerialization;
-    early.val.programmaticStreamSerializationAllowed = 1;
-    const cudaLaunchConfig_t config = {
-        launch.blocks, launch.kernel.block_threads, 0, static_cast<cudaStream_t>(stream),
-        &early,        launch.may_start_early};
-    return checked(cudaLaunchKernelExC(&config, launch.kernel.function, addresses),
-                   "launch a kernel", error);
+// Every call to the runtime is made inside one of these.
+inline ct_context_scope enter_context(const backend_device *device) {
+    return ct_context_scope(state_of(device).driver_context);
 }
 
-clustess_status run_frame(clustess_context *context, const frame *work, stage_clock *clock,
-                          void *stream, clustess_error *error);
+inline bool is_capturing(void *stream) {
+    cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+    cudaStreamIsCapturing(static_cast<cudaStream_t>(stream), &capture);
+    return capture == cudaStreamCaptureStatusActive;
+}
 
-extern const sharing cuda_sharing;
+extern const pass_calls cuda_passes;
+extern const memory_calls cuda_memory;
 extern const clock_calls cuda_clock;
+extern const sharing_calls cuda_sharing;
 
 } // namespace clustess
 

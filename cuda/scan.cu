@@ -1,7 +1,7 @@
 // Turns sizes into offsets, and writes each tessellation's range. It scans the tessellations, or in
 // deterministic mode the groups; a group's place is always the sum of the two offsets.
+#include "kernel/layout/tiling_passes.h"
 #include "kernels.cuh"
-#include "shared/write_records.h"
 
 #include <cub/block/block_scan.cuh>
 
@@ -15,13 +15,15 @@ struct AddAllocations {
     }
 };
 
-static __global__ void __launch_bounds__(SCAN_THREADS) scan(const __grid_constant__ frame work) {
+static __global__ void __launch_bounds__(SCAN_THREADS)
+    scan(const __grid_constant__ allocate_pass pass) {
     using BlockScan = cub::BlockScan<allocation, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ BlockScan::TempStorage storage;
     follow_earlier_kernels();
-    const bool by_group = work.settings->flags & CLUSTESS_DICING_DETERMINISTIC;
-    allocation *items = by_group ? work.group_offsets : work.tessellation_offsets;
-    const uint32_t count = by_group ? work.group_count : work.tessellation_count;
+    const bool by_group = pass.inputs.settings->flags & CLUSTESS_DICING_DETERMINISTIC;
+    allocation *items = by_group ? pass.group_offsets : pass.tessellation_offsets;
+    const uint32_t count =
+        by_group ? pass.inputs.scene.group_count : pass.inputs.scene.tessellation_count;
     allocation before = {};
     // One item more than there are sizes: the end of the last.
     for (uint32_t first = 0; first <= count; first += SCAN_THREADS) {
@@ -34,9 +36,9 @@ static __global__ void __launch_bounds__(SCAN_THREADS) scan(const __grid_constan
         before = allocation_sum(before, total);
         __syncthreads();
     }
-    for (uint32_t i = threadIdx.x; i < work.tessellation_count; i += SCAN_THREADS)
-        write_range(&work, i, items[by_group ? work.tessellation_groups[i] : i],
-                    items[by_group ? work.tessellation_groups[i + 1] : i + 1]);
+    for (uint32_t i = threadIdx.x; i < pass.inputs.scene.tessellation_count; i += SCAN_THREADS)
+        write_range(&pass, i, items[by_group ? pass.inputs.scene.first_groups[i] : i],
+                    items[by_group ? pass.inputs.scene.first_groups[i + 1] : i + 1]);
 }
 
 ct_kernel scan_kernel() {

@@ -1,52 +1,64 @@
 // Memory and semaphores that another API made.
 #include "runtime.cuh"
 
+#include <unistd.h>
+
 namespace clustess {
 namespace {
 
-clustess_status import_memory(clustess_import *import, const clustess_shared_handle *handle,
-                              clustess_error *error) {
-    const DeviceScope scope(import->context->options.cuda_device);
+// CUDA owns a descriptor only if it accepts it.
+clustess_status accepted(cudaError_t result, int descriptor, const char *action,
+                         clustess_error *error) {
+    if (result != cudaSuccess)
+        close(descriptor);
+    return checked(result, action, error);
+}
+
+clustess_status import_memory(const backend_device *device, const clustess_shared_handle *handle,
+                              imported_object *object, clustess_error *error) {
+    const auto scope = enter_context(device);
     cudaExternalMemoryHandleDesc source = {};
     source.type = cudaExternalMemoryHandleTypeOpaqueFd;
     source.handle.fd = static_cast<int>(handle->value);
     source.size = handle->bytes;
     source.flags = handle->is_dedicated ? cudaExternalMemoryDedicated : 0;
     cudaExternalMemory_t memory = nullptr;
-    TRY(checked(cudaImportExternalMemory(&memory, &source), "import memory", error));
-    import->memory = memory;
+    TRY(accepted(cudaImportExternalMemory(&memory, &source), source.handle.fd, "import memory",
+                 error));
+    object->memory = memory;
     cudaExternalMemoryBufferDesc whole = {};
     whole.size = handle->bytes;
-    return checked(cudaExternalMemoryGetMappedBuffer(&import->data, memory, &whole),
+    return checked(cudaExternalMemoryGetMappedBuffer(&object->data, memory, &whole),
                    "map imported memory", error);
 }
 
-clustess_status import_semaphore(clustess_import *import, const clustess_shared_handle *handle,
-                                 clustess_error *error) {
-    const DeviceScope scope(import->context->options.cuda_device);
+clustess_status import_semaphore(const backend_device *device, const clustess_shared_handle *handle,
+                                 imported_object *object, clustess_error *error) {
+    const auto scope = enter_context(device);
     cudaExternalSemaphoreHandleDesc source = {};
     source.type = cudaExternalSemaphoreHandleTypeTimelineSemaphoreFd;
     source.handle.fd = static_cast<int>(handle->value);
     cudaExternalSemaphore_t semaphore = nullptr;
-    TRY(checked(cudaImportExternalSemaphore(&semaphore, &source), "import a semaphore", error));
-    import->semaphore = semaphore;
+    TRY(accepted(cudaImportExternalSemaphore(&semaphore, &source), source.handle.fd,
+                 "import a semaphore", error));
+    object->semaphore = semaphore;
     return CLUSTESS_OK;
 }
 
-void release(clustess_import *import) {
-    const DeviceScope scope(import->context->options.cuda_device);
-    if (import->data)
-        cudaFree(import->data);
-    if (import->memory)
-        cudaDestroyExternalMemory(static_cast<cudaExternalMemory_t>(import->memory));
-    if (import->semaphore)
-        cudaDestroyExternalSemaphore(static_cast<cudaExternalSemaphore_t>(import->semaphore));
+void release(const backend_device *device, const imported_object *object) {
+    const auto scope = enter_context(device);
+    if (object->data)
+        cudaFree(object->data);
+    if (object->memory)
+        cudaDestroyExternalMemory(static_cast<cudaExternalMemory_t>(object->memory));
+    if (object->semaphore)
+        cudaDestroyExternalSemaphore(static_cast<cudaExternalSemaphore_t>(object->semaphore));
 }
 
-clustess_status wait(const clustess_import *import, uint64_t value, void *stream,
+clustess_status wait(const backend_device *device, void *handle, uint64_t value, void *stream,
                      clustess_error *error) {
-    const DeviceScope scope(import->context->options.cuda_device);
-    auto *const semaphore = static_cast<cudaExternalSemaphore_t>(import->semaphore);
+    const auto scope = enter_context(device);
+    auto *const semaphore = static_cast<cudaExternalSemaphore_t>(handle);
     cudaExternalSemaphoreWaitParams until = {};
     until.params.fence.value = value;
     return checked(
@@ -54,10 +66,10 @@ clustess_status wait(const clustess_import *import, uint64_t value, void *stream
         "wait for a semaphore", error);
 }
 
-clustess_status signal(const clustess_import *import, uint64_t value, void *stream,
+clustess_status signal(const backend_device *device, void *handle, uint64_t value, void *stream,
                        clustess_error *error) {
-    const DeviceScope scope(import->context->options.cuda_device);
-    auto *const semaphore = static_cast<cudaExternalSemaphore_t>(import->semaphore);
+    const auto scope = enter_context(device);
+    auto *const semaphore = static_cast<cudaExternalSemaphore_t>(handle);
     cudaExternalSemaphoreSignalParams with = {};
     with.params.fence.value = value;
     return checked(
@@ -67,6 +79,6 @@ clustess_status signal(const clustess_import *import, uint64_t value, void *stre
 
 } // namespace
 
-const sharing cuda_sharing = {import_memory, import_semaphore, release, wait, signal};
+const sharing_calls cuda_sharing = {import_memory, import_semaphore, release, wait, signal};
 
 } // namespace clustess

@@ -4,7 +4,7 @@
 #define CLUSTESS_SPLINE_BATCH_CUH
 
 #include "fill.cuh"
-#include "shared/spline_tiles.h"
+#include "kernel/fill/spline_tiles.h"
 #include "staged_tile.cuh"
 
 namespace clustess {
@@ -15,9 +15,9 @@ constexpr uint32_t SMALL_GRID_STEPS = 12, SMALL_UNIFORM_GRID_STEPS = 7;
 
 // Three of the four lanes take an axis each. False if a point may not be finite.
 static __device__ __forceinline__ bool fetch_form(const tessellation_record &tessellation,
-                                                  const job &task, const placement &grid,
+                                                  const job_record &job, const patch_grid &grid,
                                                   uint32_t part, plain_patch &form) {
-    const uint32_t *surface = tessellation.tables.surfaces + task.surface;
+    const uint32_t *surface = tessellation.tables.surfaces + job.surface;
     const char *axis = tessellation.points + sizeof(float) * min_u32(part, 2);
     float points[16], magnitude = 0;
     CLUSTESS_UNROLL
@@ -38,10 +38,10 @@ static __device__ __forceinline__ bool fetch_form(const tessellation_record &tes
 
 // Each of the four lanes takes a row and a side.
 static __device__ __forceinline__ bool fetch_form(const tessellation_record &tessellation,
-                                                  const job &task, const placement &grid,
+                                                  const job_record &job, const patch_grid &grid,
                                                   uint32_t part, creased_patch &form) {
-    const uint32_t *surface = tessellation.tables.surfaces + task.surface,
-                   index = task.slot - tessellation.first_slot;
+    const uint32_t *surface = tessellation.tables.surfaces + job.surface,
+                   index = job.grid_index - tessellation.first_grid;
     const uint32_t link = tessellation.tables.links[index].sides[part];
     vec3 points[4];
     load_control_points(&tessellation, surface + size_t{4} * part, points);
@@ -65,9 +65,9 @@ struct PlainTiles {
 
     static __device__ void finish(Form & /*form*/, uint32_t /*axis*/) {}
 
-    static __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,
-                                float_quad * /*lines*/, vec3 *vertices, team crew) {
-        fill_plain_tile(&form, &grid, &tile, vertices, crew);
+    static __device__ void fill(const Form &form, const patch_grid &grid, const tile_area &tile,
+                                float_quad * /*lines*/, vec3 *vertices, thread_team team) {
+        fill_plain_tile(&form, &grid, &tile, vertices, team);
     }
 };
 
@@ -79,15 +79,15 @@ struct CreasedTiles {
         take_terms_along_v(&form.rows->x, 3, axis, &form.origin);
     }
 
-    static __device__ void fill(const Form &form, const placement &grid, const tile_area &tile,
-                                float_quad *lines, vec3 *vertices, team crew) {
-        fill_creased_tile(&form, &grid, &tile, lines, vertices, crew);
+    static __device__ void fill(const Form &form, const patch_grid &grid, const tile_area &tile,
+                                float_quad *lines, vec3 *vertices, thread_team team) {
+        fill_creased_tile(&form, &grid, &tile, lines, vertices, team);
     }
 };
 
 template <class Tiles> struct SplineWorkspace {
     typename Tiles::Form forms[MAX_BATCH];
-    placement grids[MAX_BATCH];
+    patch_grid grids[MAX_BATCH];
     uint32_t first_tiles[MAX_BATCH];
     union {
         StagedTile staged;
@@ -97,21 +97,21 @@ template <class Tiles> struct SplineWorkspace {
 };
 
 template <class Tiles>
-static __device__ __forceinline__ void fill_spline_batch(const frame &work, const job *jobs,
-                                                         uint32_t count,
+static __device__ __forceinline__ void fill_spline_batch(const fill_pass &pass,
+                                                         const job_record *jobs, uint32_t count,
                                                          SplineWorkspace<Tiles> &space) {
     const uint32_t own = lane_in_warp() / LANES_PER_BATCHED_JOB,
                    part = lane_in_warp() % LANES_PER_BATCHED_JOB;
     __syncwarp();
     if (own < count) {
-        const job task = jobs[own];
-        const tessellation_record &tessellation = work.tessellations[task.tessellation];
-        const placement grid = work.placements[task.slot];
-        if (!fetch_form(tessellation, task, grid, part, space.forms[own]))
-            suspect_inactive(&work);
+        const job_record job = jobs[own];
+        const tessellation_record &tessellation = pass.scene.tessellations[job.tessellation];
+        const patch_grid grid = pass.jobs.grids[job.grid_index];
+        if (!fetch_form(tessellation, job, grid, part, space.forms[own]))
+            suspect_inactive(&pass);
         if (part == 3) {
             space.grids[own] = grid;
-            space.first_tiles[own] = task.first_tile;
+            space.first_tiles[own] = job.first_tile;
         }
     }
     __syncwarp();
@@ -119,24 +119,24 @@ static __device__ __forceinline__ void fill_spline_batch(const frame &work, cons
         Tiles::finish(space.forms[own], part);
     __syncwarp();
     const uint32_t most_steps =
-        work.settings->uniform_rate > 0 ? SMALL_UNIFORM_GRID_STEPS : SMALL_GRID_STEPS;
+        pass.settings->uniform_rate > 0 ? SMALL_UNIFORM_GRID_STEPS : SMALL_GRID_STEPS;
     const bool is_small =
         own < count && uint32_t{space.grids[own].width} + space.grids[own].height <= most_steps;
     if (is_small) {
-        const placement grid = quad_grid(space.grids[own]);
+        const patch_grid grid = quad_grid(space.grids[own]);
         const tile_area tile = first_tile_of_job(&grid, 0).tile;
         Tiles::fill(space.forms[own], grid, tile, space.small_lines[own],
-                    work.vertices + tile.first_vertex, {part, LANES_PER_BATCHED_JOB});
+                    pass.vertices + tile.first_vertex, {part, LANES_PER_BATCHED_JOB});
     }
     for (uint32_t left = __ballot_sync(ALL_LANES, own < count && !is_small && part == 0); left;
          left &= left - 1) {
         const uint32_t i = first_lane_in(left) / LANES_PER_BATCHED_JOB;
-        const placement grid = quad_grid(space.grids[i]);
+        const patch_grid grid = quad_grid(space.grids[i]);
         for (tile_cursor at = first_tile_of_job(&grid, space.first_tiles[i]); at.left;
              next_tile(&grid, &at)) {
             Tiles::fill(space.forms[i], grid, at.tile, space.lines,
-                        space.staged.vertices(at.tile, work.vertices), whole_warp());
-            space.staged.store(at.tile, work.vertices);
+                        space.staged.vertices(at.tile, pass.vertices), whole_warp());
+            space.staged.store(at.tile, pass.vertices);
         }
     }
 }

@@ -2,8 +2,8 @@
 #ifndef CLUSTESS_STAGED_TILE_CUH
 #define CLUSTESS_STAGED_TILE_CUH
 
+#include "kernel/layout/tiles.h"
 #include "kernels.cuh"
-#include "shared/tiles.h"
 
 namespace clustess {
 

@@ -1,6 +1,6 @@
 // Copies border vertices from their owners. Each lane finds the copies of one side of one job, and
 // the warp then shares all of them evenly.
-#include "shared/close_borders.h"
+#include "kernel/finish/close_borders.h"
 #include "warp_items.cuh"
 
 namespace clustess {
@@ -36,7 +36,7 @@ struct SideInTile {
 
 static_assert(sizeof(SideInTile) % 32 != 0, "neighbours would share banks");
 
-static __device__ __forceinline__ void stitch_tiles(const frame &work, SideInTile *sides,
+static __device__ __forceinline__ void stitch_tiles(const stitch_pass &pass, SideInTile *sides,
                                                     uint32_t first_tile, uint32_t tile_count) {
     SideInTile &own = sides[lane_in_warp()];
     for (uint32_t i = 0; __any_sync(ALL_LANES, i < tile_count); i++) {
@@ -56,7 +56,7 @@ static __device__ __forceinline__ void stitch_tiles(const frame &work, SideInTil
         for (uint32_t first = 0; first < total; first += WARP) {
             const uint32_t item = first + lane_in_warp();
             const SideInTile side = sides[lane_of_item(sum, item)];
-            copy_vertices(work.vertices, item < total ? find_copy(&side.border, &side.tile,
+            copy_vertices(pass.vertices, item < total ? find_copy(&side.border, &side.tile,
                                                                   side.run, item - side.first_item)
                                                       : vertex_copy{});
         }
@@ -65,24 +65,23 @@ static __device__ __forceinline__ void stitch_tiles(const frame &work, SideInTil
 
 template <bool is_moved>
 static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
-    stitch(const __grid_constant__ frame work, uint32_t counter) {
+    stitch(const __grid_constant__ stitch_pass pass) {
     __shared__ SideInTile all_sides[STITCH_THREADS];
     follow_earlier_kernels();
     SideInTile *sides = all_sides + size_t{warp_in_block()} * WARP;
     const uint32_t lane = lane_in_warp(), warps = threads_in_grid() / WARP, own = lane / 4;
-    const uint32_t queued = count_queued_jobs(work), total = warp_sum(queued);
+    const uint32_t queued = count_queued_jobs(pass.jobs), total = warp_sum(queued);
     const uint32_t size = min_u32(divide_up(total + QUEUE_COUNT, warps), MAX_STITCHED_JOBS);
-    // Each pass of the grid takes the same part of every queue, so that neighbours meet in the
+    // Each round of the grid takes the same part of every queue, so that neighbours meet in the
     // cache.
-    const uint32_t passes = divide_up(total, max_u32(warps * size - QUEUE_COUNT, 1)),
-                   share = divide_up(queued, max_u32(passes, 1));
-    for (uint32_t batch = thread_in_grid() / WARP; batch < passes * warps;) {
-        // After a move, no frame has cleared the counter.
+    const uint32_t rounds = divide_up(total, max_u32(warps * size - QUEUE_COUNT, 1)),
+                   share = divide_up(queued, max_u32(rounds, 1));
+    for (uint32_t batch = thread_in_grid() / WARP; batch < rounds * warps;) {
         uint32_t taken = batch;
-        if (!is_moved && lane == 0 && passes > 1)
-            taken = atomicInc(&work.state->taken_batches[counter], UINT32_MAX - 1);
-        const uint32_t pass = passes - 1 - batch / warps, turn = batch % warps;
-        const uint32_t first = min_u32(pass * share, queued),
+        if (!is_moved && lane == 0 && rounds > 1)
+            taken = atomicInc(pass.taken_batches, UINT32_MAX - 1);
+        const uint32_t round = rounds - 1 - batch / warps, turn = batch % warps;
+        const uint32_t first = min_u32(round * share, queued),
                        count = min_u32(share, queued - first);
         const uint32_t sum = running_sum(count), item = turn * size + own;
         const uint32_t queue = lane_of_item(sum, item),
@@ -90,24 +89,26 @@ static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
         uint32_t first_tile = 0, tile_count = 0;
         __syncwarp();
         if (own < size && queue < QUEUE_COUNT) {
-            const job task = work.queues[queue][index];
-            const job_side border = load_job_side(&work, &task, lane_in_warp() % 4, is_moved);
+            const job_record job = pass.jobs.queues[queue][index];
+            const job_side border = load_job_side(&pass, &job, lane_in_warp() % 4, is_moved);
             sides[lane_in_warp()].border = border;
-            first_tile = task.first_tile;
-            tile_count = has_copies(&border) ? job_end(&task, &border.grid) - first_tile : 0;
+            first_tile = job.first_tile;
+            tile_count = has_copies(&border) ? job_end(&job, &border.grid) - first_tile : 0;
         }
-        stitch_tiles(work, sides, first_tile, tile_count);
+        stitch_tiles(pass, sides, first_tile, tile_count);
         batch = warps + from_lane(taken, 0);
     }
     if (is_moved)
-        for_each_job(work, WARP,
-                     [&](const job &task) { join_job_tiles(&work, &task, lane_in_warp(), WARP); });
+        for_each_job(pass.jobs, WARP, [&](const job_record &job) {
+            join_job_tiles(&pass, &job, {lane_in_warp(), WARP});
+        });
 }
 
-static __global__ void renew_normals(const __grid_constant__ frame work) {
+static __global__ void renew_normals(const __grid_constant__ normals_pass pass) {
     follow_earlier_kernels();
-    for_each_job(work, WARP,
-                 [&](const job &task) { renew_job_normals(&work, &task, lane_in_warp(), WARP); });
+    for_each_job(pass.jobs, WARP, [&](const job_record &job) {
+        renew_job_normals(&pass, &job, {lane_in_warp(), WARP});
+    });
 }
 
 ct_kernel stitch_kernel() {

@@ -1,15 +1,15 @@
-library_arguments = ['-DCLUSTESS_VERSION="@0@"'.format(meson.project_version())]
-if nvcc.found()
+library_arguments = []
+if has_cuda
   library_arguments += '-DCLUSTESS_HAS_CUDA'
 endif
 
-cpu_stages = files('cpu/copy_borders.c', 'cpu/fill_coarse.c', 'cpu/fill_evaluated.c',
-                   'cpu/fill_irregular.c', 'cpu/fill_spline.c', 'cpu/measure.c', 'cpu/stages.c')
+cpu_passes = files('cpu/copy_borders.c', 'cpu/fill_coarse.c', 'cpu/fill_evaluated.c', 'cpu/fill_irregular.c',
+                   'cpu/fill_spline.c', 'cpu/layout.c', 'cpu/measure.c', 'cpu/passes.c')
 avx2_objects = []
 if host_machine.cpu_family() == 'x86_64'
   library_arguments += '-DCLUSTESS_HAS_AVX2'
   avx2_objects = static_library(
-    'cpu_avx2', cpu_stages,
+    'cpu_avx2', cpu_passes,
     # Loops with a choice of values are vectorised only if no operation counts as trapping.
     c_args: ['-mavx2', '-mfma', '-fno-trapping-math', '-DCLUSTESS_AVX2_VARIANT'],
     include_directories: internal_headers,
@@ -20,15 +20,17 @@ endif
 
 library_parts = static_library(
   'clustess_parts',
-  'budget.c', 'commit.c', 'context.c', 'depth_pyramid.c', 'dicing.c', 'displacements.c',
-  'failure.c', 'host_memory.c', 'key_map.c', 'map.c', 'mesh.c', 'output.c', 'scene.c',
-  'sharing.c', 'tessellate.c', 'thread_pool.c', 'timing.c', 'topologies.c', 'view.c',
-  'cpu/backend.c', cpu_stages,
-  'tables/borders.c', 'tables/build_tables.c', 'tables/cage_check.c', 'tables/cage_warnings.c',
-  'tables/corner_limit.c', 'tables/plan_cost.c', 'tables/plan_samples.c',
-  'tables/gather.c', 'tables/loop_leaf.c', 'tables/neighbourhood.c', 'tables/osd_adapter.cpp',
-  'tables/patch_order.c', 'tables/plans.c', 'tables/quadtree.c', 'tables/seams.c',
-  'tables/subdivide.c', 'tables/supports.c', 'tables/surfaces.c', 'tables/workforce.c',
+  'base/failure.c', 'base/host_memory.c', 'base/key_map.c', 'base/thread_pool.c',
+  'tables/borders.c', 'tables/build_tables.c', 'tables/build_threads.c', 'tables/cage_check.c',
+  'tables/cage_warnings.c', 'tables/corner_limit.c', 'tables/gather.c', 'tables/loop_leaf.c',
+  'tables/neighbourhood.c', 'tables/osd_adapter.cpp', 'tables/patch_order.c', 'tables/plan_cost.c',
+  'tables/plan_samples.c', 'tables/plans.c', 'tables/quadtree.c', 'tables/seams.c',
+  'tables/subdivide.c', 'tables/supports.c', 'tables/surfaces.c',
+  'backend/schedule.c',
+  'cpu/backend.c', cpu_passes,
+  'api/budget.c', 'api/commit.c', 'api/context.c', 'api/depth_pyramid.c', 'api/dicing.c',
+  'api/displacements.c', 'api/map.c', 'api/mesh.c', 'api/move_vertices.c', 'api/output.c', 'api/scene.c',
+  'api/sharing.c', 'api/tessellate.c', 'api/timing.c', 'api/topologies.c', 'api/view.c',
   cuda_objects,
   objects: avx2_objects,
   c_args: library_arguments,

@@ -17,13 +17,15 @@ checks = declare_dependency(
   dependencies: tool_support,
 )
 test_kernels = []
-if nvcc.found()
+if has_cuda
   test_kernels = custom_target(
     input: 'support/kernels.cu', output: 'kernels.o', depfile: 'kernels.d', command: compile_cuda)
 endif
+cuda_arguments = has_cuda ? '-DCLUSTESS_HAS_CUDA' : []
 test_support = static_library(
   'test_support', 'support/limit_frame.c', 'support/rig.c', 'support/testing.c',
   'support/whole_run.c', test_kernels,
+  c_args: cuda_arguments,
   dependencies: [checks, cmocka])
 
 both = ['cpu', 'cuda']
@@ -52,12 +54,13 @@ programs = {
   'inactive': both,
   'threads': both,
   'timing': both,
+  'import': both,
   'patch_bounds': ['cpu'],
   'demands': ['cpu'],
   'obj': ['cpu'],
 }
-if nvcc.found()
-  programs += {'graph': ['cuda']}
+if has_cuda
+  programs += {'graph': ['cuda'], 'cuda_guest': ['cuda']}
 endif
 # Huge pages spare the tests' large buffers most of their page faults.
 test_environment = {'CLUSTESS_COMMAND': command.full_path(), 'GLIBC_TUNABLES': 'glibc.malloc.hugetlb=1'}
@@ -66,7 +69,7 @@ foreach name, backends : programs
   program = executable('test_' + name, 'test_@0@.c'.format(name),
                        name == 'allocation' ? 'support/failing_new.cpp' : [], link_with: test_support,
                        include_directories: internal_headers,
-                       c_args: nvcc.found() ? '-DCLUSTESS_HAS_CUDA' : [],
+                       c_args: cuda_arguments,
                        dependencies: [checks, cmocka, stb, tinyexr, threads, cuda_runtime])
   foreach backend : backends
     test(name, program, args: backend, suite: name == 'flight' ? [backend, 'long'] : backend,

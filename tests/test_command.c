@@ -1,5 +1,5 @@
 /* The clustess command, run as users run it. */
-#include "key_ids.h"
+#include "io/key_ids.h"
 #include "rig.h"
 
 #include <fcntl.h>

@@ -1,32 +1,33 @@
-/* The CPU measures in vector registers. It must give the bits of the kernel's own arithmetic.
- * Groups that are not measured at all must be those that ask for nothing. */
-#include "scene.h"
-#include "shared/group_bounds.h"
+/* With AVX2 the CPU measures eight values at once. It must give the bits of one at a time, as on a
+ * GPU. Groups that are not measured at all must be those that ask for nothing. */
+#include "api/scene.h"
+#include "kernel/rates/group_bounds.h"
 
 #include "rig.h"
 
 /* Calls `visit` on the patches of all groups that are measured, or of all that are not. Returns how
  * many. */
-static size_t visit_demands(const frame *work, bool of_measured, void *data,
+static size_t visit_demands(const rates_pass *pass, bool of_measured, void *data,
                             void (*visit)(void *data, uint32_t index, float demand, bool is_half)) {
     size_t count = 0;
-    for (uint32_t number = 0; number < work->instance_group_count; number++) {
+    for (uint32_t number = 0; number < pass->instances.group_count; number++) {
         instance_group group;
-        if (open_instance_group(work, number, needs_probes(work->settings), &group) != of_measured)
+        if (open_instance_group(pass, number, needs_probes(pass->settings), &group) != of_measured)
             continue;
-        const instance_record *instance = &work->instances[group.instance];
-        const tessellation_record *tessellation = &work->tessellations[instance->tessellation];
+        const instance_record *instance = &pass->instances.records[group.instance];
+        const tessellation_record *tessellation =
+            &pass->scene.tessellations[instance->tessellation];
         const uint32_t end =
             min_u32(group.first_patch + GROUP_PATCHES, tessellation->tables.patch_count);
         for (uint32_t i = group.first_patch; i < end; i++, count++) {
-            const patch *piece = &tessellation->tables.patches[i];
+            const patch_record *patch = &tessellation->tables.patches[i];
             patch_probes probes;
-            const patch_demand demand = measure_patch(work, tessellation, instance, piece,
-                                                      needs_probes(work->settings), &probes);
+            const patch_demand demand = measure_patch(pass, tessellation, instance, patch,
+                                                      needs_probes(pass->settings), &probes);
             for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++)
-                if (has_demand(piece, which))
-                    visit(data, demand_index(tessellation, piece, i, which), demand.at[which],
-                          piece->flags & CLUSTESS_TILE_SUBFACE);
+                if (has_demand(patch, which))
+                    visit(data, demand_index(tessellation, patch, i, which), demand.at[which],
+                          patch->flags & CLUSTESS_TILE_SUBFACE);
         }
     }
     return count;
@@ -40,11 +41,12 @@ static void raise_expected(void *data, uint32_t index, float demand, bool is_hal
 
 static void assert_kernels_demands(rig *self, const clustess_dicing *dicing) {
     measure(self, dicing);
-    const frame *work = &self->scene->committed;
-    uint32_t *expected = allocate_zeroed(work->demand_count, sizeof *expected);
-    visit_demands(work, true, expected, raise_expected);
-    for (uint32_t i = 0; work->demands + i < work->placed_groups; i++)
-        assert_int_equal(work->demands[i], expected[i]);
+    const rates_pass rates = rates_pass_of(&self->scene->committed), *pass = &rates;
+    const size_t count = (size_t)(pass->active_groups - pass->demands);
+    uint32_t *expected = allocate_zeroed(count, sizeof *expected);
+    visit_demands(pass, true, expected, raise_expected);
+    for (size_t i = 0; i < count; i++)
+        assert_int_equal(pass->demands[i], expected[i]);
     free(expected);
 }
 
@@ -65,15 +67,20 @@ static void distant_groups_are_skipped_only_at_the_minimum(rig *self, const host
         clustess_dicing dicing = screen_dicing(&view, 1);
         dicing.visibility = 0;
         measure(self, &dicing);
-        const frame *work = &self->scene->committed;
-        measured = (size_t)work->instance_count * work->tessellations->tables.patch_count -
-                   visit_demands(work, false, NULL, assert_minimum);
+        const rates_pass rates = rates_pass_of(&self->scene->committed), *pass = &rates;
+        measured = (size_t)pass->instances.count * pass->scene.tessellations->tables.patch_count -
+                   visit_demands(pass, false, NULL, assert_minimum);
     }
     assert_int_equal(measured, 0);
 }
 
 static void ignore_demand(void *data, uint32_t index, float demand, bool is_half) {
     (void)data, (void)index, (void)demand, (void)is_half;
+}
+
+static size_t count_measured(const rig *self) {
+    const rates_pass pass = rates_pass_of(&self->scene->committed);
+    return visit_demands(&pass, true, NULL, ignore_demand);
 }
 
 static void hidden_groups_are_skipped(rig *self, const host_cage *cage) {
@@ -83,10 +90,10 @@ static void hidden_groups_are_skipped(rig *self, const host_cage *cage) {
         view_from(point_sum(centre, 4 * size, away), point_sum(centre, 5 * size, away), 3840, 2160);
     clustess_dicing dicing = screen_dicing(&view, 1);
     measure(self, &dicing);
-    assert_int_equal(visit_demands(&self->scene->committed, true, NULL, ignore_demand), 0);
+    assert_int_equal(count_measured(self), 0);
     dicing.hidden_rate = 4;
     measure(self, &dicing);
-    assert_true(visit_demands(&self->scene->committed, true, NULL, ignore_demand) > 0);
+    assert_true(count_measured(self) > 0);
 }
 
 static void demands_are_right(void **state) {

@@ -1,7 +1,7 @@
 /* Hit decoding, and motion. */
+#include "cli/tracer.h"
 #include "hit_query.h"
 #include "limit_frame.h"
-#include "tracer.h"
 
 #ifdef CLUSTESS_HAS_CUDA
 #include "kernels.h"

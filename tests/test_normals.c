@@ -1,6 +1,6 @@
 /* Per-vertex normals. */
 #include "cage_files.h"
-#include "key_ids.h"
+#include "io/key_ids.h"
 #include "limit_frame.h"
 
 static rig rig_with_normals(const host_cage *cage, uint32_t rate) {

@@ -1,5 +1,5 @@
 /* The OBJ reader. */
-#include "obj_reader.h"
+#include "io/obj_reader.h"
 #include "testing.h"
 
 #define POINTS "v 0 0 0\nv 1 0 0\nv 1 1.5 0\nv 0 1 -2e-1\n"

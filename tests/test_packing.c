@@ -1,5 +1,5 @@
 /* Small patches share clusters, and stay close together. */
-#include "key_ids.h"
+#include "io/key_ids.h"
 #include "rig.h"
 #include "workloads.h"
 

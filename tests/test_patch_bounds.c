@@ -1,6 +1,6 @@
 /* Visibility bounds a patch from sixteen probes and a margin. This checks the margin. */
-#include "mesh.h"
-#include "shared/probes.h"
+#include "api/mesh.h"
+#include "kernel/rates/probes.h"
 
 #include "cage_files.h"
 #include "rig.h"
@@ -17,9 +17,11 @@ static void bounds_hold_the_surface(void **state) {
     const float rounding = 2e-6f * cage_diagonal(&cage);
     for (size_t i = 0; i < made->counts.used.tiles; i++) {
         const tile_grid grid = grid_of_tile(made, i);
-        patch_probes probes;
-        const vec3 origin =
-            probe_patch(&tessellation, &tessellation.tables.patches[grid.tile->patch], &probes);
+        probe_sums sums =
+            probe_patch(&tessellation, &tessellation.tables.patches[grid.tile->patch]);
+        const vec3 origin = sums.origin;
+        patch_probes probes = {.slack = sums.slack};
+        map_probes(&sums, &(matrix3){{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}, make_vec3(0, 0, 0), &probes);
         probes_to_net(&probes);
         const box net = bound_of_net(&probes);
         const bounds surface = bounds_of(grid.vertices, grid.vertex_count);

@@ -1,6 +1,6 @@
 /* Hidden things drop to the hidden rate, and nothing visible does. */
+#include "cli/tracer.h"
 #include "rig.h"
-#include "tracer.h"
 
 enum {
     WIDTH = 320,

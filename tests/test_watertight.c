@@ -1,7 +1,7 @@
 /* Watertightness in hard cases, and proof that the checks can fail. */
+#include "cli/tracer.h"
+#include "io/triangle_mesh.h"
 #include "rig.h"
-#include "tracer.h"
-#include "triangle_mesh.h"
 
 TEST(holds_ten_thousand_units_from_the_origin) {
     host_cage cage = load_real_cage("spot.obj");

@@ -16,8 +16,9 @@ openmp = dependency('openmp', language: 'c')
 tool_support = declare_dependency(
   link_with: static_library(
     'tool_support',
-    'host_cage.c', 'host_frame.c', 'key_ids.c', 'list.c', 'map_reader.c', 'obj_reader.c',
-    'obj_tags.c', 'obj_words.c', 'progress.c', 'stopwatch.c', 'tracer.c', 'triangle_mesh.c',
+    'io/host_cage.c', 'io/host_frame.c', 'io/key_ids.c', 'io/list.c', 'io/map_reader.c',
+    'io/obj_reader.c', 'io/obj_tags.c', 'io/obj_words.c', 'io/progress.c', 'io/triangle_mesh.c',
+    'cli/stopwatch.c', 'cli/tracer.c',
     c_args: '-DEMBREE_MAJOR=@0@'.format(embree_major),
     dependencies: [clustess_dep, embree, openmp, stb, tinyexr, libm],
   ),
@@ -27,7 +28,7 @@ tool_support = declare_dependency(
 
 command = executable(
   'clustess',
-  'main.c', 'output_file.c', 'preview.c', 'request.c', 'stage.c',
+  'io/output_file.c', 'cli/main.c', 'cli/preview.c', 'cli/request.c', 'cli/requested_scene.c',
   dependencies: [tool_support, stb, openmp],
   install: true,
 )

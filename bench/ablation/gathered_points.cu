@@ -1,9 +1,9 @@
 // Every vertex of a plain or creased patch gathers its sixteen control points from global memory.
 #define clustess gathered_points
 
-#include "fill.cuh"
-#include "shared/plain.h"
-#include "staged_tile.cuh"
+#include "cuda/fill.cuh"
+#include "cuda/staged_tile.cuh"
+#include "kernel/eval/plain.h"
 #include "swap.cuh"
 
 namespace clustess {
@@ -34,7 +34,7 @@ static __device__ vec3 gather_on_side(const tessellation_record &tessellation,
 
 static __device__ vec3 gather_vertex(const tessellation_record &tessellation,
                                      const uint32_t *surface, bool is_creased,
-                                     const placement &grid, grid_vertex vertex) {
+                                     const patch_grid &grid, grid_vertex vertex) {
     const clustess_sample at = sample_of(&grid, vertex.x, vertex.y);
     const uint32_t side = vertex.y == 0             ? 0
                           : vertex.x == grid.width  ? 1
@@ -58,7 +58,7 @@ static __device__ vec3 gather_vertex(const tessellation_record &tessellation,
     for (uint32_t axis = 0; axis < 3; axis++)
         take_terms_along_v(&rows->x, 3, axis, &origin);
     const float_quad sides = side_sharpnesses(surface, is_creased);
-    const held_curve curve =
+    const row_curve curve =
         curve_at(rows, term_weights(fraction_of(at.v, at.v_steps), sides.at[0], sides.at[2]));
     return point_on_curve(
         &curve, term_weights(fraction_of(at.u, at.u_steps), sides.at[3], sides.at[1]), origin);
@@ -66,22 +66,22 @@ static __device__ vec3 gather_vertex(const tessellation_record &tessellation,
 
 template <bool is_creased>
 static __global__ void __launch_bounds__(GATHERING_WARPS *WARP)
-    fill_gathering(const __grid_constant__ frame work, Fill fill) {
+    fill_gathering(const __grid_constant__ fill_pass pass) {
     __shared__ StagedTile spaces[GATHERING_WARPS];
     StagedTile &staged = spaces[warp_in_block()];
-    for_each_own_job(work, fill, [&](const job *own) {
-        const job task = *own;
-        const tessellation_record &tessellation = work.tessellations[task.tessellation];
-        const placement grid = quad_grid(work.placements[task.slot]);
-        for (uint32_t index = task.first_tile, end = job_end(&task, &grid); index < end; index++) {
+    for_each_own_job(pass, [&](const job_record *own) {
+        const job_record job = *own;
+        const tessellation_record &tessellation = pass.scene.tessellations[job.tessellation];
+        const patch_grid grid = quad_grid(pass.jobs.grids[job.grid_index]);
+        for (uint32_t index = job.first_tile, end = job_end(&job, &grid); index < end; index++) {
             const tile_area tile = tile_at(&grid, index);
-            vec3 *vertices = staged.vertices(tile, work.vertices);
+            vec3 *vertices = staged.vertices(tile, pass.vertices);
             for (uint32_t i = lane_in_warp(); i < clustess_tile_vertices(tile.width, tile.height);
                  i += WARP)
                 vertices[i] =
-                    gather_vertex(tessellation, tessellation.tables.surfaces + task.surface,
+                    gather_vertex(tessellation, tessellation.tables.surfaces + job.surface,
                                   is_creased, grid, vertex_of_tile(&tile, i));
-            staged.store(tile, work.vertices);
+            staged.store(tile, pass.vertices);
         }
     });
 }

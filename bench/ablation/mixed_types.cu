@@ -1,15 +1,15 @@
 // One kernel fills patches of all types, in the order of the mesh.
 #define clustess mixed_types
 
-#include "coarse_batch.cuh"
-#include "irregular_job.cuh"
-#include "spline_batch.cuh"
+#include "cuda/coarse_batch.cuh"
+#include "cuda/irregular_job.cuh"
+#include "cuda/spline_batch.cuh"
 #include "swap.cuh"
 
 namespace clustess {
 
 struct AnyWorkspace {
-    job task;
+    job_record job;
     union {
         SplineWorkspace<PlainTiles> plain;
         SplineWorkspace<CreasedTiles> creased;
@@ -19,43 +19,42 @@ struct AnyWorkspace {
 };
 
 static __global__ void __launch_bounds__(FILL_WARPS *WARP, 5)
-    fill_any(const __grid_constant__ frame work, Fill /*fill*/) {
+    fill_any(const __grid_constant__ fill_pass pass) {
     __shared__ AnyWorkspace spaces[FILL_WARPS];
     AnyWorkspace &space = spaces[warp_in_block()];
     follow_earlier_kernels();
     for (uint32_t i = blockIdx.x * FILL_WARPS + warp_in_block();
-         i < work.group_count * GROUP_PATCHES; i += threads_in_grid() / WARP) {
-        const uint32_t owner =
-            owner_of_group(work.tessellation_groups, work.tessellation_count, i / GROUP_PATCHES);
-        const tessellation_record &tessellation = work.tessellations[owner];
-        const uint32_t index = i - work.tessellation_groups[owner] * GROUP_PATCHES,
-                       slot = tessellation.first_slot + index;
+         i < pass.scene.group_count * GROUP_PATCHES; i += threads_in_grid() / WARP) {
+        const uint32_t owner = tessellation_of_group(&pass.scene, i / GROUP_PATCHES);
+        const tessellation_record &tessellation = pass.scene.tessellations[owner];
+        const uint32_t index = i - pass.scene.first_groups[owner] * GROUP_PATCHES,
+                       grid_index = tessellation.first_grid + index;
         if (index >= tessellation.tables.patch_count)
             continue;
-        const patch piece = tessellation.tables.patches[index];
-        const uint32_t queue = queue_in_frame(&work, &tessellation, index, &piece,
-                                              &work.placements[slot]),
-                       tiles = tile_count(&work.placements[slot]);
+        const patch_record patch = tessellation.tables.patches[index];
+        const uint32_t queue = queue_in_scene(&pass.scene, pass.uv_sets, &tessellation, index,
+                                              &patch, &pass.jobs.grids[grid_index]),
+                       tiles = tile_count(&pass.jobs.grids[grid_index]);
         for (uint32_t tile = 0; tile < tiles; tile += JOB_TILES) {
-            const job task = {owner, slot, piece.surface, tile};
+            const job_record job = {owner, grid_index, patch.surface, tile};
             __syncwarp();
             if (lane_in_warp() == 0)
-                space.task = task;
+                space.job = job;
             __syncwarp();
             if (queue == QUEUE_PLAIN)
-                fill_spline_batch(work, &space.task, 1, space.plain);
+                fill_spline_batch(pass, &space.job, 1, space.plain);
             else if (queue == QUEUE_CREASED)
-                fill_spline_batch(work, &space.task, 1, space.creased);
+                fill_spline_batch(pass, &space.job, 1, space.creased);
             else if (queue == QUEUE_COARSE)
-                fill_coarse_batch(work, &space.task, 1, space.coarse);
+                fill_coarse_batch(pass, &space.job, 1, space.coarse);
             else if (queue == QUEUE_EVALUATED + FOR_PLANS)
-                fill_irregular_job(work, task, space.irregular);
+                fill_irregular_job(pass, job, space.irregular);
             __syncwarp();
         }
     }
 }
 
-static __global__ void fill_nothing(const __grid_constant__ frame /*work*/, Fill /*fill*/) {
+static __global__ void fill_nothing(const __grid_constant__ fill_pass /*work*/) {
     follow_earlier_kernels();
 }
 

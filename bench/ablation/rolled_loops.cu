@@ -12,11 +12,11 @@
 #include "swap.cuh"
 
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "count.cu"
-#include "emit.cu"
-#include "fill_coarse.cu"
-#include "fill_irregular.cu"
-#include "fill_spline.cu"
+#include "cuda/count.cu"
+#include "cuda/emit.cu"
+#include "cuda/fill_coarse.cu"
+#include "cuda/fill_irregular.cu"
+#include "cuda/fill_spline.cu"
 // NOLINTEND(bugprone-suspicious-include)
 
 void roll_loops(clustess_context *context) {

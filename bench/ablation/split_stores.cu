@@ -4,10 +4,9 @@
 #define CLUSTESS_SCATTER_CUH
 #define CLUSTESS_STAGED_TILE_CUH
 
-#include "kernels.cuh"
-#include "shared/team.h"
-#include "shared/tiles.h"
-#include "swap.cuh"
+#include "cuda/kernels.cuh"
+#include "kernel/core/team.h"
+#include "kernel/layout/tiles.h"
 
 SHARED void store_record(void *destination, const void *record) {
     uint32_t words[8];
@@ -44,11 +43,13 @@ struct StagedTile {
     __device__ void store(const tile_area & /*tile*/, vec3 * /*all_vertices*/) const {}
 };
 
+#include "swap.cuh"
+
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "fill_coarse.cu"
-#include "fill_irregular.cu"
-#include "fill_spline.cu"
-#include "records.cu"
+#include "cuda/fill_coarse.cu"
+#include "cuda/fill_irregular.cu"
+#include "cuda/fill_spline.cu"
+#include "cuda/records.cu"
 // NOLINTEND(bugprone-suspicious-include)
 
 void split_stores(clustess_context *context) {

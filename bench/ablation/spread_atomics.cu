@@ -2,7 +2,7 @@
 #define clustess spread_atomics_variant
 #define CLUSTESS_CLAIMS_CUH
 
-#include "group.cuh"
+#include "cuda/group.cuh"
 #include "swap.cuh"
 
 namespace clustess {
@@ -12,13 +12,13 @@ struct JobClaims {
         __syncthreads();
     }
 
-    __device__ void claim(frame_state &state, const DicedGroup &group,
+    __device__ void claim(frame_counters &counters, const DicedGroup &group,
                           uint32_t (&positions)[PATCHES_PER_LANE]) {
 #pragma unroll
         for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
             const DicedPatch &diced = group.patches[half];
             positions[half] =
-                diced.exists ? atomicAdd(&state.job_counts[diced.queue], job_count(&diced.grid))
+                diced.exists ? atomicAdd(&counters.job_counts[diced.queue], job_count(&diced.grid))
                              : 0;
         }
     }
@@ -27,7 +27,7 @@ struct JobClaims {
 } // namespace clustess
 
 // NOLINTBEGIN(bugprone-suspicious-include)
-#include "emit.cu"
+#include "cuda/emit.cu"
 // NOLINTEND(bugprone-suspicious-include)
 
 void spread_atomics(clustess_context *context) {

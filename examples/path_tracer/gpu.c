@@ -1,6 +1,6 @@
 #include "gpu.h"
 
-#include "list.h"
+#include "io/list.h"
 
 #include <stdlib.h>
 

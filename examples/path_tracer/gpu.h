@@ -2,7 +2,7 @@
 #ifndef PATH_TRACER_GPU_H
 #define PATH_TRACER_GPU_H
 
-#include "complaint.h"
+#include "io/complaint.h"
 
 #include <clustess/vk.h>
 

@@ -1,6 +1,6 @@
 /* A headless path tracer. It writes the last frame's colour, and a denoiser's other inputs. */
-#include "obj_reader.h"
-#include "obj_words.h"
+#include "io/obj_reader.h"
+#include "io/obj_words.h"
 #include "renderer.h"
 #include "world.h"
 

@@ -1,7 +1,7 @@
 #include "renderer.h"
 
-#include "list.h"
-#include "tracer.h"
+#include "cli/tracer.h"
+#include "io/list.h"
 
 #include <time.h>
 

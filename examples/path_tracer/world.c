@@ -6,6 +6,10 @@ enum {
     MAP_SIDE = 256
 };
 
+static float diagonal_of(const host_cage *cage) {
+    return point_length(size_of_bounds(cage_bounds(cage)));
+}
+
 static void add_object(world *self, const clustess_tessellation *tessellation, point offset) {
     clustess_instance instance = clustess_instance_defaults();
     instance.object_to_world[3] = offset.x;
@@ -55,7 +59,7 @@ static void add_studs(const world *self, float height) {
 
 world create_world(clustess_context *context, const host_cage *cage, uint32_t side) {
     world self = {.context = context, .cage = cage, .box = cage_bounds(cage)};
-    const float size = cage_diagonal(cage);
+    const float size = diagonal_of(cage);
     CLUSTESS(clustess_scene_create, context, &self.scene);
     CLUSTESS(clustess_buffer_create, context, cage->points.count * sizeof(point), &self.points);
     CLUSTESS(clustess_buffer_create, context, cage->points.count * sizeof(point),
@@ -87,7 +91,7 @@ void destroy_world(const world *self) {
 static void upload_pose(const world *self, float time, void *buffer) {
     const size_t count = self->cage->points.count;
     const point centre = centre_of_bounds(self->box);
-    const float height = cage_diagonal(self->cage);
+    const float height = diagonal_of(self->cage);
     point *posed = allocate_zeroed(count, sizeof *posed);
     for (size_t i = 0; i < count; i++) {
         const point at = point_difference(self->cage->points.items[i], centre);
@@ -100,7 +104,7 @@ static void upload_pose(const world *self, float time, void *buffer) {
 }
 
 clustess_camera animate_world(const world *self, uint32_t frame) {
-    const float step = 0.05f, time = step * (float)frame, size = cage_diagonal(self->cage);
+    const float step = 0.05f, time = step * (float)frame, size = diagonal_of(self->cage);
     upload_pose(self, time, self->points);
     upload_pose(self, frame ? time - step : time, self->previous_points);
     const float middle = centre_of_bounds(self->box).y;

@@ -3,7 +3,7 @@
 #define PATH_TRACER_WORLD_H
 
 #include "gpu.h"
-#include "host_cage.h"
+#include "io/host_cage.h"
 
 typedef struct world {
     clustess_context *context;

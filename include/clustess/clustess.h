@@ -4,7 +4,7 @@
  * - Start every struct that has a `struct_size` from its *_defaults() function.
  * - Every `error` may be NULL. After a failure all objects stay usable.
  * - "Back-end memory" is device memory on CUDA and host memory on the CPU. All other pointers are
- *   host memory and are not kept after the call.
+ *   host memory and are not kept after the call. CUDA refuses host memory that is not pinned.
  * - A `stream` is a cudaStream_t, or NULL for the default one. The CPU back end ignores it and
  *   finishes before it returns.
  * - One thread at a time may use a context and the objects made from it. Contexts are independent.
@@ -17,6 +17,17 @@
 
 #include "decode.h"
 #include "records.h"
+
+/* Of these headers. clustess_version gives the library's. */
+#define CLUSTESS_VERSION_MAJOR 0
+#define CLUSTESS_VERSION_MINOR 2
+#define CLUSTESS_VERSION_PATCH 0
+#define CLUSTESS_VERSION_STRING "0.2.0"
+
+/* For #if: CLUSTESS_VERSION >= CLUSTESS_MAKE_VERSION(0, 2, 0). */
+#define CLUSTESS_MAKE_VERSION(major, minor, patch) ((major)*1000000 + (minor)*1000 + (patch))
+#define CLUSTESS_VERSION                                                                           \
+    CLUSTESS_MAKE_VERSION(CLUSTESS_VERSION_MAJOR, CLUSTESS_VERSION_MINOR, CLUSTESS_VERSION_PATCH)
 
 #if defined(__GNUC__)
 #define CLUSTESS_API __attribute__((visibility("default")))
@@ -98,6 +109,8 @@ static inline clustess_context_options clustess_context_defaults(void) {
     return options;
 }
 
+/* On CUDA it runs in the driver context that is current now, if that is on the chosen GPU, and else
+ * in that GPU's primary context. No call changes which context is current. */
 CLUSTESS_API clustess_status clustess_context_create(const clustess_context_options *options,
                                                      clustess_context **context,
                                                      clustess_error *error);
@@ -132,7 +145,7 @@ typedef enum clustess_handle_type {
     CLUSTESS_HANDLE_OPAQUE_FD = 0
 } clustess_handle_type;
 
-/* Once CUDA has accepted a descriptor, it owns it. */
+/* An import that succeeds takes the descriptor. After a failure it is still open, and yours. */
 typedef struct clustess_shared_handle {
     size_t struct_size;
     clustess_handle_type type;

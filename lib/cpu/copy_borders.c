@@ -1,9 +1,9 @@
 /* One job's part of the stitch on the CPU. */
-#include "stages.h"
+#include "passes.h"
 
-#include "shared/stitch.h"
+#include "kernel/finish/stitch.h"
 
-static bool is_even_side(const placement *grid, uint32_t side) {
+static bool is_even_side(const patch_grid *grid, uint32_t side) {
     return !is_triangle_grid(grid) && rate_of_side(grid, side) == steps_of_side(grid, side);
 }
 
@@ -17,7 +17,7 @@ static ptrdiff_t stride_along(uint32_t side, uint32_t tile_width) {
  * ends. Copies the first of `steps`, and returns how many. */
 static uint32_t copy_run(vec3 *vertices, const job_side *border, const tile_area *tile,
                          step_range steps) {
-    const placement owner = quad_grid(border->owner);
+    const patch_grid owner = quad_grid(border->owner);
     const uint32_t link = border->own_link, side = link & LINK_SIDE_MASK;
     const bool is_reversed = link & LINK_REVERSED;
     const uint32_t sample =
@@ -61,22 +61,22 @@ static void copy_one_by_one(vec3 *vertices, const job_side *border, const tile_a
         copy_vertex(vertices, find_copy(border, tile, run, i));
 }
 
-FLATTENED void VARIANT(ct_copy_borders)(const frame *work, const job *task, bool is_moved) {
-    const placement *grid = &work->placements[task->slot];
-    const uint32_t count = job_end(task, grid) - task->first_tile;
+FLATTENED void VARIANT(ct_copy_borders)(const stitch_pass *pass, const job_record *job) {
+    const patch_grid *grid = &pass->jobs.grids[job->grid_index];
+    const uint32_t count = job_end(job, grid) - job->first_tile;
     tile_area tiles[JOB_TILES];
     for (uint32_t i = 0; i < count; i++)
-        tiles[i] = tile_at(grid, task->first_tile + i);
+        tiles[i] = tile_at(grid, job->first_tile + i);
     CLUSTESS_UNROLL
     for (uint32_t side = 0; side < 4; side++) {
-        const job_side border = load_job_side(work, task, side, is_moved);
+        const job_side border = load_job_side(pass, job, side, pass->is_moved);
         const bool is_even = is_even_side(&border.grid, side) &&
                              (border.own_link == NO_LINK ||
                               is_even_side(&border.owner, border.own_link & LINK_SIDE_MASK));
         for (uint32_t i = 0; has_copies(&border) && i < count; i++)
             if (is_even)
-                copy_evenly(work->vertices, &border, &tiles[i]);
+                copy_evenly(pass->vertices, &border, &tiles[i]);
             else
-                copy_one_by_one(work->vertices, &border, &tiles[i]);
+                copy_one_by_one(pass->vertices, &border, &tiles[i]);
     }
 }

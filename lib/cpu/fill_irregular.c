@@ -1,8 +1,8 @@
 /* Fills the positions of irregular quads on the CPU. */
-#include "stages.h"
+#include "passes.h"
 
 #include "job_sides.h"
-#include "shared/left_over.h"
+#include "kernel/fill/residual_vertices.h"
 #include "vertex_pairs.h"
 
 enum {
@@ -26,8 +26,9 @@ static leaf_lines find_leaf_lines(leaf_side side, uint32_t steps, uint32_t tile_
 }
 
 /* The leaves of find_leaf_area, level by level, since those of a level share their lines. */
-static void fill_chain(const float_quad *arena, quadrant_shape shape, lanes origin, uint32_t number,
-                       const placement *grid, const tile_area *tile, vec3 *vertices) {
+static void fill_chain(const float_quad *arena, quadrant_shape shape, float8 origin,
+                       uint32_t number, const patch_grid *grid, const tile_area *tile,
+                       vec3 *vertices) {
     const uint32_t levels = (uint32_t)shape.levels, stride = tile->width + 1,
                    end = quads_of_leaf(3) * leaves_with_areas(shape);
     uint32_t offset = 0;
@@ -59,7 +60,7 @@ static void fill_chain(const float_quad *arena, quadrant_shape shape, lanes orig
     }
 }
 
-static bool meets_tile(uint32_t quadrant_number, const placement *grid, const tile_area *tile) {
+static bool meets_tile(uint32_t quadrant_number, const patch_grid *grid, const tile_area *tile) {
     const leaf_side along_u = {0, is_right_corner(quadrant_number), false},
                     along_v = {0, is_top_corner(quadrant_number), false};
     return count_lines(lines_in_tile(lines_of_leaf(along_u, grid->width), tile->x, tile->width)) &&
@@ -67,16 +68,16 @@ static bool meets_tile(uint32_t quadrant_number, const placement *grid, const ti
 }
 
 /* Vertices that wait until there are enough for a vector. */
-typedef struct left_over_queue {
+typedef struct residual_batch {
     varying_int x, y;
     uint32_t indices[ELEMENTS], count;
-} left_over_queue;
+} residual_batch;
 
-static void fill_queued(const cache_setting *setting, const irregular_patch *form,
-                        const placement *grid, left_over_queue *queue, vec3 *all_vertices) {
+static void fill_queued(const cache_context *context, const irregular_patch *form,
+                        const patch_grid *grid, residual_batch *queue, vec3 *all_vertices) {
     const varying_bool is_queued = element_numbers() < (int32_t)queue->count;
-    const varying3 made = evaluate_left_over(
-        setting, form, grid, choose_int(is_queued, queue->x, same_int(ELEMENT(queue->x, 0))),
+    const varying3 made = evaluate_residual(
+        context, form, grid, choose_int(is_queued, queue->x, same_int(ELEMENT(queue->x, 0))),
         choose_int(is_queued, queue->y, same_int(ELEMENT(queue->y, 0))));
     for (uint32_t i = 0; i < queue->count; i++)
         all_vertices[queue->indices[i]] =
@@ -84,10 +85,10 @@ static void fill_queued(const cache_setting *setting, const irregular_patch *for
     queue->count = 0;
 }
 
-static void fill_left_over(const cache_setting *setting, const irregular_patch *form,
-                           const grid_area *parts, uint32_t part_count, const placement *grid,
-                           const tile_area *tile, vec3 *all_vertices) {
-    left_over_queue queue = {same_int(0), same_int(0), {0}, 0};
+static void fill_residual(const cache_context *context, const irregular_patch *form,
+                          const grid_area *parts, uint32_t part_count, const patch_grid *grid,
+                          const tile_area *tile, vec3 *all_vertices) {
+    residual_batch queue = {same_int(0), same_int(0), {0}, 0};
     for (uint32_t i = 0; i < part_count; i++) {
         const line_range columns = lines_in_tile(parts[i].columns, tile->x, tile->width),
                          rows = lines_in_tile(parts[i].rows, tile->y, tile->height);
@@ -97,39 +98,38 @@ static void fill_left_over(const cache_setting *setting, const irregular_patch *
                 ELEMENT(queue.y, queue.count) = (int32_t)at.y;
                 queue.indices[queue.count++] = index_in_tile(tile, at);
                 if (queue.count == ELEMENTS)
-                    fill_queued(setting, form, grid, &queue, all_vertices);
+                    fill_queued(context, form, grid, &queue, all_vertices);
             }
         }
     }
     if (queue.count)
-        fill_queued(setting, form, grid, &queue, all_vertices);
+        fill_queued(context, form, grid, &queue, all_vertices);
 }
 
-FLATTENED void VARIANT(ct_fill_irregular)(const frame *work, const job *task, fill_order fill) {
-    (void)fill;
-    const placement grid = quad_grid(work->placements[task->slot]);
+FLATTENED void VARIANT(ct_fill_irregular)(const fill_pass *pass, const job_record *job) {
+    const patch_grid grid = quad_grid(pass->jobs.grids[job->grid_index]);
     float_quad arena[ARENA_QUADS], controls[3 * MAX_CONTROL_BLOCKS];
-    const cache_setting setting = {&work->tessellations[task->tessellation].tables, arena, {0, 1}};
+    const cache_context context = {
+        &pass->scene.tessellations[job->tessellation].tables, arena, {0, 1}};
     irregular_patch form;
-    prepare_irregular_job(work, task, &grid, &setting, ARENA_QUADS, controls, &form);
-    grid_area left_over[LEFT_OVER_PARTS];
+    prepare_irregular_job(pass, job, &grid, &context, ARENA_QUADS, controls, &form);
+    grid_area residual[RESIDUAL_PARTS];
     uint32_t parts = 0;
     CLUSTESS_UNROLL
-    for (uint32_t part = 0; part < LEFT_OVER_PARTS; part++) {
-        left_over[parts] =
-            find_left_over(&form.cache, &grid, part, is_copied(work, task, part % 4));
-        parts += count_vertices(left_over[parts]) > 0;
+    for (uint32_t part = 0; part < RESIDUAL_PARTS; part++) {
+        residual[parts] = find_residual(&form.cache, &grid, part, is_copied(pass, job, part % 4));
+        parts += count_vertices(residual[parts]) > 0;
     }
-    const lanes origin = pair_point(form.head.origin);
-    for (tile_cursor at = first_tile_of_job(&grid, task->first_tile); at.left;
+    const float8 origin = pair_point(form.head.origin);
+    for (tile_cursor at = first_tile_of_job(&grid, job->first_tile); at.left;
          next_tile(&grid, &at)) {
-        vec3 *vertices = work->vertices + at.tile.first_vertex;
+        vec3 *vertices = pass->vertices + at.tile.first_vertex;
         NOT_UNROLLED
         for (uint32_t i = 0; i < 4; i++)
             if (meets_tile(i, &grid, &at.tile))
                 fill_chain(arena, shape_of_quadrant(&form.cache, i), origin, i, &grid, &at.tile,
                            vertices);
-        put_corners(arena, &form, &grid, &at.tile, vertices, setting.crew);
-        fill_left_over(&setting, &form, left_over, parts, &grid, &at.tile, work->vertices);
+        put_corners(arena, &form, &grid, &at.tile, vertices, context.team);
+        fill_residual(&context, &form, residual, parts, &grid, &at.tile, pass->vertices);
     }
 }

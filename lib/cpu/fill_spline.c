@@ -1,23 +1,23 @@
 /* Fills plain and creased patches on the CPU. */
-#include "stages.h"
+#include "passes.h"
 
 #include "job_sides.h"
-#include "shared/spline_tiles.h"
+#include "kernel/fill/spline_tiles.h"
 #include "vertex_pairs.h"
 
-static const team alone = {0, 1};
+static const thread_team alone = {0, 1};
 
-static void gather_spline(const frame *work, const job *task, vec3 points[16]) {
-    const tessellation_record *tessellation = &work->tessellations[task->tessellation];
+static void gather_spline(const fill_pass *pass, const job_record *job, vec3 points[16]) {
+    const tessellation_record *tessellation = &pass->scene.tessellations[job->tessellation];
     for (uint32_t i = 0; i < 16; i++) {
-        points[i] = control_point(tessellation, tessellation->tables.surfaces[task->surface + i]);
+        points[i] = control_point(tessellation, tessellation->tables.surfaces[job->surface + i]);
         if (may_be_infinite(points[i]))
-            suspect_inactive(work);
+            suspect_inactive(pass);
     }
 }
 
 /* As point_on_plain_side, for the `count` vertices from `position`, which lie `stride` apart. */
-static void fill_plain_side(const plain_patch *form, const placement *grid, uint32_t side,
+static void fill_plain_side(const plain_patch *form, const patch_grid *grid, uint32_t side,
                             uint32_t position, uint32_t count, vec3 *to, uint32_t stride) {
     const paired_curve curve = pair_row(pack_row(
         &form->axes[0].sides[side], &form->axes[1].sides[side], &form->axes[2].sides[side]));
@@ -34,7 +34,7 @@ static void fill_plain_side(const plain_patch *form, const placement *grid, uint
 }
 
 static void fill_plain_pairs(const plain_patch *form, const packed_patch *packed,
-                             const placement *grid, const tile_area *tile, vec3 *vertices) {
+                             const patch_grid *grid, const tile_area *tile, vec3 *vertices) {
     const tile_split split = split_tile(grid, tile);
     const uint32_t stride = tile->width + 1;
     vec3 *first_row = vertices + (size_t)split.y * stride;
@@ -58,11 +58,10 @@ static void fill_plain_pairs(const plain_patch *form, const packed_patch *packed
     put_plain_corners(form, grid, tile, vertices, alone);
 }
 
-FLATTENED void VARIANT(ct_fill_plain)(const frame *work, const job *task, fill_order fill) {
-    (void)fill;
+FLATTENED void VARIANT(ct_fill_plain)(const fill_pass *pass, const job_record *job) {
     vec3 points[16];
-    gather_spline(work, task, points);
-    const placement grid = quad_grid(work->placements[task->slot]);
+    gather_spline(pass, job, points);
+    const patch_grid grid = quad_grid(pass->jobs.grids[job->grid_index]);
     plain_patch form;
     for (int axis = 0; axis < 3; axis++) {
         float coordinates[16];
@@ -78,36 +77,34 @@ FLATTENED void VARIANT(ct_fill_plain)(const frame *work, const job *task, fill_o
     for (int i = 0; i < 4; i++)
         packed.rows[i] =
             pack_row(&form.axes[0].rows[i], &form.axes[1].rows[i], &form.axes[2].rows[i]);
-    for (tile_cursor at = first_tile_of_job(&grid, task->first_tile); at.left;
-         next_tile(&grid, &at))
-        fill_plain_pairs(&form, &packed, &grid, &at.tile, work->vertices + at.tile.first_vertex);
+    for (tile_cursor at = first_tile_of_job(&grid, job->first_tile); at.left; next_tile(&grid, &at))
+        fill_plain_pairs(&form, &packed, &grid, &at.tile, pass->vertices + at.tile.first_vertex);
 }
 
 static line_run lines_of_tile(uint32_t start, uint32_t size, uint32_t steps) {
     return (line_run){(float)start, 1, (float)steps, size + 1, {1, 0}};
 }
 
-FLATTENED void VARIANT(ct_fill_creased)(const frame *work, const job *task, fill_order fill) {
-    (void)fill;
+FLATTENED void VARIANT(ct_fill_creased)(const fill_pass *pass, const job_record *job) {
     vec3 points[16];
-    gather_spline(work, task, points);
-    const placement grid = quad_grid(work->placements[task->slot]);
+    gather_spline(pass, job, points);
+    const patch_grid grid = quad_grid(pass->jobs.grids[job->grid_index]);
     creased_patch form;
     for (size_t row = 0; row < 4; row++)
         form.rows[row] = terms_of_row(points + 4 * row);
     for (uint32_t axis = 0; axis < 3; axis++)
         take_terms_along_v(&form.rows->x, 3, axis, &form.origin);
     form.sides = side_sharpnesses(
-        work->tessellations[task->tessellation].tables.surfaces + task->surface, true);
+        pass->scene.tessellations[job->tessellation].tables.surfaces + job->surface, true);
     form.snapped_sides = 0;
     for (uint32_t side = 0; side < 4; side++)
-        form.snapped_sides |= (uint32_t)needs_snapping(&grid, side, is_copied(work, task, side))
+        form.snapped_sides |= (uint32_t)needs_snapping(&grid, side, is_copied(pass, job, side))
                               << side;
     const packed_patch packed = pack_terms(form.rows, pair_point(form.origin));
-    for (tile_cursor at = first_tile_of_job(&grid, task->first_tile); at.left;
+    for (tile_cursor at = first_tile_of_job(&grid, job->first_tile); at.left;
          next_tile(&grid, &at)) {
         const tile_area *tile = &at.tile;
-        vec3 *vertices = work->vertices + tile->first_vertex;
+        vec3 *vertices = pass->vertices + tile->first_vertex;
         line_weights columns, rows;
         weigh_lines(lines_of_tile(tile->x, tile->width, grid.width), form.sides.at[3],
                     form.sides.at[1], &columns);

@@ -2,11 +2,11 @@
 #ifndef CLUSTESS_CPU_JOB_SIDES_H
 #define CLUSTESS_CPU_JOB_SIDES_H
 
-#include "shared/tile_sides.h"
+#include "kernel/fill/tile_sides.h"
 
-static inline bool is_copied(const frame *work, const job *task, uint32_t side) {
-    const tessellation_record *tessellation = &work->tessellations[task->tessellation];
-    const uint32_t index = task->slot - tessellation->first_slot;
+static inline bool is_copied(const fill_pass *pass, const job_record *job, uint32_t side) {
+    const tessellation_record *tessellation = &pass->scene.tessellations[job->tessellation];
+    const uint32_t index = job->grid_index - tessellation->first_grid;
     return is_side_copied(tessellation->tables.links[index].sides[side], index, side);
 }
 

@@ -2,8 +2,8 @@
 #ifndef CLUSTESS_CPU_LINE_WEIGHTS_H
 #define CLUSTESS_CPU_LINE_WEIGHTS_H
 
-#include "lanes.h"
-#include "shared/leaf_areas.h"
+#include "float8.h"
+#include "kernel/fill/leaf_areas.h"
 
 /* For each line, its parameter, and on a spline the weights of its two bends. */
 typedef struct line_weights {
@@ -11,23 +11,23 @@ typedef struct line_weights {
 } line_weights;
 
 static inline void set_weights(line_weights *weights, uint32_t which, uint32_t first,
-                               lanes values) {
+                               float8 values) {
     memcpy(weights->of[which] + first, &values, sizeof values);
 }
 
 /* As clustess_bend. */
-static inline lanes bend_lanes(lanes distance, lanes nearness, float sharpness) {
+static inline float8 bend_lanes(float8 distance, float8 nearness, float sharpness) {
     if (!(sharpness > 0))
         return multiply_lanes(multiply_lanes(nearness, nearness), nearness);
     const clustess_crease crease = clustess_make_crease(sharpness);
-    const lanes zero = in_all_lanes(0);
-    const lanes coarse = larger_lanes(
+    const float8 zero = in_all_lanes(0);
+    const float8 coarse = larger_lanes(
         multiply_add_lanes(in_all_lanes(-crease.growth), distance, in_all_lanes(1)), zero);
-    const lanes fine =
+    const float8 fine =
         larger_lanes(multiply_add_lanes(in_all_lanes(2), coarse, in_all_lanes(-1)), zero);
-    const lanes coarse_part =
-                    multiply_lanes(in_all_lanes(crease.coarse), multiply_lanes(coarse, coarse)),
-                fine_part = multiply_lanes(in_all_lanes(crease.fine), multiply_lanes(fine, fine));
+    const float8 coarse_part =
+                     multiply_lanes(in_all_lanes(crease.coarse), multiply_lanes(coarse, coarse)),
+                 fine_part = multiply_lanes(in_all_lanes(crease.fine), multiply_lanes(fine, fine));
     return multiply_add_lanes(coarse_part, coarse, multiply_lanes(fine_part, fine));
 }
 
@@ -40,14 +40,14 @@ typedef struct line_run {
 
 static inline void weigh_lines(line_run lines, float sharpness_low, float sharpness_high,
                                line_weights *weights) {
-    const lanes step = in_all_lanes(lines.step);
-    lanes distances = multiply_add_lanes(lane_numbers(), step, in_all_lanes(lines.first));
+    const float8 step = in_all_lanes(lines.step);
+    float8 distances = multiply_add_lanes(lane_numbers(), step, in_all_lanes(lines.first));
     NOT_UNROLLED
     for (uint32_t first = 0; first < lines.count; first += LANES) {
-        const lanes t =
+        const float8 t =
             multiply_add_lanes(divide_lanes(distances, in_all_lanes(lines.steps)),
                                in_all_lanes(lines.axis.scale), in_all_lanes(lines.axis.offset));
-        const lanes rest = subtract_lanes(in_all_lanes(1), t);
+        const float8 rest = subtract_lanes(in_all_lanes(1), t);
         set_weights(weights, 0, first, t);
         set_weights(weights, 1, first, bend_lanes(t, rest, sharpness_low));
         set_weights(weights, 2, first, bend_lanes(rest, t, sharpness_high));

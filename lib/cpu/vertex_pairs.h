@@ -3,16 +3,16 @@
 #ifndef CLUSTESS_CPU_VERTEX_PAIRS_H
 #define CLUSTESS_CPU_VERTEX_PAIRS_H
 
+#include "kernel/eval/spline.h"
 #include "line_weights.h"
-#include "shared/spline.h"
 
 /* Four points in two registers: x0 x1 z0 z1 y0 y1 z0 z1, and the same of the last two. */
 typedef struct packed_row {
-    lanes first, last;
+    float8 first, last;
 } packed_row;
 
 static inline packed_row pack_row(const float_quad *x, const float_quad *y, const float_quad *z) {
-    const lanes xy = lanes_of_quads(x, y), zz = lanes_of_quads(z, z);
+    const float8 xy = lanes_of_quads(x, y), zz = lanes_of_quads(z, z);
     return (packed_row){zip_lanes(xy, zz, false), zip_lanes(xy, zz, true)};
 }
 
@@ -23,7 +23,7 @@ static inline packed_row add_scaled_row(packed_row base, float scale, packed_row
 
 /* A spline's terms, or a cubic's coefficients, each as a pair. */
 typedef struct paired_curve {
-    lanes parts[4];
+    float8 parts[4];
 } paired_curve;
 
 static inline paired_curve pair_row(packed_row row) {
@@ -32,7 +32,7 @@ static inline paired_curve pair_row(packed_row row) {
                            pick_lanes(row.last, even), pick_lanes(row.last, odd)}};
 }
 
-static inline lanes pair_point(vec3 point) {
+static inline float8 pair_point(vec3 point) {
     const float_quad low = {{point.x, point.y, point.z, point.x}}, high = {{point.y, point.z}};
     return lanes_of_quads(&low, &high);
 }
@@ -42,7 +42,7 @@ enum {
 };
 
 typedef struct pair_weights {
-    lanes of[3];
+    float8 of[3];
 } pair_weights;
 
 typedef enum patch_form {
@@ -52,10 +52,10 @@ typedef enum patch_form {
 
 typedef struct packed_patch {
     packed_row rows[4];
-    lanes origin; /* with terms */
+    float8 origin; /* with terms */
 } packed_patch;
 
-static inline packed_patch pack_terms(const point_block rows[4], lanes origin) {
+static inline packed_patch pack_terms(const point_block rows[4], float8 origin) {
     packed_patch packed;
     for (int i = 0; i < 4; i++)
         packed.rows[i] = pack_row(&rows[i].x, &rows[i].y, &rows[i].z);
@@ -83,19 +83,19 @@ static inline paired_curve curve_in_row(patch_form form, const packed_patch *sur
     return pair_row(sum);
 }
 
-static inline lanes pair_on_cubic(const paired_curve *curve, lanes t) {
-    lanes sum = curve->parts[3];
+static inline float8 pair_on_cubic(const paired_curve *curve, float8 t) {
+    float8 sum = curve->parts[3];
     for (int i = 2; i >= 0; i--)
         sum = multiply_add_lanes(t, sum, curve->parts[i]);
     return sum;
 }
 
 /* As point_on_curve and point_on_cubic. */
-static inline lanes pair_on_curve(patch_form form, const paired_curve *curve,
-                                  const pair_weights *weights, lanes origin) {
+static inline float8 pair_on_curve(patch_form form, const paired_curve *curve,
+                                   const pair_weights *weights, float8 origin) {
     if (form == OF_POWERS)
         return pair_on_cubic(curve, weights->of[0]);
-    lanes sum = curve->parts[0];
+    float8 sum = curve->parts[0];
     for (int i = 1; i < 4; i++)
         sum = multiply_add_lanes(weights->of[i - 1], curve->parts[i], sum);
     return add_lanes(sum, origin);
@@ -123,7 +123,7 @@ static inline void fill_rectangle(patch_form form, const packed_patch *surface,
         NOT_UNROLLED
         for (size_t i = 0; i < early_pairs; i++)
             spill_six_lanes(run + 2 * i, pair_on_curve(form, &curve, &weights[i], surface->origin));
-        const lanes pair = pair_on_curve(form, &curve, &last_weights, surface->origin);
+        const float8 pair = pair_on_curve(form, &curve, &last_weights, surface->origin);
         if (area.columns > 1)
             store_six_lanes(run + last, pair);
         else

@@ -104,7 +104,7 @@ static uint32_t *corner_owner(const border_map *map, uint32_t origin, uint32_t c
     return claims->flags & EDGE_DEGENERATE ? vertex_owner(map, origin) : &claims->middle;
 }
 
-static void link_patch(border_map *map, uint32_t origin, uint32_t index, patch *piece,
+static void link_patch(border_map *map, uint32_t origin, uint32_t index, patch_record *patch,
                        patch_links *links) {
     const cage_topology *topology = map->topology;
     /* The sub-quads of a flat face lie in one plane only if it is a triangle. */
@@ -125,7 +125,7 @@ static void link_patch(border_map *map, uint32_t origin, uint32_t index, patch *
         links->corners[side] = *owner - 1;
     }
     if (!map->is_for_normals)
-        memcpy(piece->edges, edges, sizeof edges);
+        memcpy(patch->edges, edges, sizeof edges);
 }
 
 static void flag_edges(border_map *map) {
@@ -141,12 +141,12 @@ static void flag_edges(border_map *map) {
 
 /* Plain patches claim first, since they agree among themselves, and irregular ones late, since
  * their sides cost most. Sub-quads claim last, so that no side has to copy from two owners. */
-static int turn_to_claim(const patch *piece) {
-    return piece->flags & CLUSTESS_TILE_SUBFACE ? 3 : (int)min_u32(piece->kind, KIND_IRREGULAR);
+static int turn_to_claim(const patch_record *patch) {
+    return patch->flags & CLUSTESS_TILE_SUBFACE ? 3 : (int)min_u32(patch->kind, KIND_IRREGULAR);
 }
 
 static bool link_patches(const clustess_allocator *allocator, border_map *map,
-                         const patch_list *origins, patch *patches, patch_links *links) {
+                         const patch_list *origins, patch_record *patches, patch_links *links) {
     const cage_topology *topology = map->topology;
     const size_t own = map->is_for_normals ? topology->face_starts[topology->face_count] : 0;
     map->first_spokes = ct_allocate(allocator, topology->face_count, sizeof(uint32_t));
@@ -172,7 +172,7 @@ static bool link_patches(const clustess_allocator *allocator, border_map *map,
 }
 
 bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *topology,
-                     const patch_list *origins, patch *patches, patch_links *links,
+                     const patch_list *origins, patch_record *patches, patch_links *links,
                      uint32_t *edge_count) {
     border_map map = {.topology = topology};
     const bool has_room = link_patches(allocator, &map, origins, patches, links);
@@ -193,7 +193,7 @@ bool ct_splits_normals(const cage_topology *topology) {
 }
 
 bool ct_link_normals(const clustess_allocator *allocator, const cage_topology *topology,
-                     const patch_list *origins, patch *patches, patch_links *links) {
+                     const patch_list *origins, patch_record *patches, patch_links *links) {
     border_map map = {.topology = topology, .is_for_normals = true};
     return link_patches(allocator, &map, origins, patches, links);
 }
@@ -236,25 +236,25 @@ static bool share_corner(const uint32_t *first, uint32_t corner, const uint32_t 
 }
 
 typedef struct marking {
-    const workforce *workers;
-    const patch *patches;
+    const build_threads *workers;
+    const patch_record *patches;
     uint32_t count;
     const uint32_t *plain_surfaces;
     patch_links *links;
-    bool needs_stitch[MAX_SHARES];
+    bool needs_stitch[MAX_CHUNKS];
 } marking;
 
-static void mark_share(void *data, uint32_t share) {
+static void mark_chunk(void *data, uint32_t chunk) {
     marking *job = data;
-    const patch *patches = job->patches;
+    const patch_record *patches = job->patches;
     const uint32_t *plain_surfaces = job->plain_surfaces,
-                   end = start_of_share(job->workers, share + 1, job->count);
+                   end = start_of_chunk(job->workers, chunk + 1, job->count);
     patch_links *links = job->links;
     bool needs_stitch = false;
-    for (uint32_t i = start_of_share(job->workers, share, job->count); i < end; i++) {
+    for (uint32_t i = start_of_chunk(job->workers, chunk, job->count); i < end; i++) {
         for (uint32_t k = 0; k < 8; k++) {
             uint32_t *link = k < 4 ? &links[i].sides[k] : &links[i].corners[k - 4];
-            const patch *owner = &patches[*link >> LINK_PATCH_SHIFT];
+            const patch_record *owner = &patches[*link >> LINK_PATCH_SHIFT];
             if (*link == (i << LINK_PATCH_SHIFT | k % 4))
                 continue;
             const bool is_equal =
@@ -265,15 +265,15 @@ static void mark_share(void *data, uint32_t share) {
             needs_stitch |= !is_equal;
         }
     }
-    job->needs_stitch[share] = needs_stitch;
+    job->needs_stitch[chunk] = needs_stitch;
 }
 
-bool ct_mark_equal_borders(const workforce *workers, const patch *patches, uint32_t count,
-                           const uint32_t *plain_surfaces, patch_links *links) {
+bool ct_mark_equal_borders(const build_threads *workers, const patch_record *patches,
+                           uint32_t count, const uint32_t *plain_surfaces, patch_links *links) {
     marking job = {workers, patches, count, plain_surfaces, links, {false}};
-    ct_run_tasks(workers, mark_share, &job, workers->shares);
+    ct_run_tasks(workers, mark_chunk, &job, workers->chunks);
     bool needs_stitch = false;
-    for (uint32_t share = 0; share < workers->shares; share++)
-        needs_stitch |= job.needs_stitch[share];
+    for (uint32_t chunk = 0; chunk < workers->chunks; chunk++)
+        needs_stitch |= job.needs_stitch[chunk];
     return needs_stitch;
 }

@@ -2,13 +2,13 @@
 #ifndef CLUSTESS_BORDERS_H
 #define CLUSTESS_BORDERS_H
 
+#include "kernel/core/tables.h"
 #include "patch_order.h"
-#include "shared/tables.h"
 
 /* Fills every patch's `edges` and links. `edge_count` includes the spokes between sub-quads. False
  * when memory runs out. */
 bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *topology,
-                     const patch_list *origins, patch *patches, patch_links *links,
+                     const patch_list *origins, patch_record *patches, patch_links *links,
                      uint32_t *edge_count);
 
 /* Whether the surface has more than one normal anywhere on a border. */
@@ -16,11 +16,11 @@ bool ct_splits_normals(const cage_topology *topology);
 
 /* Links only the patches that have the same normal at a border. */
 bool ct_link_normals(const clustess_allocator *allocator, const cage_topology *topology,
-                     const patch_list *origins, patch *patches, patch_links *links);
+                     const patch_list *origins, patch_record *patches, patch_links *links);
 
 /* Sets LINK_SAME_BITS where plain patches have the same points around a border. False if that
  * leaves nothing to stitch. */
-bool ct_mark_equal_borders(const workforce *workers, const patch *patches, uint32_t count,
-                           const uint32_t *plain_surfaces, patch_links *links);
+bool ct_mark_equal_borders(const build_threads *workers, const patch_record *patches,
+                           uint32_t count, const uint32_t *plain_surfaces, patch_links *links);
 
 #endif

@@ -1,8 +1,8 @@
 #include "build_tables.h"
 
+#include "base/failure.h"
 #include "borders.h"
 #include "cage_check.h"
-#include "failure.h"
 #include "surfaces.h"
 
 /* Where a corner is in the caller's face. */
@@ -12,10 +12,10 @@ static uint32_t given_corner(const cage_topology *topology, uint32_t corner) {
     return topology->flags & CLUSTESS_CAGE_LEFT_HANDED ? (size - index) % size : index;
 }
 
-static patch describe_patch(const cage_topology *topology, const patch_origin *origin,
-                            surface_entry entry) {
+static patch_record describe_patch(const cage_topology *topology, const patch_origin *origin,
+                                   surface_entry entry) {
     const uint32_t face = topology->corners[origin->corner].face;
-    return (patch){
+    return (patch_record){
         .surface = entry.position,
         .material = origin->material,
         .face = face,
@@ -34,7 +34,7 @@ static clustess_status room_status(bool has_room, clustess_error *error) {
 /* All that lasts only while the tables are built. */
 typedef struct builder {
     const clustess_allocator *allocator;
-    workforce workers;
+    build_threads workers;
     cage_topology topology;
     patch_list origins;
     ARRAY(surface_entry) entries;
@@ -131,9 +131,9 @@ clustess_status ct_build_tables(const clustess_context_options *options, const c
     clustess_uv_set uv_sets[CLUSTESS_MAX_UV_SETS];
     TRY(ct_check_cage(self.allocator, cage, error));
     TRY(ct_read_uv_sets(cage, uv_sets, error));
-    TRY(ct_start_workforce(options, cage->face_count, &self.workers, error));
+    TRY(ct_start_build_threads(options, cage->face_count, &self.workers, error));
     const clustess_status status = build_patches(&self, cage, uv_sets, tables, error);
-    ct_stop_workforce(&self.workers);
+    ct_stop_build_threads(&self.workers);
     ct_release(self.allocator, self.uv_of_corner.items);
     ct_release(self.allocator, self.entries.items);
     ct_release(self.allocator, self.origins.items);

@@ -17,7 +17,7 @@ typedef struct host_uv_set {
 } host_uv_set;
 
 typedef struct host_tables {
-    ARRAY(patch) patches;
+    ARRAY(patch_record) patches;
     ARRAY(uint8_t) traits;
     ARRAY(patch_links) links, normal_links; /* the second is empty if it would equal the first */
     word_array surfaces[SURFACE_ARRAYS];    /* positions count through all of them in turn */

@@ -1,7 +1,7 @@
 #include "cage_check.h"
 
-#include "failure.h"
-#include "host_memory.h"
+#include "base/failure.h"
+#include "base/host_memory.h"
 
 #include <stdio.h>
 

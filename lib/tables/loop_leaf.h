@@ -7,6 +7,6 @@
 bool ct_is_regular_triangle(const neighbourhood *shape);
 
 /* Writes the Bézier points of a regular triangle into the sixteen zeroed rows after its own. */
-void ct_add_bezier_rows(stencil_patch *piece);
+void ct_add_bezier_rows(stencil_patch *patch);
 
 #endif

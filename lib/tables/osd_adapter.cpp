@@ -1,6 +1,6 @@
 #include "osd_adapter.h"
 
-#include "failure.h"
+#include "base/failure.h"
 
 #include <opensubdiv/far/topologyRefinerFactory.h>
 #include <opensubdiv/sdc/catmarkScheme.h>

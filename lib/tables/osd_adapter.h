@@ -3,7 +3,7 @@
 #ifndef CLUSTESS_OSD_ADAPTER_H
 #define CLUSTESS_OSD_ADAPTER_H
 
-#include "host_memory.h"
+#include "base/host_memory.h"
 
 #ifdef __cplusplus
 extern "C" {

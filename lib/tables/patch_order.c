@@ -1,6 +1,6 @@
 #include "patch_order.h"
 
-#include "shared/arithmetic.h"
+#include "kernel/core/arithmetic.h"
 
 #include <stdlib.h>
 
@@ -93,7 +93,7 @@ static void order_cell(patch_origin *patches, cell whole) {
 }
 
 enum {
-    TOP_CELLS = 4 * MAX_SHARES, /* cells differ in size */
+    TOP_CELLS = 4 * MAX_CHUNKS, /* cells differ in size */
     LEAST_SHARED_CELL = 4096
 };
 
@@ -116,7 +116,7 @@ static void order_task(void *data, uint32_t index) {
     order_cell(level->patches, level->cells[index]);
 }
 
-static void order_in_space(const workforce *workers, patch_origin *patches, cell whole) {
+static void order_in_space(const build_threads *workers, patch_origin *patches, cell whole) {
     if (whole.end - whole.first < LEAST_SHARED_CELL) {
         order_cell(patches, whole);
         return;
@@ -127,7 +127,7 @@ static void order_in_space(const workforce *workers, patch_origin *patches, cell
     ct_run_tasks(workers, order_task, &level, level.count);
 }
 
-bool ct_list_patches(const workforce *workers, const clustess_cage *cage,
+bool ct_list_patches(const build_threads *workers, const clustess_cage *cage,
                      const cage_topology *topology, patch_list *patches) {
     const clustess_allocator *allocator = &workers->given_allocator;
     if (!ARRAY_RESERVE(allocator, *patches, topology->face_count))

@@ -3,8 +3,8 @@
 #ifndef CLUSTESS_PATCH_ORDER_H
 #define CLUSTESS_PATCH_ORDER_H
 
+#include "build_threads.h"
 #include "osd_adapter.h"
-#include "workforce.h"
 
 typedef struct patch_origin {
     uint32_t corner; /* the face corner at the patch's (0,0) */
@@ -15,7 +15,7 @@ typedef struct patch_origin {
 typedef ARRAY(patch_origin) patch_list;
 
 /* False when memory runs out. */
-bool ct_list_patches(const workforce *workers, const clustess_cage *cage,
+bool ct_list_patches(const build_threads *workers, const clustess_cage *cage,
                      const cage_topology *topology, patch_list *patches);
 
 #endif

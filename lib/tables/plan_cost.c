@@ -1,8 +1,8 @@
 #include "plan_cost.h"
 
-#include "failure.h"
-#include "key_map.h"
-#include "shared/tables.h"
+#include "base/failure.h"
+#include "base/key_map.h"
+#include "kernel/core/tables.h"
 
 enum {
     MAX_PLAN_GIB = 2,
@@ -13,23 +13,24 @@ enum {
 };
 
 /* Marks the vertices of high valence, and those of large faces. False if there are none. */
-static bool mark_crowded_vertices(const cage_topology *topology, bool *is_crowded) {
+static bool mark_high_valences(const cage_topology *topology, bool *has_high_valence) {
     bool has_any = false;
     for (uint32_t corner = 0; corner < topology->face_starts[topology->face_count]; corner++) {
         const face_corner *at = &topology->corners[corner];
         const uint32_t valence =
             topology->vertex_starts[at->vertex + 1] - topology->vertex_starts[at->vertex];
-        is_crowded[at->vertex] |=
+        has_high_valence[at->vertex] |=
             max_u32(valence, face_size(topology, at->face)) >= LEAST_COSTLY_VALENCE;
-        has_any |= is_crowded[at->vertex];
+        has_any |= has_high_valence[at->vertex];
     }
     return has_any;
 }
 
-static bool touches_crowd(const cage_topology *topology, const bool *is_crowded, uint32_t face) {
+static bool touches_high_valence(const cage_topology *topology, const bool *has_high_valence,
+                                 uint32_t face) {
     for (uint32_t corner = topology->face_starts[face]; corner < topology->face_starts[face + 1];
          corner++)
-        if (is_crowded[topology->corners[corner].vertex])
+        if (has_high_valence[topology->corners[corner].vertex])
             return true;
     return false;
 }
@@ -57,15 +58,17 @@ static bool tally_plan(gatherer *gather, uint32_t corner, plan_tally *tally) {
 clustess_status ct_check_plan_cost(gatherer *gather, const patch_list *origins,
                                    clustess_error *error) {
     const cage_topology *topology = gather->topology;
-    bool *is_crowded = ct_allocate(gather->allocator, topology->vertex_count, sizeof *is_crowded);
-    if (!is_crowded)
+    bool *has_high_valence =
+        ct_allocate(gather->allocator, topology->vertex_count, sizeof *has_high_valence);
+    if (!has_high_valence)
         return NO_MEMORY(error, "the mesh's tables");
-    const bool has_crowds = mark_crowded_vertices(topology, is_crowded);
+    const bool has_any_high = mark_high_valences(topology, has_high_valence);
     plan_tally tally = {0};
     clustess_status status = CLUSTESS_OK;
-    for (size_t i = 0; has_crowds && status == CLUSTESS_OK && i < origins->count; i++) {
+    for (size_t i = 0; has_any_high && status == CLUSTESS_OK && i < origins->count; i++) {
         const uint32_t corner = origins->items[i].corner, face = topology->corners[corner].face;
-        if (touches_crowd(topology, is_crowded, face) && !tally_plan(gather, corner, &tally))
+        if (touches_high_valence(topology, has_high_valence, face) &&
+            !tally_plan(gather, corner, &tally))
             status = NO_MEMORY(error, "the mesh's tables");
         else if (tally.bytes > (uint64_t)MAX_PLAN_GIB << 30)
             status = FAIL(error, CLUSTESS_UNSUPPORTED,
@@ -75,6 +78,6 @@ clustess_status ct_check_plan_cost(gatherer *gather, const patch_list *origins,
     }
     ct_key_map_release(gather->allocator, &tally.seen);
     ct_release(gather->allocator, tally.key.items);
-    ct_release(gather->allocator, is_crowded);
+    ct_release(gather->allocator, has_high_valence);
     return status;
 }

@@ -1,8 +1,8 @@
 #include "plan_samples.h"
 
+#include "kernel/eval/leaves.h"
+#include "kernel/layout/lattice.h"
 #include "plans.h"
-#include "shared/lattice.h"
-#include "shared/leaves.h"
 
 /* A large lattice then costs about a kilobyte a patch, at most. */
 enum {
@@ -24,7 +24,7 @@ static double weigh_leaf(const float *points, const float basis[16]) {
 }
 
 /* Evaluates the trees on weights, as a frame does on points. */
-static void find_sample_row(const forest *trees, const plan *recipe, size_t points,
+static void find_sample_row(const forest *trees, const plan_record *plan, size_t points,
                             clustess_sample at, bool is_triangle, double *row) {
     memset(row, 0, points * sizeof *row);
     const float_quad *weights = trees->weights.items;
@@ -34,48 +34,49 @@ static void find_sample_row(const forest *trees, const plan *recipe, size_t poin
                       fraction_of(at.v_steps - at.v, at.v_steps)},
         is_triangle);
     if (start.u + start.v == 0) {
-        add_weights(row, 1, weights + recipe->corner_weights, (size_t)start.child, 12, points);
+        add_weights(row, 1, weights + plan->corner_weights, (size_t)start.child, 12, points);
         return;
     }
-    const quadrant *part = &recipe->quadrants[start.child];
+    const quadrant_record *quadrant = &plan->quadrants[start.child];
     clustess_place place = {0, start.u, start.v, {1, 0}, {0, 1}};
-    const uint32_t leaf = walk_to_leaf(trees->nodes.items, part, is_triangle, &place);
-    const tree_leaf creases = trees->leaves.items[part->first_leaf + leaf];
+    const uint32_t leaf = walk_to_leaf(trees->nodes.items, quadrant, is_triangle, &place);
+    const tree_leaf creases = trees->leaves.items[quadrant->first_leaf + leaf];
     const clustess_surface_weights basis =
         clustess_leaf_weights(place, is_triangle, creases.sharpness_u, creases.sharpness_v);
-    for (size_t i = 0; i < (part->source_blocks ? 4u * part->source_blocks : 16); i++) {
-        const double weight = part->source_blocks
-                                  ? weigh_leaf(weights_of_leaf_pair(weights, part->weights,
-                                                                    part->source_blocks, leaf / 2) +
-                                                   LEAF_PAIR_POINTS * i + (size_t)16 * (leaf % 2),
-                                               basis.of[0])
-                                  : basis.of[0][i];
-        if (is_wide_plan(recipe))
+    for (size_t i = 0; i < (quadrant->source_blocks ? 4u * quadrant->source_blocks : 16); i++) {
+        const double weight =
+            quadrant->source_blocks
+                ? weigh_leaf(weights_of_leaf_pair(weights, quadrant->weights,
+                                                  quadrant->source_blocks, leaf / 2) +
+                                 LEAF_PAIR_POINTS * i + (size_t)16 * (leaf % 2),
+                             basis.of[0])
+                : basis.of[0][i];
+        if (is_wide_plan(plan))
             row[i] = weight;
         else
-            add_weights(row, weight, weights + recipe->first_stage_weights,
-                        (size_t)4 * part->source_block + i, (size_t)4 * recipe->first_stage_blocks,
-                        points);
+            add_weights(row, weight, weights + plan->first_stage_weights,
+                        (size_t)4 * quadrant->source_block + i,
+                        (size_t)4 * plan->first_stage_blocks, points);
     }
 }
 
 /* A triangle is probed as a quad whose last side has shrunk to its corner 0. */
-bool ct_add_probes(forest *trees, plan *recipe, size_t points, bool is_triangle) {
+bool ct_add_probes(forest *trees, plan_record *plan, size_t points, bool is_triangle) {
     double *rows = ct_allocate(trees->allocator, 16 * points, sizeof *rows);
     for (uint32_t i = 0; rows && i < 16; i++) {
         const uint32_t x = i % 4, y = i / 4;
-        find_sample_row(trees, recipe, points,
+        find_sample_row(trees, plan, points,
                         is_triangle ? (clustess_sample){x * (3 - y), 9, x * y, 9}
                                     : (clustess_sample){x, 3, y, 3},
                         is_triangle, rows + i * points);
     }
-    const bool ok = rows && ct_append_rows(trees, rows, 16, points, &recipe->probe_weights);
+    const bool ok = rows && ct_append_rows(trees, rows, 16, points, &plan->probe_weights);
     ct_release(trees->allocator, rows);
     return ok;
 }
 
-bool ct_add_lattice(forest *trees, plan *recipe, size_t points, size_t patch_count) {
-    if (is_wide_plan(recipe) || recipe->polynomial_rows || points > (size_t)4 * MAX_LATTICE_BLOCKS)
+bool ct_add_lattice(forest *trees, plan_record *plan, size_t points, size_t patch_count) {
+    if (is_wide_plan(plan) || plan->polynomial_rows || points > (size_t)4 * MAX_LATTICE_BLOCKS)
         return true;
     struct {
         uint32_t sample, rate;
@@ -88,15 +89,15 @@ bool ct_add_lattice(forest *trees, plan *recipe, size_t points, size_t patch_cou
     }
     const size_t lines =
         patch_count < LEAST_PATCHES_OF_LARGE_LATTICE ? SMALL_LATTICE_LINES : LARGE_LATTICE_LINES;
-    recipe->lattice_lines = (uint32_t)lines;
-    recipe->lattice_weights = (uint32_t)trees->weights.count;
+    plan->lattice_lines = (uint32_t)lines;
+    plan->lattice_weights = (uint32_t)trees->weights.count;
     if (!ct_extend_weights(trees, points / 4 * lines * lines))
         return false;
-    float_quad *weights = trees->weights.items + recipe->lattice_weights;
+    float_quad *weights = trees->weights.items + plan->lattice_weights;
     for (size_t y = 0; y < lines; y++) {
         for (size_t x = 0; x < lines; x++) {
             double row[4 * MAX_LATTICE_BLOCKS];
-            find_sample_row(trees, recipe, points,
+            find_sample_row(trees, plan, points,
                             (clustess_sample){fractions[x].sample, fractions[x].rate,
                                               fractions[y].sample, fractions[y].rate},
                             false, row);

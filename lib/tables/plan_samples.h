@@ -5,9 +5,9 @@
 #include "quadtree.h"
 
 /* `points` counts the plan's control points, in whole blocks. False when memory runs out. */
-bool ct_add_probes(forest *trees, plan *recipe, size_t points, bool is_triangle);
+bool ct_add_probes(forest *trees, plan_record *plan, size_t points, bool is_triangle);
 
 /* For a quad's plan that `patch_count` patches share. Some get none. */
-bool ct_add_lattice(forest *trees, plan *recipe, size_t points, size_t patch_count);
+bool ct_add_lattice(forest *trees, plan_record *plan, size_t points, size_t patch_count);
 
 #endif

@@ -7,7 +7,7 @@
 /* A plan under construction. All rows are over the face's control points. */
 typedef struct plan_draft {
     plan_library *library;
-    plan recipe;
+    plan_record plan;
     stencil_patch quadrants[4];
     uint32_t level; /* of the quadrants, below the cage */
     size_t row_length;
@@ -45,66 +45,66 @@ static bool find_shared_tree(plan_library *library, const neighbourhood *shape, 
 /* Adds a quadrant's source points to the first stage, and finds its corner. */
 static bool add_to_first_stage(plan_draft *draft, uint32_t number) {
     plan_library *library = draft->library;
-    const stencil_patch *piece = &draft->quadrants[number];
-    quadrant *part = &draft->recipe.quadrants[number];
+    const stencil_patch *patch = &draft->quadrants[number];
+    quadrant_record *quadrant = &draft->plan.quadrants[number];
     double *corner_row = draft->corner_rows + number * draft->row_length;
-    const uint16_t block = (uint16_t)draft->recipe.first_stage_blocks;
+    const uint16_t block = (uint16_t)draft->plan.first_stage_blocks;
     const double **sources = &draft->first_stage[(size_t)4 * block];
     draft->first_stage[number] = corner_row;
 
     spline_form form;
-    if (ct_find_leaf_form(piece, &form)) {
+    if (ct_find_leaf_form(patch, &form)) {
         double *rows = draft->leaf_rows + (size_t)16 * number * draft->row_length;
-        const tree_leaf leaf = ct_write_leaf_rows(piece, &form, turns_child(piece, number), rows);
+        const tree_leaf leaf = ct_write_leaf_rows(patch, &form, turns_child(patch, number), rows);
         const uint32_t index = (uint32_t)library->trees.leaves.count;
-        *part = (quadrant){.root = ~(int32_t)index,
-                           .first_leaf = index,
-                           .source_block = block,
-                           .leaf_count = 1,
-                           .is_chain = true};
+        *quadrant = (quadrant_record){.root = ~(int32_t)index,
+                                      .first_leaf = index,
+                                      .source_block = block,
+                                      .leaf_count = 1,
+                                      .is_chain = true};
         for (size_t i = 0; i < 16; i++)
             sources[i] = rows + i * draft->row_length;
-        draft->recipe.first_stage_blocks += 4;
+        draft->plan.first_stage_blocks += 4;
         return ARRAY_PUSH(library->trees.allocator, library->trees.leaves, leaf) &&
-               ct_add_corner_limit(library->trees.allocator, piece, draft->level, corner_row,
+               ct_add_corner_limit(library->trees.allocator, patch, draft->level, corner_row,
                                    4 * draft->row_length);
     }
     shared_tree shared;
-    if (!find_shared_tree(library, &piece->shape, draft->level, turns_child(piece, number),
+    if (!find_shared_tree(library, &patch->shape, draft->level, turns_child(patch, number),
                           &shared))
         return false;
-    *part = shared.tree;
-    part->source_block = block;
-    for (uint32_t i = 0; i < piece->shape.point_count; i++) {
-        sources[i] = row_of(piece, i);
+    *quadrant = shared.tree;
+    quadrant->source_block = block;
+    for (uint32_t i = 0; i < patch->shape.point_count; i++) {
+        sources[i] = row_of(patch, i);
         for (size_t which = 0; which < 3; which++)
-            add_row(
-                corner_row + which * 4 * draft->row_length,
-                library->limit_rows.items[shared.limit_row + which * 4 * part->source_blocks + i],
-                sources[i], draft->row_length);
+            add_row(corner_row + which * 4 * draft->row_length,
+                    library->limit_rows
+                        .items[shared.limit_row + which * 4 * quadrant->source_blocks + i],
+                    sources[i], draft->row_length);
     }
-    draft->recipe.first_stage_blocks += part->source_blocks;
+    draft->plan.first_stage_blocks += quadrant->source_blocks;
     return true;
 }
 
-static void count_trees(plan *recipe) {
+static void count_trees(plan_record *plan) {
     uint32_t trees = 0;
     for (int i = 0; i < 4; i++)
-        trees += recipe->quadrants[i].source_blocks > 0;
+        trees += plan->quadrants[i].source_blocks > 0;
     for (int i = 0; i < 4; i++)
-        recipe->quadrants[i].plan_trees = trees;
+        plan->quadrants[i].plan_trees = trees;
 }
 
 static bool draft_two_stages(plan_draft *draft) {
     forest *trees = &draft->library->trees;
-    draft->recipe.first_stage_blocks = 1;
+    draft->plan.first_stage_blocks = 1;
     for (uint32_t number = 0; number < 4; number++)
         if (!add_to_first_stage(draft, number))
             return false;
-    count_trees(&draft->recipe);
-    draft->recipe.first_stage_weights = (uint32_t)trees->weights.count;
-    return ct_append_weights(trees, draft->first_stage,
-                             (size_t)4 * draft->recipe.first_stage_blocks, draft->row_length);
+    count_trees(&draft->plan);
+    draft->plan.first_stage_weights = (uint32_t)trees->weights.count;
+    return ct_append_weights(trees, draft->first_stage, (size_t)4 * draft->plan.first_stage_blocks,
+                             draft->row_length);
 }
 
 static bool draft_wide(plan_draft *draft) {
@@ -112,7 +112,7 @@ static bool draft_wide(plan_draft *draft) {
     for (uint32_t number = 0; number < 4; number++)
         if (!ct_grow_quadtree(trees, &draft->quadrants[number],
                               turns_child(&draft->quadrants[number], number),
-                              &draft->recipe.quadrants[number]) ||
+                              &draft->plan.quadrants[number]) ||
             !ct_add_corner_limit(trees->allocator, &draft->quadrants[number], draft->level,
                                  draft->corner_rows + number * draft->row_length,
                                  4 * draft->row_length))
@@ -132,9 +132,9 @@ static bool add_bezier_triangle(plan_draft *draft, stencil_patch *whole) {
     if (!ARRAY_EXTEND(trees->allocator, whole->rows, 16 * whole->row_length))
         return false;
     ct_add_bezier_rows(whole);
-    draft->recipe.polynomial_rows = 4;
+    draft->plan.polynomial_rows = 4;
     return ct_append_rows(trees, row_of(whole, whole->shape.point_count), 16, whole->row_length,
-                          &draft->recipe.polynomial_weights);
+                          &draft->plan.polynomial_weights);
 }
 
 static bool add_bilinear_terms(plan_draft *draft, bool is_triangle) {
@@ -147,9 +147,8 @@ static bool add_bilinear_terms(plan_draft *draft, bool is_triangle) {
         for (size_t corner = 0; corner < 4; corner++)
             add_row(rows + term * length, (is_triangle ? of_triangle : of_quad)[term][corner],
                     draft->corner_rows + corner * length, length);
-    draft->recipe.polynomial_rows = 2;
-    return ct_append_rows(&draft->library->trees, rows, 8, length,
-                          &draft->recipe.polynomial_weights);
+    draft->plan.polynomial_rows = 2;
+    return ct_append_rows(&draft->library->trees, rows, 8, length, &draft->plan.polynomial_weights);
 }
 
 /* Flat faces and regular Loop triangles need no trees in a fill. decode.h still walks them. */
@@ -175,13 +174,12 @@ static bool add_plan(plan_library *library, const neighbourhood *face) {
     draft.row_length = whole.row_length;
     draft.corner_rows = ct_allocate(allocator, 12 * draft.row_length, sizeof(double));
     draft.leaf_rows = ct_allocate(allocator, 64 * draft.row_length, sizeof(double));
-    ok =
-        ok && draft.corner_rows && draft.leaf_rows &&
-        (needs_wide_plan(&draft) ? draft_wide(&draft) : draft_two_stages(&draft)) &&
-        ct_append_rows(&library->trees, draft.corner_rows, 12, draft.row_length,
-                       &draft.recipe.corner_weights) &&
-        ct_add_probes(&library->trees, &draft.recipe, draft.row_length, face->flags & RULES_LOOP) &&
-        add_polynomial(&draft, &whole) && ARRAY_PUSH(allocator, library->plans, draft.recipe);
+    ok = ok && draft.corner_rows && draft.leaf_rows &&
+         (needs_wide_plan(&draft) ? draft_wide(&draft) : draft_two_stages(&draft)) &&
+         ct_append_rows(&library->trees, draft.corner_rows, 12, draft.row_length,
+                        &draft.plan.corner_weights) &&
+         ct_add_probes(&library->trees, &draft.plan, draft.row_length, face->flags & RULES_LOOP) &&
+         add_polynomial(&draft, &whole) && ARRAY_PUSH(allocator, library->plans, draft.plan);
 
     ct_release(allocator, draft.corner_rows);
     ct_release(allocator, draft.leaf_rows);

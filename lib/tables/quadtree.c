@@ -26,7 +26,7 @@ bool ct_append_rows(forest *trees, const double *first, size_t row_count, size_t
     return ct_append_weights(trees, rows, row_count, row_length);
 }
 
-tree_leaf ct_write_leaf_rows(const stencil_patch *piece, const spline_form *form, bool is_turned,
+tree_leaf ct_write_leaf_rows(const stencil_patch *patch, const spline_form *form, bool is_turned,
                              double *rows) {
     static const double terms[4][4] = {{0, 1, 0, 0},
                                        {0, -1, 1, 0},
@@ -34,26 +34,26 @@ tree_leaf ct_write_leaf_rows(const stencil_patch *piece, const spline_form *form
                                        {0, 1.0 / 6, -2.0 / 6, 1.0 / 6}};
     for (size_t term = 0; term < 16; term++) {
         for (size_t i = 0; i < 16; i++) {
-            const double weight = piece->shape.flags & RULES_LOOP
+            const double weight = patch->shape.flags & RULES_LOOP
                                       ? term == i
                                       : terms[term % 4][i % 4] * terms[term / 4][i / 4];
             if (weight != 0)
-                add_row(rows + term * piece->row_length, weight,
-                        row_of(piece, form->points[is_turned ? i % 4 * 4 + i / 4 : i]),
-                        piece->row_length);
+                add_row(rows + term * patch->row_length, weight,
+                        row_of(patch, form->points[is_turned ? i % 4 * 4 + i / 4 : i]),
+                        patch->row_length);
         }
     }
     return (tree_leaf){form->sharpnesses[is_turned ? 0 : 3], form->sharpnesses[is_turned ? 3 : 0]};
 }
 
-static bool add_leaf(forest *trees, const stencil_patch *piece, const spline_form *form,
-                     bool is_turned, const quadrant *tree, int32_t *reference) {
-    const size_t length = piece->row_length, index = trees->leaves.count - tree->first_leaf;
+static bool add_leaf(forest *trees, const stencil_patch *patch, const spline_form *form,
+                     bool is_turned, const quadrant_record *tree, int32_t *reference) {
+    const size_t length = patch->row_length, index = trees->leaves.count - tree->first_leaf;
     double *rows = ct_allocate(trees->allocator, 16 * length, sizeof *rows);
     *reference = ~(int32_t)trees->leaves.count;
     const bool ok = rows && (index % 2 || ct_extend_weights(trees, 8 * length)) &&
                     ARRAY_PUSH(trees->allocator, trees->leaves,
-                               ct_write_leaf_rows(piece, form, is_turned, rows));
+                               ct_write_leaf_rows(patch, form, is_turned, rows));
     for (size_t i = 0; ok && i < 16 * length; i++)
         trees->weights
             .items[trees->weights.count - 8 * (length - i / 16) + index % 2 * 4 + i % 16 / 4]
@@ -63,25 +63,25 @@ static bool add_leaf(forest *trees, const stencil_patch *piece, const spline_for
 }
 
 /* Leaves come before deeper nodes, so that a chain's leaves run from coarse to fine. */
-static bool add_node(forest *trees, const stencil_patch *piece, bool is_turned, uint32_t depth,
-                     quadrant *tree, int32_t *reference) {
+static bool add_node(forest *trees, const stencil_patch *patch, bool is_turned, uint32_t depth,
+                     quadrant_record *tree, int32_t *reference) {
     stencil_patch children[4] = {0};
     bool is_leaf[4] = {false};
     tree_node node = {{0}};
     bool ok = true;
     for (uint32_t i = 0; ok && i < 4; i++) {
         spline_form form;
-        ok = ct_subdivide(trees->allocator, piece, is_turned ? (4 - i) % 4 : i, &children[i]);
+        ok = ct_subdivide(trees->allocator, patch, is_turned ? (4 - i) % 4 : i, &children[i]);
         is_leaf[i] = ok && ct_find_leaf_form(&children[i], &form);
         if (is_leaf[i])
-            ok = add_leaf(trees, &children[i], &form, is_turned != turns_child(piece, i), tree,
+            ok = add_leaf(trees, &children[i], &form, is_turned != turns_child(patch, i), tree,
                           &node.children[i]);
         else if (i > 0)
             tree->is_chain = false;
     }
     for (uint32_t i = 0; ok && i < 4; i++) {
         if (!is_leaf[i] && depth < TREE_DEPTH)
-            ok = add_node(trees, &children[i], is_turned != turns_child(piece, i), depth + 1, tree,
+            ok = add_node(trees, &children[i], is_turned != turns_child(patch, i), depth + 1, tree,
                           &node.children[i]);
         else if (!is_leaf[i]) /* only the corner itself lies here, and it has its own weights */
             node.children[i] = node.children[2];
@@ -92,11 +92,12 @@ static bool add_node(forest *trees, const stencil_patch *piece, bool is_turned, 
     return ok && ARRAY_PUSH(trees->allocator, trees->nodes, node);
 }
 
-bool ct_grow_quadtree(forest *trees, const stencil_patch *root, bool is_turned, quadrant *tree) {
-    *tree = (quadrant){.first_leaf = (uint32_t)trees->leaves.count,
-                       .weights = (uint32_t)trees->weights.count,
-                       .source_blocks = (uint16_t)(root->row_length / 4),
-                       .is_chain = true};
+bool ct_grow_quadtree(forest *trees, const stencil_patch *root, bool is_turned,
+                      quadrant_record *tree) {
+    *tree = (quadrant_record){.first_leaf = (uint32_t)trees->leaves.count,
+                              .weights = (uint32_t)trees->weights.count,
+                              .source_blocks = (uint16_t)(root->row_length / 4),
+                              .is_chain = true};
     spline_form form;
     const bool ok = ct_find_leaf_form(root, &form)
                         ? add_leaf(trees, root, &form, is_turned, tree, &tree->root)

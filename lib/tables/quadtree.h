@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_QUADTREE_H
 #define CLUSTESS_QUADTREE_H
 
-#include "shared/tables.h"
+#include "kernel/core/tables.h"
 #include "subdivide.h"
 
 typedef struct forest {
@@ -19,13 +19,14 @@ static inline bool turns_child(const stencil_patch *parent, uint32_t child) {
 }
 
 /* Adds the sixteen rows of a leaf to `rows`. */
-tree_leaf ct_write_leaf_rows(const stencil_patch *piece, const spline_form *form, bool is_turned,
+tree_leaf ct_write_leaf_rows(const stencil_patch *patch, const spline_form *form, bool is_turned,
                              double *rows);
 
 /* These fail only when memory runs out. */
 
 /* Adds a quadtree over `root`'s sources. It fills the fields of `tree` that describe it. */
-bool ct_grow_quadtree(forest *trees, const stencil_patch *root, bool is_turned, quadrant *tree);
+bool ct_grow_quadtree(forest *trees, const stencil_patch *root, bool is_turned,
+                      quadrant_record *tree);
 
 /* Appends zeros, in whole 128-byte lines. */
 bool ct_extend_weights(forest *trees, size_t count);

@@ -1,6 +1,6 @@
 #include "seams.h"
 
-#include "shared/arithmetic.h"
+#include "kernel/core/arithmetic.h"
 
 /* The faces around one vertex: the island that holds a given corner, and all the others. */
 typedef struct island_census {

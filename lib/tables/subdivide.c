@@ -17,59 +17,59 @@ static const fan *fan_at(const subdivision *step, uint32_t corner) {
     return &step->parent->shape.fans.items[corner % step->parent->shape.fans.count];
 }
 
-static void add_point(const stencil_patch *piece, double *row, double weight, uint32_t point) {
+static void add_point(const stencil_patch *patch, double *row, double weight, uint32_t point) {
     if (weight != 0)
-        add_row(row, weight, row_of(piece, point), piece->row_length);
+        add_row(row, weight, row_of(patch, point), patch->row_length);
 }
 
 /* `offset` counts faces from the fan's own, as it does in all that follows. */
-static void add_face_centre(const stencil_patch *piece, double *row, double weight,
+static void add_face_centre(const stencil_patch *patch, double *row, double weight,
                             const fan *around, int offset) {
     if (weight == 0)
         return;
-    const neighbourhood *shape = &piece->shape;
+    const neighbourhood *shape = &patch->shape;
     const spoke *leading = &shape->spokes.items[spoke_index(around, offset)];
     const double share = weight / (leading->inner_count + 3);
-    add_point(piece, row, share, around->point);
-    add_point(piece, row, share, leading->point);
-    add_point(piece, row, share, shape->spokes.items[spoke_index(around, offset + 1)].point);
+    add_point(patch, row, share, around->point);
+    add_point(patch, row, share, leading->point);
+    add_point(patch, row, share, shape->spokes.items[spoke_index(around, offset + 1)].point);
     for (uint32_t i = 0; i < leading->inner_count; i++)
-        add_point(piece, row, share, shape->inner_points.items[leading->first_inner + i]);
+        add_point(patch, row, share, shape->inner_points.items[leading->first_inner + i]);
 }
 
-static void add_any_centre(const stencil_patch *piece, const double *own_centre, double *row,
+static void add_any_centre(const stencil_patch *patch, const double *own_centre, double *row,
                            double weight, const fan *around, int offset) {
     if (spoke_index(around, offset) == spoke_index(around, 0))
-        add_row(row, weight, own_centre, piece->row_length);
+        add_row(row, weight, own_centre, patch->row_length);
     else
-        add_face_centre(piece, row, weight, around, offset);
+        add_face_centre(patch, row, weight, around, offset);
 }
 
 /* With no `own_centre`, it is the mask of the limit. */
-static void add_vertex_mask(const stencil_patch *piece, double *row, const fan *around,
+static void add_vertex_mask(const stencil_patch *patch, double *row, const fan *around,
                             const double *own_centre) {
     const bool at_limit = !own_centre;
-    const neighbourhood *shape = &piece->shape;
+    const neighbourhood *shape = &patch->shape;
     const spoke *spokes = &shape->spokes.items[around->first_spoke];
     float sharpnesses[MAX_VERTEX_EDGES];
     vertex_mask mask;
     ct_fan_sharpnesses(shape, around, sharpnesses);
     ct_vertex_mask(shape->flags, around->sharpness, sharpnesses, around->spoke_count, at_limit,
                    &mask);
-    add_point(piece, row, mask.vertex, around->point);
+    add_point(patch, row, mask.vertex, around->point);
     for (uint32_t i = 0; i < mask.edge_count; i++)
-        add_point(piece, row, mask.edges[i], spokes[i].point);
+        add_point(patch, row, mask.edges[i], spokes[i].point);
     for (uint32_t i = 0; i < mask.face_count; i++) {
         if (at_limit)
-            add_point(piece, row, mask.faces[i], shape->inner_points.items[spokes[i].first_inner]);
+            add_point(patch, row, mask.faces[i], shape->inner_points.items[spokes[i].first_inner]);
         else
-            add_any_centre(piece, own_centre, row, mask.faces[i], around,
+            add_any_centre(patch, own_centre, row, mask.faces[i], around,
                            (int)i - (int)around->own_face);
     }
 }
 
-void ct_add_limit_row(const stencil_patch *piece, double *row) {
-    add_vertex_mask(piece, row, &piece->shape.fans.items[0], NULL);
+void ct_add_limit_row(const stencil_patch *patch, double *row) {
+    add_vertex_mask(patch, row, &patch->shape.fans.items[0], NULL);
 }
 
 /* The zeroed row of a new point, or NULL if the point exists. */
@@ -341,27 +341,27 @@ bool ct_subdivide(const clustess_allocator *allocator, const stencil_patch *pare
     return has_room;
 }
 
-bool ct_find_leaf_form(const stencil_patch *piece, spline_form *form) {
-    if (!(piece->shape.flags & RULES_LOOP))
-        return ct_find_spline_form(&piece->shape, form);
+bool ct_find_leaf_form(const stencil_patch *patch, spline_form *form) {
+    if (!(patch->shape.flags & RULES_LOOP))
+        return ct_find_spline_form(&patch->shape, form);
     *form = (spline_form){{0}, {0}};
     for (uint32_t i = 0; i < 16; i++)
-        form->points[i] = piece->shape.point_count + i;
-    return ct_is_regular_triangle(&piece->shape);
+        form->points[i] = patch->shape.point_count + i;
+    return ct_is_regular_triangle(&patch->shape);
 }
 
-bool ct_set_identity_rows(const clustess_allocator *allocator, stencil_patch *piece) {
-    piece->row_length = round_up(piece->shape.point_count, 4);
-    piece->rows.count = 0;
-    if (!ARRAY_EXTEND(allocator, piece->rows, piece->shape.point_count * piece->row_length))
+bool ct_set_identity_rows(const clustess_allocator *allocator, stencil_patch *patch) {
+    patch->row_length = round_up(patch->shape.point_count, 4);
+    patch->rows.count = 0;
+    if (!ARRAY_EXTEND(allocator, patch->rows, patch->shape.point_count * patch->row_length))
         return false;
 
-    for (uint32_t point = 0; point < piece->shape.point_count; point++)
-        row_of(piece, point)[point] = 1;
+    for (uint32_t point = 0; point < patch->shape.point_count; point++)
+        row_of(patch, point)[point] = 1;
     return true;
 }
 
-void ct_release_stencil_patch(const clustess_allocator *allocator, stencil_patch *piece) {
-    ct_release_neighbourhood(allocator, &piece->shape);
-    ct_release(allocator, piece->rows.items);
+void ct_release_stencil_patch(const clustess_allocator *allocator, stencil_patch *patch) {
+    ct_release_neighbourhood(allocator, &patch->shape);
+    ct_release(allocator, patch->rows.items);
 }

@@ -11,8 +11,8 @@ typedef struct stencil_patch {
     size_t row_length;
 } stencil_patch;
 
-static inline double *row_of(const stencil_patch *piece, uint32_t point) {
-    return piece->rows.items + point * piece->row_length;
+static inline double *row_of(const stencil_patch *patch, uint32_t point) {
+    return patch->rows.items + point * patch->row_length;
 }
 
 static inline void add_row(double *sum, double weight, const double *row, size_t length) {
@@ -25,7 +25,7 @@ static inline void add_row(double *sum, double weight, const double *row, size_t
 /* Functions that return bool fail only when memory runs out. */
 
 /* Makes each point its own source. Rows are padded to whole blocks of four. */
-bool ct_set_identity_rows(const clustess_allocator *allocator, stencil_patch *piece);
+bool ct_set_identity_rows(const clustess_allocator *allocator, stencil_patch *patch);
 
 /* Makes `child` the face at one corner of `parent`, turned so that that corner comes first. Child 3
  * of a Loop triangle is its middle. `child` starts zeroed, and is released after a failure too. */
@@ -33,11 +33,11 @@ bool ct_subdivide(const clustess_allocator *allocator, const stencil_patch *pare
                   stencil_patch *child);
 
 /* Whether a result of ct_subdivide is one polynomial, and if so which rows are its points. */
-bool ct_find_leaf_form(const stencil_patch *piece, spline_form *form);
+bool ct_find_leaf_form(const stencil_patch *patch, spline_form *form);
 
 /* Adds the limit of corner 0 to `row`. The fan has been subdivided, and has no finite sharpness. */
-void ct_add_limit_row(const stencil_patch *piece, double *row);
+void ct_add_limit_row(const stencil_patch *patch, double *row);
 
-void ct_release_stencil_patch(const clustess_allocator *allocator, stencil_patch *piece);
+void ct_release_stencil_patch(const clustess_allocator *allocator, stencil_patch *patch);
 
 #endif

@@ -1,6 +1,6 @@
 #include "supports.h"
 
-#include "shared/frame.h"
+#include "kernel/core/scene_records.h"
 
 /* Each stamp is one more than the last group that met the face, edge or corner. */
 typedef struct support_walk {

@@ -2,9 +2,9 @@
 #ifndef CLUSTESS_SUPPORTS_H
 #define CLUSTESS_SUPPORTS_H
 
+#include "kernel/core/tables.h"
 #include "neighbourhood.h"
 #include "patch_order.h"
-#include "shared/tables.h"
 
 typedef struct support_list {
     word_array starts; /* by group, with one more at the end */

@@ -1,13 +1,13 @@
-/* Each share of the patches is drafted on its own. Plans are then built in the order of the
+/* Each chunk of the patches is drafted on its own. Plans are then built in the order of the
  * patches, and the drafts are copied to their places. */
 #include "surfaces.h"
 
-#include "failure.h"
+#include "base/failure.h"
 #include "gather.h"
+#include "kernel/layout/lattice.h"
 #include "loop_leaf.h"
 #include "plan_cost.h"
 #include "plan_samples.h"
-#include "shared/lattice.h"
 
 /* Enough for each patch that most drafts never have to grow. */
 enum {
@@ -19,11 +19,11 @@ typedef struct drafted_plan {
     uint32_t corner;    /* of the first patch that has it */
     uint32_t index;     /* in the mesh's plans, once they are built */
     size_t points;      /* in whole blocks */
-    size_t patch_count; /* in the share */
+    size_t patch_count; /* in the chunk */
 } drafted_plan;
 
 typedef struct draft {
-    word_array words; /* of the surfaces in turn. Plans are numbered within the share. */
+    word_array words; /* of the surfaces in turn. Plans are numbered within the chunk. */
     ARRAY(drafted_plan) plans;
     key_map plan_numbers;
     word_array key;
@@ -32,15 +32,15 @@ typedef struct draft {
     bool is_whole;
 } draft;
 
-typedef struct survey {
-    const workforce *workers;
+typedef struct surface_builder {
+    const build_threads *workers;
     const cage_topology *topology;
     const uv_channel *uvs;
     const patch_list *origins;
     host_tables *tables;
     surface_entry *entries;
-    draft drafts[MAX_SHARES];
-} survey;
+    draft drafts[MAX_CHUNKS];
+} surface_builder;
 
 static size_t words_of_spline(uint32_t kind) {
     return SURFACE_SHARPNESS + (kind == KIND_CREASED ? 4 : 0);
@@ -107,12 +107,12 @@ static bool draft_planned(const gatherer *gather, uint32_t corner, draft *own,
     return true;
 }
 
-static void draft_share(void *data, uint32_t share) {
-    survey *self = data;
+static void draft_chunk(void *data, uint32_t chunk) {
+    surface_builder *self = data;
     draft own = {0}; /* away from the cache lines of the others */
     gatherer gather;
-    const uint32_t first = start_of_share(self->workers, share, self->origins->count),
-                   end = start_of_share(self->workers, share + 1, self->origins->count);
+    const uint32_t first = start_of_chunk(self->workers, chunk, self->origins->count),
+                   end = start_of_chunk(self->workers, chunk + 1, self->origins->count);
     own.is_whole =
         ct_start_gatherer(&gather, &self->workers->allocator, self->topology, self->uvs) &&
         ARRAY_RESERVE(gather.allocator, own.words, (size_t)USUAL_SURFACE_WORDS * (end - first));
@@ -125,23 +125,23 @@ static void draft_share(void *data, uint32_t share) {
                             : draft_planned(&gather, corner, &own, &self->entries[i]));
     }
     ct_release_gatherer(&gather);
-    self->drafts[share] = own;
+    self->drafts[chunk] = own;
 }
 
-static uint32_t kind_of_plan(const survey *self, uint32_t index) {
+static uint32_t kind_of_plan(const surface_builder *self, uint32_t index) {
     return is_wide_plan(&self->tables->plans.plans.items[index]) ? KIND_WIDE : KIND_IRREGULAR;
 }
 
-static uint32_t array_of_kind(const survey *self, uint32_t kind) {
+static uint32_t array_of_kind(const surface_builder *self, uint32_t kind) {
     return self->uvs ? (uint32_t)UV_SURFACES : kind;
 }
 
 /* Builds the plans, which decide what is wide, and makes room for every draft. */
-static bool place_drafts(survey *self, gatherer *gather) {
+static bool place_drafts(surface_builder *self, gatherer *gather) {
     size_t ends[SURFACE_ARRAYS];
     for (int i = 0; i < SURFACE_ARRAYS; i++)
         ends[i] = self->tables->surfaces[i].count;
-    for (draft *own = self->drafts; own < self->drafts + self->workers->shares; own++) {
+    for (draft *own = self->drafts; own < self->drafts + self->workers->chunks; own++) {
         if (!own->is_whole)
             return false;
         memcpy(own->starts, ends, sizeof ends);
@@ -166,13 +166,13 @@ static bool place_drafts(survey *self, gatherer *gather) {
 }
 
 /* Only the positions of quads have lattices. */
-static bool add_lattices(const survey *self, const clustess_allocator *allocator) {
+static bool add_lattices(const surface_builder *self, const clustess_allocator *allocator) {
     plan_library *library = &self->tables->plans;
     if (self->uvs || (self->topology->flags & RULES_LOOP) || !library->plans.count)
         return true;
     drafted_plan *totals = ct_allocate(allocator, library->plans.count, sizeof *totals);
     bool ok = totals;
-    for (const draft *own = self->drafts; ok && own < self->drafts + self->workers->shares; own++) {
+    for (const draft *own = self->drafts; ok && own < self->drafts + self->workers->chunks; own++) {
         for (size_t i = 0; i < own->plans.count; i++) {
             const drafted_plan *wanted = &own->plans.items[i];
             totals[wanted->index].points = wanted->points;
@@ -186,22 +186,22 @@ static bool add_lattices(const survey *self, const clustess_allocator *allocator
     return ok;
 }
 
-static uint8_t traits_of_plan(const survey *self, uint32_t index) {
-    const plan *recipe = &self->tables->plans.plans.items[index];
-    if (recipe->polynomial_rows)
+static uint8_t traits_of_plan(const surface_builder *self, uint32_t index) {
+    const plan_record *plan = &self->tables->plans.plans.items[index];
+    if (plan->polynomial_rows)
         return 0;
     if (self->uvs)
-        return PATCH_HAS_PLANNED_UVS | (is_wide_plan(recipe) ? PATCH_HAS_WIDE_UVS : 0);
-    return PATCH_IS_PLANNED | (recipe->lattice_lines ? PATCH_HAS_LATTICE : 0) |
-           (recipe->lattice_lines == LARGE_LATTICE_LINES ? PATCH_HAS_LARGE_LATTICE : 0);
+        return PATCH_HAS_PLANNED_UVS | (is_wide_plan(plan) ? PATCH_HAS_WIDE_UVS : 0);
+    return PATCH_IS_PLANNED | (plan->lattice_lines ? PATCH_HAS_LATTICE : 0) |
+           (plan->lattice_lines == LARGE_LATTICE_LINES ? PATCH_HAS_LARGE_LATTICE : 0);
 }
 
-static void copy_share(void *data, uint32_t share) {
-    const survey *self = data;
-    draft own = self->drafts[share];
+static void copy_chunk(void *data, uint32_t chunk) {
+    const surface_builder *self = data;
+    draft own = self->drafts[chunk];
     uint32_t *words = own.words.items;
-    const uint32_t end = start_of_share(self->workers, share + 1, self->origins->count);
-    for (uint32_t i = start_of_share(self->workers, share, self->origins->count); i < end; i++) {
+    const uint32_t end = start_of_chunk(self->workers, chunk + 1, self->origins->count);
+    for (uint32_t i = start_of_chunk(self->workers, chunk, self->origins->count); i < end; i++) {
         surface_entry *entry = &self->entries[i];
         size_t count = words_of_spline(entry->kind);
         if (entry->kind == KIND_IRREGULAR) {
@@ -219,31 +219,32 @@ static void copy_share(void *data, uint32_t share) {
     }
 }
 
-static clustess_status run_survey(survey *self, gatherer *gather, clustess_error *error) {
+static clustess_status build_surfaces(surface_builder *self, gatherer *gather,
+                                      clustess_error *error) {
     if (!ct_start_gatherer(gather, &self->workers->given_allocator, self->topology, self->uvs))
         return NO_MEMORY(error, "the mesh's tables");
     TRY(ct_check_plan_cost(gather, self->origins, error));
-    ct_run_tasks(self->workers, draft_share, self, self->workers->shares);
+    ct_run_tasks(self->workers, draft_chunk, self, self->workers->chunks);
     if (!place_drafts(self, gather) || !add_lattices(self, gather->allocator))
         return NO_MEMORY(error, "the mesh's tables");
-    ct_run_tasks(self->workers, copy_share, self, self->workers->shares);
+    ct_run_tasks(self->workers, copy_chunk, self, self->workers->chunks);
     return CLUSTESS_OK;
 }
 
-clustess_status ct_find_surfaces(const workforce *workers, const cage_topology *topology,
+clustess_status ct_find_surfaces(const build_threads *workers, const cage_topology *topology,
                                  const uv_channel *uvs, const patch_list *origins,
                                  host_tables *tables, surface_entry *entries,
                                  clustess_error *error) {
-    survey self = {.workers = workers,
-                   .topology = topology,
-                   .uvs = uvs,
-                   .origins = origins,
-                   .tables = tables,
-                   .entries = entries};
+    surface_builder self = {.workers = workers,
+                            .topology = topology,
+                            .uvs = uvs,
+                            .origins = origins,
+                            .tables = tables,
+                            .entries = entries};
     gatherer gather;
-    const clustess_status status = run_survey(&self, &gather, error);
+    const clustess_status status = build_surfaces(&self, &gather, error);
     ct_release_gatherer(&gather);
-    for (draft *own = self.drafts; own < self.drafts + workers->shares; own++) {
+    for (draft *own = self.drafts; own < self.drafts + workers->chunks; own++) {
         ct_release(&workers->given_allocator, own->words.items);
         ct_release(&workers->given_allocator, own->plans.items);
         ct_release(&workers->given_allocator, own->key.items);

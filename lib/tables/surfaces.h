@@ -12,7 +12,7 @@ typedef struct surface_entry {
 } surface_entry;
 
 /* Adds them to `tables`, and fills an entry for each. `uvs` is NULL for the positions. */
-clustess_status ct_find_surfaces(const workforce *workers, const cage_topology *topology,
+clustess_status ct_find_surfaces(const build_threads *workers, const cage_topology *topology,
                                  const uv_channel *uvs, const patch_list *origins,
                                  host_tables *tables, surface_entry *entries,
                                  clustess_error *error);

@@ -1,7 +1,7 @@
 #ifndef CLUSTESS_FUZZ_DICE_ANYTHING_H
 #define CLUSTESS_FUZZ_DICE_ANYTHING_H
 
-#include "host_cage.h"
+#include "io/host_cage.h"
 
 /* Aborts unless the cage is refused with a message, or gives a watertight frame. `choice` picks the
  * rates and outputs. */

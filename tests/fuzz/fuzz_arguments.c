@@ -1,6 +1,6 @@
 /* Any bytes as a command line. Blanks separate its arguments. */
+#include "cli/request.h"
 #include "dice_anything.h"
-#include "request.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Any bytes as an OBJ file. */
 #include "dice_anything.h"
-#include "obj_reader.h"
+#include "io/obj_reader.h"
 
 #include <stdlib.h>
 

@@ -3,8 +3,8 @@ fuzz_sources = files('dice_anything.c')
 foreach name : ['check_records.c', 'check_watertight.c', 'oracle.cpp']
   fuzz_sources += files('../support' / name)
 endforeach
-foreach name : ['host_cage', 'host_frame', 'key_ids', 'list', 'obj_reader', 'obj_tags', 'obj_words',
-                'progress', 'request', 'triangle_mesh']
+foreach name : ['io/host_cage', 'io/host_frame', 'io/key_ids', 'io/list', 'io/obj_reader', 'io/obj_tags',
+                'io/obj_words', 'io/progress', 'io/triangle_mesh', 'cli/request']
   fuzz_sources += files('../../tools' / name + '.c')
 endforeach
 fuzz_headers = include_directories('../support', '../../tools')

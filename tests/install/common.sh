@@ -15,6 +15,17 @@ passed() {
     echo "[       OK ] $*"
 }
 
+# Copies the working tree to a new folder, so that changes count before they are committed.
+copy_source() {
+    if ! git -C "$source" ls-files --error-unmatch meson.build >/dev/null 2>&1; then
+        echo "[  SKIPPED ] The source is not a Git checkout"
+        exit 77
+    fi
+    mkdir "$1"
+    git -C "$source" ls-files -z --cached --others --exclude-standard |
+        tar -C "$source" --null --ignore-failed-read -T - -c | tar -C "$1" -x
+}
+
 # Prints a page's Nth block of code in a language.
 code_block() {
     awk -v language="$2" -v wanted="$3" \

@@ -1,15 +1,7 @@
 #!/usr/bin/env bash
 # Builds outside programs from a release archive and from a Git URL, with the CPU back end alone.
 . "$(dirname "$0")/common.sh"
-if ! git -C "$source" ls-files --error-unmatch meson.build >/dev/null 2>&1; then
-    echo "[  SKIPPED ] The source is not a Git checkout"
-    exit 77
-fi
-
-# A repository of the working tree, so that changes count before they are committed.
-mkdir origin
-git -C "$source" ls-files -z --cached --others --exclude-standard |
-    tar -C "$source" --null --ignore-failed-read -T - -c | tar -C origin -x
+copy_source origin
 git -C origin init -q
 git -C origin add .
 git -C origin -c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false \

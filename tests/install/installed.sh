@@ -23,6 +23,21 @@ passed "each header compiles alone, as C99 and as C++"
     grep -q '"faces": 2' || fail "the command did not tessellate"
 passed "the command runs"
 
+start_project version
+version=$(pkg-config --modversion clustess)
+cat >main.c <<END
+#include <clustess/clustess.h>
+#include <stdio.h>
+#if CLUSTESS_VERSION != CLUSTESS_MAKE_VERSION(${version//./,}) || \\
+    CLUSTESS_VERSION <= CLUSTESS_MAKE_VERSION(0, 1, 999)
+#error
+#endif
+int main(void) { return printf("%s %s", CLUSTESS_VERSION_STRING, clustess_version()) < 0; }
+END
+sh compile.sh
+expect_output "$version $version" ./pyramid
+passed "the version macros, the library and the package agree"
+
 builds_with_pkg_config
 builds_with_cmake
 

@@ -1,5 +1,5 @@
 #include "checks.h"
-#include "key_ids.h"
+#include "io/key_ids.h"
 
 face_position position_of_sample(const clustess_tile *tile, clustess_sample sample) {
     const double x = (double)sample.u / sample.u_steps, y = (double)sample.v / sample.v_steps;

@@ -1,8 +1,8 @@
 /* Files each vertex on a patch's border under its place on the cage, where all copies must agree.
  */
 #include "checks.h"
-#include "key_ids.h"
-#include "triangle_mesh.h"
+#include "io/key_ids.h"
+#include "io/triangle_mesh.h"
 
 #include <stdlib.h>
 

@@ -2,10 +2,10 @@
 #ifndef CLUSTESS_TESTS_CHECKS_H
 #define CLUSTESS_TESTS_CHECKS_H
 
-#include "complaint.h"
-#include "host_cage.h"
-#include "host_frame.h"
+#include "io/complaint.h"
 #include "oracle.h"
+#include "shapes.h"
+#include "tile_grid.h"
 
 /* One tessellation of a frame, and the cage it came from. */
 typedef struct diced_cage {

@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_TESTS_SCREEN_H
 #define CLUSTESS_TESTS_SCREEN_H
 
-#include "point.h"
+#include "io/point.h"
 
 #include <clustess/clustess.h>
 

@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_TESTS_SHAPES_H
 #define CLUSTESS_TESTS_SHAPES_H
 
-#include "host_cage.h"
+#include "io/host_cage.h"
 
 /* side × side quads that span [-radius, radius] in x and y, and face +z. Its corners are sharp. */
 host_cage make_plane(int32_t side, float radius);
@@ -31,5 +31,9 @@ void jiggle_cage(host_cage *cage, float amount, uint32_t seed);
 
 /* From 0 to 1. */
 float next_random(uint32_t *state);
+
+static inline float cage_diagonal(const host_cage *cage) {
+    return point_length(size_of_bounds(cage_bounds(cage)));
+}
 
 #endif

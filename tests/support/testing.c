@@ -1,11 +1,11 @@
 #include "testing.h"
 
-#include "obj_reader.h"
+#include "io/obj_reader.h"
 
+#include <dlfcn.h>
 #include <glob.h>
 
 enum {
-
     PATH_ROOM = 4096
 };
 
@@ -114,6 +114,23 @@ int run_on_files(const char *name, const char *const *patterns, size_t count,
     return failures;
 }
 
+/* Asks the driver, since the library's own answer is what is being tested. */
+static bool expects_cuda(void) {
+#ifdef CLUSTESS_HAS_CUDA
+    enum {
+        STUB_LIBRARY = 34,
+        NO_DEVICE = 100
+    };
+    void *driver = dlopen("libcuda.so.1", RTLD_NOW);
+    int (*start)(unsigned flags) = NULL;
+    *(void **)&start = driver ? dlsym(driver, "cuInit") : NULL;
+    const int result = start ? start(0) : NO_DEVICE;
+    return result != NO_DEVICE && result != STUB_LIBRARY;
+#else
+    return false;
+#endif
+}
+
 /* Run from the top of the source tree, with "cpu" or "cuda". */
 int main(int count, char **arguments) {
     clustess_context_options options = clustess_context_defaults();
@@ -122,8 +139,9 @@ int main(int count, char **arguments) {
                                                : CLUSTESS_BACKEND_CPU;
     clustess_context *context = NULL;
     if (clustess_context_create(&options, &context, &last_error) != CLUSTESS_OK) {
-        print_message("[  SKIPPED ] %s\n", last_error.message);
-        return options.backend == CLUSTESS_BACKEND_CUDA ? EXIT_SKIPPED : EXIT_FAILURE;
+        const bool is_failure = options.backend == CLUSTESS_BACKEND_CPU || expects_cuda();
+        print_message("[  %s ] %s\n", is_failure ? "ERROR  " : "SKIPPED", last_error.message);
+        return is_failure ? EXIT_FAILURE : EXIT_SKIPPED;
     }
     print_message("On %s\n", clustess_context_device_name(context));
     /* An optional pattern picks tests by name. */

@@ -10,7 +10,7 @@
 #include <cmocka.h>
 
 #include "checks.h"
-#include "map_reader.h"
+#include "io/map_reader.h"
 #include "shapes.h"
 
 #include <stdlib.h>

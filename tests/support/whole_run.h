@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_TESTS_WHOLE_RUN_H
 #define CLUSTESS_TESTS_WHOLE_RUN_H
 
-#include "host_cage.h"
+#include "io/host_cage.h"
 
 typedef struct whole_run {
     clustess_context_options options;

@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_TESTS_WORKLOADS_H
 #define CLUSTESS_TESTS_WORKLOADS_H
 
-#include "host_cage.h"
+#include "io/host_cage.h"
 
 enum {
     WORKLOAD_TRIANGLES = 90000000,

@@ -5,8 +5,8 @@
 #define CLUSTESS_TESTS_STAND_IN_H
 
 #include "gpu.h"
-#include "list.h"
-#include "point.h"
+#include "io/list.h"
+#include "io/point.h"
 
 typedef VkClusterAccelerationStructureCommandsInfoNV cluster_commands;
 

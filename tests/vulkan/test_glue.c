@@ -170,10 +170,23 @@ TEST(validation_sees_a_missing_barrier) {
     close_vulkan_rig(&self);
 }
 
+TEST(any_of_the_features_may_be_null) {
+    VkPhysicalDeviceFeatures base = {0};
+    VkPhysicalDeviceVulkan12Features version_1_2 = {0};
+    VkPhysicalDeviceAccelerationStructureFeaturesKHR structures = {0};
+    VkPhysicalDeviceClusterAccelerationStructureFeaturesNV clusters = {0};
+    clustess_vk_enable_features(&base, &version_1_2, &structures, NULL);
+    assert_true(base.shaderInt64 && version_1_2.timelineSemaphore &&
+                structures.accelerationStructure);
+    clustess_vk_enable_features(NULL, NULL, NULL, &clusters);
+    assert_true(clusters.clusterAccelerationStructure);
+}
+
 int run_suite(void) {
     static const char *const files[] = {"examples/cages/*.obj", "tests/cages/[fl]*.obj",
                                         "data/cages/spot.obj"};
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_of_the_features_may_be_null),
         cmocka_unit_test(calls_out_of_order_are_refused_and_the_glue_goes_on),
         cmocka_unit_test(validation_sees_a_missing_barrier),
     };

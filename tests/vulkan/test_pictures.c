@@ -1,6 +1,6 @@
 /* The example's pictures, on the KHR path, and on the cluster path where a device has it. */
+#include "cli/tracer.h"
 #include "renderer.h"
-#include "tracer.h"
 #include "vulkan_rig.h"
 
 #include <spawn.h>

@@ -6,10 +6,12 @@ clustess_vk_path require_vulkan_device(void) {
         &device,
         (gpu_request){backend_under_test, CLUSTESS_VK_PATH_AUTO, vkGetInstanceProcAddr, true},
         &last_error);
+    /* Once a device has been created, the glue must start on it. */
+    const bool is_needed = device.options.device || getenv("CLUSTESS_NEEDS_VULKAN");
     close_gpu(&device);
     if (!is_open) {
-        print_message("[  SKIPPED ] %s\n", last_error.message);
-        exit(getenv("CLUSTESS_NEEDS_VULKAN") ? EXIT_FAILURE : EXIT_SKIPPED);
+        print_message("[  %s ] %s\n", is_needed ? "ERROR  " : "SKIPPED", last_error.message);
+        exit(is_needed ? EXIT_FAILURE : EXIT_SKIPPED);
     }
     print_message("With %s, which has %s cluster extension\n", device.properties.deviceName,
                   device.options.path == CLUSTESS_VK_PATH_CLUSTERS ? "the" : "no");

@@ -74,16 +74,21 @@ CLUSTESS_API clustess_status clustess_vk_get_requirements(const clustess_vk_opti
                                                           clustess_vk_requirements *requirements,
                                                           clustess_error *error);
 
-/* Switches on the features that the glue needs. Chain `clusters` only on that path. */
+/* Switches on the features that the glue needs. Chain `clusters` only on that path. It skips any
+ * that is NULL. */
 static inline void
 clustess_vk_enable_features(VkPhysicalDeviceFeatures *base,
                             VkPhysicalDeviceVulkan12Features *version_1_2,
                             VkPhysicalDeviceAccelerationStructureFeaturesKHR *structures,
                             VkPhysicalDeviceClusterAccelerationStructureFeaturesNV *clusters) {
-    base->shaderInt64 = VK_TRUE;
-    version_1_2->bufferDeviceAddress = version_1_2->timelineSemaphore = VK_TRUE;
-    structures->accelerationStructure = VK_TRUE;
-    clusters->clusterAccelerationStructure = VK_TRUE;
+    if (base)
+        base->shaderInt64 = VK_TRUE;
+    if (version_1_2)
+        version_1_2->bufferDeviceAddress = version_1_2->timelineSemaphore = VK_TRUE;
+    if (structures)
+        structures->accelerationStructure = VK_TRUE;
+    if (clusters)
+        clusters->clusterAccelerationStructure = VK_TRUE;
 }
 
 /* On the cluster path it builds the templates: the only time that the glue submits and waits. */

@@ -1,0 +1,252 @@
+/* Lays a scene out in back-end memory. */
+#include "budget.h"
+
+typedef struct scene_totals {
+    uint64_t instances, groups, instance_groups, patches, demands;
+    uint64_t patches_by_queue[QUEUE_COUNT];
+    bool needs_stitch;
+} scene_totals;
+
+/* Offsets in the scratch block. The first `uploaded_bytes` come from the host. */
+typedef struct scratch_layout {
+    size_t tessellations, previous_tessellations, displacements, instances, tessellation_groups,
+        instance_groups, uploaded_bytes;
+    size_t demands, group_bounds, counted_sizes, group_offsets, tessellation_offsets, grids,
+        queues[QUEUE_COUNT], bytes;
+} scratch_layout;
+
+static uint32_t groups_of(const tessellation_entry *entry) {
+    return divide_up(entry->source.mesh->tables.patch_count, GROUP_PATCHES);
+}
+
+static uint32_t uv_sets_of(const clustess_scene *scene) {
+    return scene->budget.flags / CLUSTESS_BUDGET_UVS;
+}
+
+typedef struct displaced_patches {
+    uint32_t count;
+    float bound;
+} displaced_patches;
+
+static displaced_patches find_displaced(const clustess_scene *scene, const clustess_mesh *mesh) {
+    displaced_patches found = {0, 0};
+    for (size_t i = 0; i < scene->displacements.count; i++) {
+        const displacement_record *record = &scene->displacements.items[i].record;
+        const uint32_t count = ct_count_patches_of(mesh, record->material);
+        found.count += count;
+        found.bound = count ? larger(record->bound, found.bound) : found.bound;
+    }
+    return found;
+}
+
+static void add_tessellation(const clustess_scene *scene, const tessellation_entry *entry,
+                             scene_totals *totals) {
+    if (!entry->instance_count)
+        return;
+    const clustess_mesh *mesh = entry->source.mesh;
+    const uint32_t displaced = find_displaced(scene, mesh).count,
+                   undisplaced = mesh->tables.patch_count - displaced;
+    totals->instances += entry->instance_count;
+    totals->needs_stitch |= mesh->needs_stitch || displaced;
+    totals->groups += groups_of(entry);
+    totals->instance_groups += (uint64_t)entry->instance_count * groups_of(entry);
+    totals->patches += mesh->tables.patch_count;
+    totals->demands += mesh->tables.edge_count + (uint64_t)2 * mesh->tables.patch_count;
+    for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
+        totals->patches_by_queue[queue] +=
+            min_u32(mesh->patches_by_queue[uv_sets_of(scene) != 0][queue],
+                    is_displaced_queue(queue) ? displaced : undisplaced);
+}
+
+static bool has_previous_pose(const clustess_scene *scene) {
+    return scene->budget.flags & CLUSTESS_BUDGET_PREVIOUS_VERTICES;
+}
+
+static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *totals) {
+    const size_t tessellations = scene->tessellations.count;
+    scratch_layout layout = {0};
+    size_t *end = &layout.bytes;
+    layout.tessellations = append_to_block(end, tessellations * sizeof(tessellation_record));
+    layout.previous_tessellations = append_to_block(end, has_previous_pose(scene) * tessellations *
+                                                             sizeof(tessellation_record));
+    layout.displacements =
+        append_to_block(end, scene->displacements.count * sizeof(displacement_record));
+    layout.instances = append_to_block(end, totals->instances * sizeof(instance_record));
+    layout.tessellation_groups = append_to_block(end, (tessellations + 1) * sizeof(uint32_t));
+    layout.instance_groups = append_to_block(end, totals->instances * sizeof(uint32_t));
+    layout.uploaded_bytes = *end;
+    layout.demands = append_to_block(end, (totals->demands + totals->groups) * sizeof(uint32_t));
+    layout.group_bounds = append_to_block(end, totals->groups * sizeof(group_bound));
+    layout.counted_sizes = append_to_block(end, 2 * totals->groups * sizeof(allocation));
+    layout.group_offsets = append_to_block(end, (totals->groups + 1) * sizeof(allocation));
+    layout.tessellation_offsets = append_to_block(end, (tessellations + 1) * sizeof(allocation));
+    layout.grids = append_to_block(end, totals->patches * sizeof(patch_grid));
+    for (int queue = 0; queue < QUEUE_COUNT; queue++) {
+        const size_t patches = totals->patches_by_queue[queue];
+        const size_t jobs = patches && queue != QUEUE_COARSE
+                                ? patches + scene->committed.input.limits.tiles / JOB_TILES
+                                : patches;
+        layout.queues[queue] = append_to_block(end, jobs * sizeof(job_record));
+    }
+    return layout;
+}
+
+static void *at_offset(void *block, size_t offset) {
+    return (char *)block + offset;
+}
+
+static void write_host_copy(const clustess_scene *scene, const scratch_layout *layout,
+                            void *block) {
+    tessellation_record *tessellations = at_offset(block, layout->tessellations);
+    tessellation_record *previous_tessellations = at_offset(block, layout->previous_tessellations);
+    uint32_t *tessellation_groups = at_offset(block, layout->tessellation_groups);
+    scene_totals before = {0};
+    for (size_t id = 0; id < scene->tessellations.count; id++) {
+        const tessellation_entry *entry = &scene->tessellations.items[id];
+        const clustess_tessellation *source = &entry->source;
+        tessellation_record record = {.instance = CLUSTESS_SHARED_TESSELLATION};
+        if (entry->instance_count) {
+            const displaced_patches displaced = find_displaced(scene, source->mesh);
+            record = (tessellation_record){source->mesh->tables,
+                                           (const char *)source->points,
+                                           source->point_stride,
+                                           source->displacement_bound,
+                                           (uint32_t)before.patches,
+                                           (uint32_t)before.demands,
+                                           CLUSTESS_SHARED_TESSELLATION,
+                                           displaced.count > 0,
+                                           displaced.bound};
+        }
+        tessellations[id] = record;
+        record.points =
+            source->previous_points ? (const char *)source->previous_points : record.points;
+        if (has_previous_pose(scene))
+            previous_tessellations[id] = record;
+        add_tessellation(scene, entry, &before);
+        tessellation_groups[id + 1] = (uint32_t)before.groups;
+    }
+    instance_record *instances = at_offset(block, layout->instances);
+    uint32_t *instance_groups = at_offset(block, layout->instance_groups);
+    uint32_t group = 0;
+    for (size_t id = 0; id < scene->instances.count; id++) {
+        const instance_entry *entry = &scene->instances.items[id];
+        if (!entry->is_live)
+            continue;
+        *instances++ = entry->record;
+        *instance_groups++ = group;
+        const tessellation_entry *owner = &scene->tessellations.items[entry->record.tessellation];
+        group += groups_of(owner);
+        if (owner->instance_count == 1)
+            tessellations[entry->record.tessellation].instance = (uint32_t)id;
+    }
+    displacement_record *displacements = at_offset(block, layout->displacements);
+    for (size_t i = 0; i < scene->displacements.count; i++)
+        displacements[i] = scene->displacements.items[i].record;
+}
+
+static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *totals,
+                                   const scratch_layout *layout) {
+    frame_input *input = &scene->committed.input;
+    frame_scratch *scratch = &scene->committed.scratch;
+    void *block = scene->scratch;
+    input->scene = (scene_records){.tessellations = at_offset(block, layout->tessellations),
+                                   .first_groups = at_offset(block, layout->tessellation_groups),
+                                   .displacements = at_offset(block, layout->displacements),
+                                   .tessellation_count = (uint32_t)scene->tessellations.count,
+                                   .group_count = (uint32_t)totals->groups,
+                                   .displacement_count = (uint32_t)scene->displacements.count};
+    input->previous_tessellations = at_offset(block, layout->previous_tessellations);
+    input->instances = (instance_list){.records = at_offset(block, layout->instances),
+                                       .first_groups = at_offset(block, layout->instance_groups),
+                                       .count = (uint32_t)totals->instances,
+                                       .group_count = (uint32_t)totals->instance_groups};
+    input->settings = &scene->fixtures->settings;
+    input->topologies = &scene->fixtures->topologies;
+    input->min_rate = scene->budget.min_rate;
+    input->uv_sets = uv_sets_of(scene);
+    input->needs_stitch = totals->needs_stitch;
+    scratch->state = &scene->fixtures->frame_state;
+    scratch->demands = at_offset(block, layout->demands);
+    scratch->active_groups = scratch->demands + totals->demands;
+    scratch->group_bounds = at_offset(block, layout->group_bounds);
+    scratch->counted_sizes = at_offset(block, layout->counted_sizes);
+    scratch->group_offsets = at_offset(block, layout->group_offsets);
+    scratch->tessellation_offsets = at_offset(block, layout->tessellation_offsets);
+    scratch->grids = at_offset(block, layout->grids);
+    for (int queue = 0; queue < QUEUE_COUNT; queue++)
+        scratch->queues[queue] =
+            totals->patches_by_queue[queue] ? at_offset(block, layout->queues[queue]) : NULL;
+}
+
+/* The upload waits for the stream, so no earlier frame still uses a block that is replaced. */
+static clustess_status upload_scratch(clustess_scene *scene, const scratch_layout *layout,
+                                      void *stream, clustess_error *error) {
+    clustess_context *context = scene->context;
+    void *host_copy = ct_allocate(host_allocator(context), layout->uploaded_bytes, 1);
+    if (!host_copy)
+        return NO_MEMORY(error, "the scene's records");
+    write_host_copy(scene, layout, host_copy);
+    const bool is_kept =
+        layout->bytes <= scene->scratch_bytes && layout->bytes > scene->scratch_bytes / 2;
+    void *block = scene->scratch;
+    clustess_status status =
+        is_kept ? CLUSTESS_OK : clustess_buffer_create(context, layout->bytes, &block, error);
+    if (status == CLUSTESS_OK)
+        status = clustess_buffer_upload(context, block, host_copy, layout->uploaded_bytes, stream,
+                                        error);
+    ct_release(host_allocator(context), host_copy);
+    if (!is_kept && block) {
+        clustess_buffer_destroy(context, scene->scratch);
+        scene->scratch = block;
+        scene->scratch_bytes = layout->bytes;
+    }
+    return status;
+}
+
+static clustess_status upload_budget(clustess_scene *scene, void *stream, clustess_error *error) {
+    const frame_state no_history = {0};
+    TRY(clustess_buffer_upload(scene->context, &scene->fixtures->frame_state, &no_history,
+                               sizeof no_history, stream, error));
+    TRY(clustess_buffer_upload(scene->context, &scene->fixtures->topologies, &scene->topologies,
+                               sizeof scene->topologies, stream, error));
+    scene->budget_is_new = false;
+    return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_commit(clustess_scene *scene, void *stream, clustess_error *error) {
+    REQUIRE(scene, error);
+    if (scene->is_committed)
+        return CLUSTESS_OK;
+    scene_totals totals = {0};
+    for (size_t id = 0; id < scene->tessellations.count; id++)
+        add_tessellation(scene, &scene->tessellations.items[id], &totals);
+    /* Loops step past the end by up to a grid's size, and must not wrap. */
+    if (totals.demands + totals.groups > INT32_MAX || totals.instance_groups > INT32_MAX)
+        return FAIL(
+            error, CLUSTESS_UNSUPPORTED,
+            "the scene is too big: its tessellations have %llu patches, and it has %llu instances",
+            (unsigned long long)totals.patches, (unsigned long long)totals.instances);
+    TRY(ct_check_displaced_meshes(scene, error));
+    TRY(ct_resolve_budget(scene, error));
+    const scratch_layout layout = lay_out(scene, &totals);
+    TRY(upload_scratch(scene, &layout, stream, error));
+    if (scene->budget_is_new)
+        TRY(upload_budget(scene, stream, error));
+    /* The last frame's jobs are gone, so closing its borders must find none. */
+    const uint32_t no_jobs[QUEUE_COUNT] = {0};
+    TRY(clustess_buffer_upload(scene->context, scene->fixtures->frame_state.counters.job_counts,
+                               no_jobs, sizeof no_jobs, stream, error));
+    point_frame_at_scratch(scene, &totals, &layout);
+    scene->is_committed = true;
+    return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_get_info(const clustess_scene *scene, clustess_scene_info *info,
+                                        clustess_error *error) {
+    REQUIRE(scene, error);
+    const clustess_scene_info known = {sizeof known, scene->committed.input.minimum,
+                                       scene->committed.input.limits,
+                                       sizeof *scene->fixtures + scene->scratch_bytes,
+                                       scene->committed.input.scene.tessellation_count};
+    return ct_write_struct(info, &known, "info", error);
+}

@@ -1,0 +1,132 @@
+#include "context.h"
+
+const char *clustess_version(void) {
+    return CLUSTESS_VERSION_STRING;
+}
+
+#ifndef CLUSTESS_HAS_CUDA
+clustess_status ct_start_cuda(const clustess_context_options *options, backend_device *device,
+                              clustess_error *error) {
+    (void)options, (void)device;
+    return FAIL(error, CLUSTESS_UNSUPPORTED, "this libclustess was built without CUDA");
+}
+#endif
+
+static clustess_status check_options(const clustess_context_options *options,
+                                     clustess_error *error) {
+    if ((uint32_t)options->backend > CLUSTESS_BACKEND_CUDA)
+        return INVALID(error, "options.backend is %d, which names no back end",
+                       (int)options->backend);
+    if (options->flags >= 2 * CLUSTESS_CONTEXT_PORTABLE_CPU)
+        return INVALID(error, "options.flags has unknown bits: %#x", options->flags);
+    if (!options->host_allocator.allocate != !options->host_allocator.release)
+        return INVALID(error, "options.host_allocator needs both of its functions");
+    if (!options->device_allocator.allocate != !options->device_allocator.release)
+        return INVALID(error, "options.device_allocator needs both of its functions");
+    return CLUSTESS_OK;
+}
+
+static clustess_status start_backend(clustess_context *context, clustess_error *error) {
+    clustess_backend *choice = &context->options.backend;
+    if (*choice == CLUSTESS_BACKEND_CUDA)
+        return ct_start_cuda(&context->options, &context->device, error);
+    if (*choice == CLUSTESS_BACKEND_AUTO &&
+        ct_start_cuda(&context->options, &context->device, NULL) == CLUSTESS_OK) {
+        *choice = CLUSTESS_BACKEND_CUDA;
+        return CLUSTESS_OK;
+    }
+    *choice = CLUSTESS_BACKEND_CPU;
+    return ct_start_cpu(&context->options, &context->device, error);
+}
+
+clustess_status clustess_context_create(const clustess_context_options *options,
+                                        clustess_context **context, clustess_error *error) {
+    REQUIRE(context, error);
+    *context = NULL;
+    clustess_context_options chosen = clustess_context_defaults();
+    TRY(ct_read_struct(&chosen, options, "options", error));
+    TRY(check_options(&chosen, error));
+    if (!chosen.host_allocator.allocate)
+        chosen.host_allocator = ct_default_allocator;
+    clustess_context *made = ct_allocate(&chosen.host_allocator, 1, sizeof *made);
+    if (!made)
+        return NO_MEMORY(error, "a context");
+    made->options = chosen;
+    const clustess_status status = start_backend(made, error);
+    if (status == CLUSTESS_OK)
+        *context = made;
+    else
+        ct_release(&chosen.host_allocator, made);
+    return status;
+}
+
+void clustess_context_destroy(clustess_context *context) {
+    if (!context)
+        return;
+    context->device.stop(&context->device);
+    ct_release(host_allocator(context), context);
+}
+
+clustess_backend clustess_context_backend(const clustess_context *context) {
+    return context ? context->options.backend : CLUSTESS_BACKEND_AUTO;
+}
+
+const char *clustess_context_device_name(const clustess_context *context) {
+    return context ? context->device.name : "";
+}
+
+clustess_status clustess_buffer_create(clustess_context *context, size_t bytes, void **buffer,
+                                       clustess_error *error) {
+    REQUIRE(context, error);
+    REQUIRE(buffer, error);
+    *buffer = bytes <= SIZE_MAX / 2
+                  ? context->device.memory->allocate(&context->device, bytes ? bytes : 1)
+                  : NULL;
+    return *buffer
+               ? CLUSTESS_OK
+               : FAIL(error, CLUSTESS_OUT_OF_MEMORY,
+                      "out of memory for a buffer of %zu bytes on %s", bytes, context->device.name);
+}
+
+void clustess_buffer_destroy(clustess_context *context, void *buffer) {
+    if (context && buffer)
+        context->device.memory->release(&context->device, buffer);
+}
+
+static clustess_status copy(clustess_context *context, void *destination, const void *source,
+                            size_t bytes, void *stream, clustess_error *error) {
+    REQUIRE(context, error);
+    if (!bytes)
+        return CLUSTESS_OK;
+    REQUIRE(destination, error);
+    REQUIRE(source, error);
+    return context->device.memory->copy(&context->device, destination, source, bytes, stream,
+                                        error);
+}
+
+clustess_status clustess_buffer_upload(clustess_context *context, void *buffer, const void *host,
+                                       size_t bytes, void *stream, clustess_error *error) {
+    return copy(context, buffer, host, bytes, stream, error);
+}
+
+clustess_status clustess_buffer_download(clustess_context *context, void *host, const void *buffer,
+                                         size_t bytes, void *stream, clustess_error *error) {
+    return copy(context, host, buffer, bytes, stream, error);
+}
+
+clustess_status ct_require_backend_memory(clustess_context *context, const void *memory,
+                                          const char *owner, const char *field, void *stream,
+                                          clustess_error *error) {
+    bool is_known = !memory;
+    for (int i = 0; !is_known && i < REMEMBERED_POINTERS; i++)
+        is_known = context->reachable[i] == memory;
+    if (is_known)
+        return CLUSTESS_OK;
+    if (!context->device.memory->may_reach(&context->device, memory, stream))
+        return INVALID(
+            error,
+            "%s%s is a host pointer, but %.100s needs device memory: see clustess_buffer_create",
+            owner, field, context->device.name);
+    context->reachable[context->oldest_reachable++ % REMEMBERED_POINTERS] = memory;
+    return CLUSTESS_OK;
+}

@@ -1,0 +1,48 @@
+/* A context: the caller's options, and the back end that they started. */
+#ifndef CLUSTESS_CONTEXT_H
+#define CLUSTESS_CONTEXT_H
+
+#include "backend/backend.h"
+#include "base/host_memory.h"
+
+enum {
+    REMEMBERED_POINTERS = 64 /* the spans of a few frames in flight */
+};
+
+struct clustess_context {
+    clustess_context_options options; /* with the back end and the host allocator resolved */
+    backend_device device;
+    /* The last that passed ct_require_backend_memory, so that a frame need not ask a driver again.
+     */
+    const void *reachable[REMEMBERED_POINTERS];
+    uint32_t oldest_reachable;
+};
+
+struct clustess_import {
+    clustess_context *context;
+    imported_object object;
+};
+
+/* Refuses host memory that the back end cannot reach. NULL passes. `owner` and `field` name it. */
+clustess_status ct_require_backend_memory(clustess_context *context, const void *memory,
+                                          const char *owner, const char *field, void *stream,
+                                          clustess_error *error);
+
+static inline submission submit_to(const clustess_context *context, void *stream,
+                                   clustess_error *error) {
+    const submission untimed = {&context->device, stream, error, NULL, CLUSTESS_OK};
+    return untimed;
+}
+
+static inline const clustess_allocator *host_allocator(const clustess_context *context) {
+    return &context->options.host_allocator;
+}
+
+/* Lays arrays out in one block: returns the offset of the next, and grows `total` past it. */
+static inline size_t append_to_block(size_t *total, size_t bytes) {
+    const size_t offset = *total;
+    *total += round_up(bytes, 16);
+    return offset;
+}
+
+#endif

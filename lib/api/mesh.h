@@ -1,0 +1,24 @@
+/* A mesh: its tables in back-end memory. */
+#ifndef CLUSTESS_MESH_H
+#define CLUSTESS_MESH_H
+
+#include "context.h"
+#include "tables/cage_warnings.h"
+
+struct clustess_mesh {
+    clustess_context *context;
+    size_t references; /* the caller's, and one for each tessellation */
+    void *memory;
+    mesh_tables tables;
+    patch_record *host_patches;                /* for finding a scene's minimum at commit */
+    uint32_t patches_by_queue[2][QUEUE_COUNT]; /* at most: in frames without UVs, and with */
+    uint32_t patches_by_type[3];
+    uint32_t uv_set_count;
+    bool needs_stitch; /* if it is not displaced */
+    size_t table_bytes;
+    cage_warnings warnings;
+};
+
+uint32_t ct_count_patches_of(const clustess_mesh *mesh, uint32_t material);
+
+#endif

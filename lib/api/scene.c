@@ -1,0 +1,220 @@
+/* Creating and editing scenes. */
+#include "scene.h"
+
+clustess_status clustess_scene_create(clustess_context *context, clustess_scene **scene,
+                                      clustess_error *error) {
+    REQUIRE(scene, error);
+    *scene = NULL;
+    REQUIRE(context, error);
+    clustess_scene *made = ct_allocate(host_allocator(context), 1, sizeof *made);
+    if (!made)
+        return NO_MEMORY(error, "a scene");
+    made->context = context;
+    const clustess_budget budget = clustess_budget_defaults();
+    const clustess_dicing dicing = clustess_dicing_defaults();
+    const frame_state no_history = {0};
+    void *fixtures = NULL;
+    clustess_status status =
+        clustess_buffer_create(context, sizeof *made->fixtures, &fixtures, error);
+    made->fixtures = fixtures;
+    if (status == CLUSTESS_OK)
+        status = clustess_scene_set_budget(made, &budget, error);
+    if (status == CLUSTESS_OK)
+        status = clustess_scene_set_dicing(made, &dicing, NULL, error);
+    /* This waits, so the default dicing is in place whichever stream comes next. */
+    if (status == CLUSTESS_OK)
+        status = clustess_buffer_upload(context, &made->fixtures->measuring_state, &no_history,
+                                        sizeof no_history, NULL, error);
+    if (status == CLUSTESS_OK)
+        *scene = made;
+    else
+        clustess_scene_destroy(made);
+    return status;
+}
+
+void clustess_scene_destroy(clustess_scene *scene) {
+    if (!scene)
+        return;
+    for (size_t id = 0; id < scene->tessellations.count; id++)
+        clustess_mesh_destroy(scene->tessellations.items[id].source.mesh);
+    for (size_t i = 0; i < scene->displacements.count; i++)
+        clustess_map_destroy(scene->displacements.items[i].map);
+    if (scene->context->device.clock)
+        scene->context->device.clock->release(&scene->context->device, &scene->clock);
+    clustess_buffer_destroy(scene->context, scene->fixtures);
+    clustess_buffer_destroy(scene->context, scene->scratch);
+    const clustess_allocator *allocator = host_allocator(scene->context);
+    ct_release(allocator, scene->tessellations.items);
+    ct_release(allocator, scene->instances.items);
+    ct_release(allocator, scene->displacements.items);
+    ct_release(allocator, scene);
+}
+
+static clustess_status require_tessellation(const clustess_scene *scene, uint32_t id,
+                                            clustess_error *error) {
+    REQUIRE(scene, error);
+    if (id >= scene->tessellations.count || !scene->tessellations.items[id].source.mesh)
+        return INVALID(error, "the scene has no tessellation %u", id);
+    return CLUSTESS_OK;
+}
+
+static clustess_status read_tessellation(const clustess_scene *scene,
+                                         const clustess_tessellation *given,
+                                         clustess_tessellation *tessellation,
+                                         clustess_error *error) {
+    REQUIRE(scene, error);
+    *tessellation = clustess_tessellation_defaults();
+    TRY(ct_read_struct(tessellation, given, "tessellation", error));
+    REQUIRE(tessellation->mesh, error);
+    REQUIRE(tessellation->points, error);
+    if (tessellation->mesh->context != scene->context)
+        return INVALID(error, "tessellation.mesh belongs to another context");
+    if (tessellation->point_stride < sizeof(vec3) ||
+        tessellation->point_stride % sizeof(float) != 0)
+        return INVALID(
+            error, "tessellation.point_stride is %u, but must be 12 or more and a multiple of 4",
+            tessellation->point_stride);
+    if (((uintptr_t)tessellation->points | (uintptr_t)tessellation->previous_points) %
+            sizeof(float) !=
+        0)
+        return INVALID(error, "tessellation.points or previous_points is not 4-byte aligned");
+    if (!(tessellation->displacement_bound >= 0) || isinf(tessellation->displacement_bound))
+        return INVALID(error,
+                       "tessellation.displacement_bound is %g, but must be finite and 0 or more",
+                       (double)tessellation->displacement_bound);
+    TRY(ct_require_backend_memory(scene->context, tessellation->points, "tessellation.", "points",
+                                  NULL, error));
+    return ct_require_backend_memory(scene->context, tessellation->previous_points, "tessellation.",
+                                     "previous_points", NULL, error);
+}
+
+/* A source with no mesh frees the entry. */
+static void replace_tessellation(clustess_scene *scene, uint32_t id, clustess_tessellation source) {
+    tessellation_entry *entry = &scene->tessellations.items[id];
+    if (source.mesh)
+        source.mesh->references++;
+    entry->knows_minimum = entry->knows_minimum && source.mesh == entry->source.mesh;
+    clustess_mesh_destroy(entry->source.mesh);
+    entry->source = source;
+    scene->is_committed = false;
+}
+
+clustess_status clustess_scene_add_tessellation(clustess_scene *scene,
+                                                const clustess_tessellation *added, uint32_t *id,
+                                                clustess_error *error) {
+    clustess_tessellation source;
+    TRY(read_tessellation(scene, added, &source, error));
+    if (!scene->first_free_tessellation) {
+        if (!ARRAY_EXTEND(host_allocator(scene->context), scene->tessellations, 1))
+            return NO_MEMORY(error, "a tessellation");
+        scene->first_free_tessellation = (uint32_t)scene->tessellations.count;
+    }
+    const uint32_t taken = scene->first_free_tessellation - 1;
+    scene->first_free_tessellation = scene->tessellations.items[taken].next_free;
+    replace_tessellation(scene, taken, source);
+    if (id)
+        *id = taken;
+    return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_set_tessellation(clustess_scene *scene, uint32_t id,
+                                                const clustess_tessellation *changed,
+                                                clustess_error *error) {
+    clustess_tessellation source;
+    TRY(require_tessellation(scene, id, error));
+    TRY(read_tessellation(scene, changed, &source, error));
+    replace_tessellation(scene, id, source);
+    return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_remove_tessellation(clustess_scene *scene, uint32_t id,
+                                                   clustess_error *error) {
+    TRY(require_tessellation(scene, id, error));
+    tessellation_entry *entry = &scene->tessellations.items[id];
+    if (entry->instance_count)
+        return INVALID(error, "tessellation %u still has %u instances", id, entry->instance_count);
+    replace_tessellation(scene, id, clustess_tessellation_defaults());
+    entry->next_free = scene->first_free_tessellation;
+    scene->first_free_tessellation = id + 1;
+    return CLUSTESS_OK;
+}
+
+static clustess_status require_instance(const clustess_scene *scene, uint32_t id,
+                                        clustess_error *error) {
+    REQUIRE(scene, error);
+    if (id >= scene->instances.count || !scene->instances.items[id].is_live)
+        return INVALID(error, "the scene has no instance %u", id);
+    return CLUSTESS_OK;
+}
+
+static clustess_status read_instance(const clustess_scene *scene, const clustess_instance *given,
+                                     instance_record *record, clustess_error *error) {
+    clustess_instance instance = clustess_instance_defaults();
+    TRY(ct_read_struct(&instance, given, "instance", error));
+    TRY(require_tessellation(scene, instance.tessellation, error));
+    if (!(instance.rate_scale >= 0) || isinf(instance.rate_scale))
+        return INVALID(error, "instance.rate_scale is %g, but must be finite and 0 or more",
+                       (double)instance.rate_scale);
+    if ((uintptr_t)instance.live_object_to_world % sizeof(float) != 0)
+        return INVALID(error, "instance.live_object_to_world is not 4-byte aligned");
+    TRY(ct_require_backend_memory(scene->context, instance.live_object_to_world, "instance.",
+                                  "live_object_to_world", NULL, error));
+    *record = (instance_record){.live_object_to_world = instance.live_object_to_world,
+                                .tessellation = instance.tessellation,
+                                .rate_scale = instance.rate_scale};
+    for (int i = 0; i < 12; i++) {
+        if (!isfinite(instance.object_to_world[i]))
+            return INVALID(error, "instance.object_to_world[%d] is not finite", i);
+        record->object_to_world[i] = instance.object_to_world[i];
+    }
+    return CLUSTESS_OK;
+}
+
+/* No record frees the entry. */
+static void replace_instance(clustess_scene *scene, uint32_t id, const instance_record *record) {
+    instance_entry *entry = &scene->instances.items[id];
+    if (entry->is_live)
+        scene->tessellations.items[entry->record.tessellation].instance_count--;
+    entry->is_live = record != NULL;
+    if (record) {
+        entry->record = *record;
+        scene->tessellations.items[record->tessellation].instance_count++;
+    }
+    scene->is_committed = false;
+}
+
+clustess_status clustess_scene_add_instance(clustess_scene *scene, const clustess_instance *added,
+                                            uint32_t *id, clustess_error *error) {
+    instance_record record;
+    TRY(read_instance(scene, added, &record, error));
+    if (!scene->first_free_instance) {
+        if (!ARRAY_EXTEND(host_allocator(scene->context), scene->instances, 1))
+            return NO_MEMORY(error, "an instance");
+        scene->first_free_instance = (uint32_t)scene->instances.count;
+    }
+    const uint32_t taken = scene->first_free_instance - 1;
+    scene->first_free_instance = scene->instances.items[taken].next_free;
+    replace_instance(scene, taken, &record);
+    if (id)
+        *id = taken;
+    return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_set_instance(clustess_scene *scene, uint32_t id,
+                                            const clustess_instance *changed,
+                                            clustess_error *error) {
+    instance_record record;
+    TRY(require_instance(scene, id, error));
+    TRY(read_instance(scene, changed, &record, error));
+    replace_instance(scene, id, &record);
+    return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_remove_instance(clustess_scene *scene, uint32_t id,
+                                               clustess_error *error) {
+    TRY(require_instance(scene, id, error));
+    replace_instance(scene, id, NULL);
+    scene->instances.items[id].next_free = scene->first_free_instance;
+    scene->first_free_instance = id + 1;
+    return CLUSTESS_OK;
+}

@@ -1,0 +1,71 @@
+/* A scene: the caller's edits on the host, and their committed form in back-end memory. */
+#ifndef CLUSTESS_SCENE_H
+#define CLUSTESS_SCENE_H
+
+#include "backend/frame.h"
+#include "map.h"
+#include "mesh.h"
+
+typedef struct tessellation_entry {
+    clustess_tessellation source; /* no mesh: the id is free */
+    uint32_t next_free;
+    uint32_t instance_count;
+    bool knows_minimum; /* until the mesh or the budget changes */
+    clustess_amounts minimum;
+} tessellation_entry;
+
+typedef struct instance_entry {
+    instance_record record;
+    bool is_live;
+    uint32_t next_free;
+} instance_entry;
+
+typedef struct displacement_entry {
+    clustess_map *map;
+    displacement_record record;
+} displacement_entry;
+
+/* Back-end memory that stays put for the scene's life. */
+typedef struct scene_fixtures {
+    dicing_settings settings;
+    frame_state frame_state;
+    frame_state measuring_state; /* so that measuring leaves the frames' history alone */
+    topology_table topologies;
+} scene_fixtures;
+
+struct clustess_scene {
+    clustess_context *context;
+    ARRAY(tessellation_entry) tessellations;
+    ARRAY(instance_entry) instances;
+    ARRAY(displacement_entry) displacements;               /* by rising material */
+    uint32_t first_free_tessellation, first_free_instance; /* ids plus one, as is next_free */
+    clustess_budget budget;
+    topology_table topologies; /* with the budget's costs */
+    bool is_committed, budget_is_new;
+
+    scene_fixtures *fixtures;
+    void *scratch;
+    size_t scratch_bytes;
+    frame_memory committed; /* with no output */
+
+    stage_clock clock;
+    bool is_timing, has_timed_frame;
+};
+
+static inline clustess_status require_commit(const clustess_scene *scene, clustess_error *error) {
+    REQUIRE(scene, error);
+    return scene->is_committed ? CLUSTESS_OK
+                               : INVALID(error, "the scene has edits that are not committed");
+}
+
+enum {
+    ALL_UV_FLAGS = CLUSTESS_BUDGET_UVS * ((1 << CLUSTESS_MAX_UV_SETS) - 1),
+    BUDGET_FLAGS = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_FACES | ALL_UV_FLAGS |
+                   CLUSTESS_BUDGET_INDICES | CLUSTESS_BUDGET_PREVIOUS_VERTICES |
+                   CLUSTESS_BUDGET_INSTANCES
+};
+
+/* Every displaced face has the UV set that its material names. */
+clustess_status ct_check_displaced_meshes(const clustess_scene *scene, clustess_error *error);
+
+#endif

@@ -1,0 +1,63 @@
+/* The calls that run a frame, or finish one. */
+#include "backend/schedule.h"
+#include "move_vertices.h"
+#include "output.h"
+
+clustess_status clustess_scene_tessellate(clustess_scene *scene, const clustess_output *output,
+                                          void *stream, clustess_error *error) {
+    frame_memory frame;
+    TRY(ct_frame_with_output(scene, output, stream, &frame, error));
+    submission to = submit_to(scene->context, stream, error);
+    to.clock = scene->is_timing ? &scene->clock : NULL;
+    TRY(ct_run_frame(to, &frame));
+    scene->has_timed_frame |= scene->is_timing;
+    return CLUSTESS_OK;
+}
+
+static clustess_status frame_to_close(const clustess_scene *scene, const clustess_output *output,
+                                      uint32_t flags, void *stream, frame_memory *frame,
+                                      clustess_error *error) {
+    TRY(ct_frame_with_output(scene, output, stream, frame, error));
+    if (flags > CLUSTESS_CLOSE_WITH_NEW_NORMALS)
+        return INVALID(error, "the closing flags have unknown bits: %#x", flags);
+    if (flags && !(scene->budget.flags & CLUSTESS_BUDGET_NORMALS))
+        return INVALID(error, "new normals need CLUSTESS_BUDGET_NORMALS");
+    return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_close_borders(clustess_scene *scene, const clustess_output *output,
+                                             uint32_t flags, void *stream, clustess_error *error) {
+    frame_memory frame;
+    TRY(frame_to_close(scene, output, flags, stream, &frame, error));
+    return ct_close_borders(submit_to(scene->context, stream, error), &frame, flags);
+}
+
+clustess_status clustess_scene_move_vertices(clustess_scene *scene, const clustess_output *output,
+                                             clustess_vertex_mover *move, void *user,
+                                             uint32_t closing_flags, clustess_error *error) {
+    frame_memory frame;
+    TRY(frame_to_close(scene, output, closing_flags, NULL, &frame, error));
+    REQUIRE(move, error);
+    if (scene->context->options.backend != CLUSTESS_BACKEND_CPU)
+        return FAIL(error, CLUSTESS_UNSUPPORTED,
+                    "on CUDA, move the vertices in a kernel and then close the borders");
+    ct_move_vertices(scene->context->device.threads, &frame, move, user);
+    return ct_close_borders(submit_to(scene->context, NULL, error), &frame, closing_flags);
+}
+
+clustess_status clustess_scene_measure(clustess_scene *scene, clustess_amounts *demand,
+                                       void *stream, clustess_error *error) {
+    TRY(require_commit(scene, error));
+    REQUIRE(demand, error);
+    frame_memory frame = scene->committed;
+    frame.scratch.state = &scene->fixtures->measuring_state;
+    TRY(ct_measure_frame(submit_to(scene->context, stream, error), &frame));
+    TRY(clustess_buffer_download(scene->context, demand, &frame.scratch.state->search.demand,
+                                 sizeof *demand, stream, error));
+    /* Higher rates can pack into fewer clusters than the minimum rate does. */
+    if (demand->clusters < frame.input.minimum.clusters)
+        demand->clusters = frame.input.minimum.clusters;
+    if (demand->bytes < frame.input.minimum.bytes)
+        demand->bytes = frame.input.minimum.bytes;
+    return CLUSTESS_OK;
+}

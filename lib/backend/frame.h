@@ -1,0 +1,66 @@
+/* The memory of a frame. The API lays it out, and the schedule hands each pass its own part. */
+#ifndef CLUSTESS_FRAME_H
+#define CLUSTESS_FRAME_H
+
+#include "backend.h"
+
+/* Lasts from one frame to the next. */
+typedef struct frame_state {
+    scale_search search;
+    frame_counters counters;
+} frame_state;
+
+/* What passes leave for later ones. Each array is described by the pass that writes it. */
+typedef struct frame_scratch {
+    frame_state *state;
+    uint32_t *demands, *active_groups; /* the second follows the first */
+    group_bound *group_bounds;
+    allocation *counted_sizes, *group_offsets, *tessellation_offsets;
+    patch_grid *grids;
+    job_record *queues[QUEUE_COUNT];
+} frame_scratch;
+
+/* The spans of clustess_output. Those that the budget does not ask for are NULL. */
+typedef struct frame_output {
+    vec3 *vertices, *normals, *previous_vertices;
+    clustess_cluster *clusters;
+    clustess_tile *tiles;
+    clustess_range *ranges;
+    clustess_counts *counts;
+    index_triple *triangles;
+    uint32_t *faces, *instance_ids;
+    float_pair *uvs[CLUSTESS_MAX_UV_SETS];
+} frame_output;
+
+/* A scene as it was committed. */
+typedef struct frame_input {
+    scene_records scene;
+    const tessellation_record *previous_tessellations; /* the same, with the previous points */
+    instance_list instances;
+    const dicing_settings *settings;
+    const topology_table *topologies;
+    clustess_amounts minimum, limits;
+    uint32_t min_rate;
+    uint32_t uv_sets;  /* a bit for each that is written */
+    bool needs_stitch; /* false if the fills leave no border open */
+} frame_input;
+
+typedef struct frame_memory {
+    frame_input input;
+    frame_scratch scratch;
+    frame_output output;
+} frame_memory;
+
+static inline rates_pass rates_pass_of(const frame_memory *frame) {
+    const frame_input *input = &frame->input;
+    return (rates_pass){.scene = input->scene,
+                        .instances = input->instances,
+                        .settings = input->settings,
+                        .group_bounds = frame->scratch.group_bounds,
+                        .min_rate = input->min_rate,
+                        .demands = frame->scratch.demands,
+                        .active_groups = frame->scratch.active_groups,
+                        .may_be_inactive = &frame->scratch.state->counters.may_be_inactive};
+}
+
+#endif

@@ -1,0 +1,74 @@
+/* What the tiling stage hands to all later ones: a grid for each patch, and queues of jobs. */
+#ifndef CLUSTESS_JOBS_H
+#define CLUSTESS_JOBS_H
+
+#include "scene_records.h"
+
+enum {
+    MAX_TILE_SIDE = 32,
+    MAX_TILE_QUADS = CLUSTESS_MAX_CLUSTER_TRIANGLES / 2,
+    MAX_TILE_LINES = MAX_TILE_SIDE + MAX_TILE_QUADS / MAX_TILE_SIDE + 2, /* columns and rows */
+    JOB_TILES = 8,        /* a job sets up its patch once, for this many tiles */
+    MAX_QUEUE_PASSES = 44 /* the fills and stitches of one frame, in both poses */
+};
+
+/* Added to QUEUE_EVALUATED or QUEUE_DISPLACED, these pick one of four queues. */
+enum {
+    FOR_PLANS = 1,
+    FOR_TRIANGLES = 2
+};
+
+/* The jobs of one queue all take the same fills; see backend/schedule.c. */
+typedef enum job_queue {
+    QUEUE_PLAIN = KIND_PLAIN,
+    QUEUE_CREASED = KIND_CREASED,
+    QUEUE_PLAIN_WITH_PLANNED_UVS = 2,
+    QUEUE_CREASED_WITH_PLANNED_UVS = 3,
+    QUEUE_COARSE = 4, /* planned, with a grid on the plan's lattice */
+    QUEUE_WIDE = 5,
+    QUEUE_EVALUATED = 6,
+    QUEUE_DISPLACED = 10,
+    QUEUE_WIDE_DISPLACED = 14,
+    QUEUE_COUNT = 15
+} job_queue;
+
+/* A position in each output buffer, or a length of each. */
+typedef struct allocation {
+    alignas(16) uint32_t clusters;
+    uint32_t triangles, tiles, vertices;
+} allocation;
+
+/* One patch's grid in this frame, and where its tiles go. */
+typedef struct patch_grid {
+    allocation first;
+    uint16_t rates[4]; /* the last is 0 for a Loop triangle */
+    uint16_t width, height;
+    uint8_t tile_width, tile_height; /* the last column and row take what is left */
+    uint8_t cluster_tiles, position; /* of the cluster that it may share with other patches */
+} patch_grid;
+
+/* Up to JOB_TILES tiles of one patch. */
+typedef struct job_record {
+    alignas(16) uint32_t tessellation;
+    uint32_t grid_index;
+    uint32_t surface;
+    uint32_t first_tile; /* within the patch */
+} job_record;
+
+typedef struct job_list {
+    const patch_grid *grids;
+    const job_record *queues[QUEUE_COUNT]; /* NULL for one that no patch of the scene can join */
+    const uint32_t *counts;                /* by queue */
+    const clustess_amounts *used;          /* by all of the jobs together */
+    uint32_t most_tiles;                   /* the host knows only this, and sizes launches by it */
+} job_list;
+
+/* Every frame starts these at 0. */
+typedef struct frame_counters {
+    uint32_t job_counts[QUEUE_COUNT];
+    uint32_t collapsed_triangles, max_rate_edges;
+    uint32_t may_be_inactive; /* raised by a pass that suspects a vertex of not being finite */
+    uint32_t taken_batches[MAX_QUEUE_PASSES]; /* how far each pass's warps have come in its queue */
+} frame_counters;
+
+#endif

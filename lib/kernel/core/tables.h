@@ -1,0 +1,191 @@
+/* A mesh's tables, as frames read them. docs/architecture.md explains the plans. decode.h reads
+ * them too, so a change here is a new CLUSTESS_TABLE_FORMAT.
+ *
+ * A patch's corners 0 to 3 are (0,0), (1,0), (1,1) and (0,1). Side k runs from corner k to corner
+ * k + 1. Sixteen B-spline points are stored row after row, with u along a row. A Loop
+ * triangle has no corner 3, and its corner 2 is (0,1). */
+#ifndef CLUSTESS_TABLES_H
+#define CLUSTESS_TABLES_H
+
+#include "arithmetic.h"
+
+#include <clustess/clustess.h>
+
+#include <assert.h>
+
+/* Wide patches are irregular ones too big for shared memory. Loop triangles are one of those two.
+ */
+typedef enum patch_kind {
+    KIND_PLAIN = CLUSTESS_PATCH_PLAIN,
+    KIND_CREASED = CLUSTESS_PATCH_CREASED,
+    KIND_IRREGULAR = CLUSTESS_PATCH_IRREGULAR,
+    KIND_WIDE = 3,
+    KIND_COUNT = 4
+} patch_kind;
+
+/* A side's edge is its index << EDGE_INDEX_SHIFT, with these bits. The spokes between the
+ * sub-quads of a face have indices too, and behave as halves of even edges. */
+enum {
+    EDGE_EVEN = 1,
+    EDGE_HALF = 2,       /* the side is half of the edge */
+    EDGE_DEGENERATE = 4, /* both ends are one vertex */
+    EDGE_COUNTED = 8,    /* the one side that stands for its cage edge in statistics */
+    EDGE_INDEX_SHIFT = 4
+};
+
+typedef struct patch_record {
+    alignas(16) uint32_t edges[4];
+    uint32_t surface; /* offset in mesh_tables.surfaces */
+    uint32_t material;
+    uint32_t face;
+    uint16_t subface;
+    uint8_t kind;
+    uint8_t flags; /* clustess_tile_flags */
+} patch_record;
+
+/* A link names the side that owns some border vertices: its patch << LINK_PATCH_SHIFT, its number,
+ * and these bits. A corner is the first vertex of the side it links to, or the middle one. */
+enum {
+    LINK_SIDE_MASK = 3,
+    LINK_REVERSED = 4,
+    LINK_FROM_MIDDLE = 8,
+    LINK_SAME_BITS = 16, /* both are plain: undisplaced, their fills agree without a stitch */
+    LINK_PATCH_SHIFT = 5
+};
+
+typedef struct patch_links {
+    alignas(16) uint32_t sides[4];
+    uint32_t corners[4];
+} patch_links;
+
+/* A surface is a run of 32-bit words:
+ *   plain      16 point indices
+ *   creased    16 point indices, then the sharpness of each side, as floats
+ *   irregular  the plan's index, its number of point blocks, its public type, a spare word, then
+ * four point indices a block */
+enum {
+    SURFACE_SHARPNESS = 16,
+    SURFACE_PLAN = 0,
+    SURFACE_BLOCK_COUNT = 1,
+    SURFACE_TYPE = 2,
+    SURFACE_POINTS = 4,
+    BYTES_READ_PAST_SURFACE = 128 /* at most, and not used */
+};
+
+typedef struct index_quad {
+    alignas(16) uint32_t at[4];
+} index_quad;
+
+/* Four points, laid out for 16-byte loads. */
+typedef struct point_block {
+    float_quad x, y, z;
+} point_block;
+
+enum {
+    MAX_CONTROL_BLOCKS = 16,     /* beyond this, a patch is wide */
+    MAX_FIRST_STAGE_BLOCKS = 48, /* likewise */
+    MAX_POLYNOMIAL_BLOCKS = 4,
+    TREE_DEPTH = 11 /* below a quadrant: enough for CLUSTESS_MAX_RATE */
+};
+
+/* Corner 0 of each child is a corner of its parent; see basis.h. */
+typedef struct tree_node {
+    int32_t children[4]; /* a node's index, or ~ a leaf's */
+} tree_node;
+
+/* A Bézier triangle, or the terms of a B-spline whose only creases lie along u = 0 and v = 0. */
+typedef struct tree_leaf {
+    alignas(8) float sharpness_u;
+    float sharpness_v;
+} tree_leaf;
+
+/* A quarter of an irregular patch: a quadtree of leaves over the quadrant's source points. */
+typedef struct quadrant_record {
+    alignas(16) int32_t root; /* as tree_node.children */
+    uint32_t first_leaf;
+    uint32_t weights;       /* [pair of leaves][source point][leaf][row]: 128 bytes a source */
+    uint16_t source_block;  /* in the arena */
+    uint16_t source_blocks; /* 0 if the quadrant is one leaf, which the first stage computes */
+    uint32_t leaf_count;
+    uint32_t plan_trees; /* how many of the plan's quadrants have source blocks */
+    uint32_t is_chain;   /* three leaves a level, coarse to fine; the last level may have four */
+    uint32_t spare;
+} quadrant_record;
+
+/* How to evaluate every patch that has one neighbourhood. The first stage turns the control points
+ * into the arena's first blocks: the four limit corners, then each quadrant's source points. A wide
+ * plan has no first stage: its quadrants' sources are the control points. */
+typedef struct plan_record {
+    quadrant_record quadrants[4];
+    uint32_t first_stage_weights; /* [control point][block] */
+    uint32_t first_stage_blocks;
+    uint32_t probe_weights;   /* [control point][row]: the limit at (i/3, j/3) */
+    uint32_t corner_weights;  /* [control point][limit, tangent or other tangent]: at each corner */
+    uint32_t lattice_weights; /* [control block][row][column]: the limit on its lattice */
+    uint32_t lattice_lines;   /* 0 if it has none */
+    uint32_t polynomial_weights; /* [control point][row]: its coefficients; 0 if it is not one */
+    uint32_t polynomial_rows;    /* 2 if it is bilinear, and 4 for a Bézier triangle */
+} plan_record;
+
+static_assert(sizeof(patch_record) == 32 && sizeof(quadrant_record) == 32 &&
+                  sizeof(plan_record) == 160 && sizeof(tree_leaf) == 8,
+              "decode.h knows these");
+static_assert(offsetof(quadrant_record, spare) == 28 &&
+                  offsetof(plan_record, polynomial_rows) == 156,
+              "padding would carry unset bytes into the tables");
+
+/* Tables never change, which lets a GPU read them ahead of other stores. */
+SHARED float_quad table_quad(const float_quad *address) {
+#if defined(__CUDA_ARCH__)
+    const float4 read = __ldg((const float4 *)address);
+    const float_quad quad = {{read.x, read.y, read.z, read.w}};
+    return quad;
+#else
+    return *address;
+#endif
+}
+
+SHARED float table_float(const float *address) {
+#if defined(__CUDA_ARCH__)
+    return __ldg(address);
+#else
+    return *address;
+#endif
+}
+
+SHARED tree_leaf table_leaf(const tree_leaf *address) {
+    const tree_leaf leaf = {table_float(&address->sharpness_u), table_float(&address->sharpness_v)};
+    return leaf;
+}
+
+/* What chooses a patch's fill, besides its kind. Planned means more than one polynomial. */
+enum {
+    PATCH_IS_PLANNED = 1,
+    PATCH_HAS_PLANNED_UVS = 2, /* in some set */
+    PATCH_HAS_WIDE_UVS = 4,
+    PATCH_HAS_LATTICE = 8,
+    PATCH_HAS_LARGE_LATTICE = 16
+};
+
+typedef struct support_edge {
+    alignas(8) uint32_t from;
+    uint32_t to;
+} support_edge;
+
+typedef struct mesh_tables {
+    const uint32_t *words; /* all of the tables, which start with the CLUSTESS_TABLE_ positions */
+    const patch_record *patches; /* in packing order */
+    const uint8_t *traits;
+    const patch_links *links;
+    const patch_links *normal_links; /* these stop at infinite creases */
+    const uint32_t *support_starts;  /* by group, with one more at the end */
+    const support_edge *supports;    /* between the points that shape a group */
+    const uint32_t *surfaces;        /* sorted by kind */
+    const plan_record *plans;
+    const tree_node *nodes;
+    const tree_leaf *leaves;
+    const float_quad *weights;
+    uint32_t patch_count, edge_count;
+} mesh_tables;
+
+#endif
