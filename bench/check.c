@@ -31,10 +31,10 @@ static bool keeps_promises(const subject *what, host_frame frame, uint32_t objec
     const clustess_cage topology = describe_cage(&cage);
     const diced_cage diced = {&frame, object, &cage, create_oracle(&topology)};
     const uint32_t stride = (uint32_t)(frame.counts.used.tiles / ORACLE_TILES) | 1;
-    const double reach = what->amplitude * (what->map == MAP_VECTORS ? sqrt(3) : 1);
+    const double max_offset = what->amplitude * (what->map == MAP_VECTORS ? sqrt(3) : 1);
     const bool holds =
         check_watertight(diced, error) &&
-        check_on_limit_surface(diced, stride, 1e-5 * cage_diagonal(&cage) + reach, error);
+        check_on_limit_surface(diced, stride, 1e-5 * cage_diagonal(&cage) + max_offset, error);
     destroy_oracle(diced.reference);
     free(cage.points.items);
     return holds;

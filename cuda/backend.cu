@@ -44,7 +44,8 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
     // These are no part of a frame, and do not wait for earlier kernels by themselves.
     cuda.store_settings.may_start_early = cuda.store_pyramid_header.may_start_early =
         cuda.reduce_depth.may_start_early = false;
-    // Started early, it keeps the fills' split of shared memory and cache, and takes far longer.
+    // If the stitch started while fills still ran, it would inherit their split of shared memory
+    // and cache, and take far longer.
     cuda.stitch.may_start_early = false;
     return result;
 }

@@ -54,7 +54,8 @@ struct WideSpace : PlannedSpace {
     }
 };
 
-// These fills are short of instructions, so they spend none on whole sectors.
+// These fills are bound by their instructions and not by memory, so they spend none on gathering
+// stores into whole sectors.
 static __device__ __forceinline__ void store_vector(vec3 *vectors, uint32_t index, varying3 value) {
     __stwb(&vectors[index].x, value.x);
     __stwb(&vectors[index].y, value.y);
@@ -99,7 +100,7 @@ template <class Space> class EvaluatedBatch {
                 Space::ARENA_QUADS};
     }
 
-    // The first lane of each job has its tiles.
+    // The first lane of each job passes the job's tile count, and all other lanes pass 0.
     __device__ __forceinline__ void fill_tiles(const sweep_outputs &outputs, uint32_t first_tile,
                                                uint32_t tile_count) {
         const uint32_t tile_sum = Space::JOBS > 1 ? running_sum(tile_count) : tile_count,
@@ -131,7 +132,7 @@ template <class Space> class EvaluatedBatch {
         }
     }
 
-    // Each lane has one tile's vertices.
+    // Each lane passes the number of vertices in the tile of its walk.
     __device__ __forceinline__ void fill_vertices(const sweep_outputs &outputs, uint32_t size) {
         const uint32_t sum = running_sum<Space::TILES>(size),
                        total = from_lane(sum, Space::TILES - 1),

@@ -69,11 +69,13 @@ static __device__ __forceinline__ void for_each_batch(const fill_pass &pass,
         const uint32_t first = batches.first_job(batch), size = batches.size(batch);
         if (first >= count)
             break;
-        // Never wraps. The compiler would wait for an atomicAdd at once, to share it among lanes.
+        // This increment never wraps. With atomicAdd the compiler would wait for the result at
+        // once, and not after the batch.
         uint32_t taken = 0;
         if (lane_in_warp() == 0 && warps < count)
             taken = atomicInc(pass.taken_batches, count);
-        if (batch_vertices < QUICK_BATCH_VERTICES) // for whichever warp will take it
+        if (batch_vertices <
+            QUICK_BATCH_VERTICES) // fetches a later batch, for whichever warp will take it
             prefetch(pass.jobs.queues[pass.queue] + min_u32(first + 2 * warps * size, count - 1));
         visit(pass.jobs.queues[pass.queue] + first, min_u32(size, count - first));
         batch = warps + __shfl_sync(ALL_LANES, taken, 0);

@@ -6,7 +6,7 @@
 
 namespace clustess {
 
-// What registers and shared memory allow.
+// The blocks on one multiprocessor that registers and shared memory allow.
 constexpr uint32_t blocks_of_fill(uint32_t kind) {
     if (kind == FILL_WIDE)
         return 2;

@@ -27,7 +27,7 @@ struct IrregularWorkspace {
     };
 };
 
-// Within the tile.
+// The part of a leaf's area that lies in one tile, relative to that tile.
 struct AreaInTile {
     alignas(4) uint8_t x;
     uint8_t y, columns, runs_per_row;

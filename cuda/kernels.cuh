@@ -54,7 +54,7 @@ static __device__ __forceinline__ void let_next_kernel_start() {
 #endif
 }
 
-// Every such kernel but the fills starts with this.
+// Every kernel of a frame but the fills starts with this.
 static __device__ __forceinline__ void follow_earlier_kernels() {
     wait_for_earlier_kernels();
     let_next_kernel_start();
@@ -72,7 +72,8 @@ static __device__ __forceinline__ uint32_t lane_in_warp() {
     return threadIdx.x % WARP;
 }
 
-// The same in all lanes, in a way that lets the compiler know it.
+// The shuffle tells the compiler that all lanes have the same value, so that it can use uniform
+// registers.
 static __device__ __forceinline__ uint32_t warp_in_block() {
     return __shfl_sync(ALL_LANES, threadIdx.x / WARP, 0);
 }
@@ -111,7 +112,7 @@ static __device__ __forceinline__ uint32_t warp_sum(uint32_t value) {
 }
 #endif
 
-// This lane's queue, if it has one.
+// Lane i gets the number of jobs in queue i, or 0 past the last queue.
 static __device__ __forceinline__ uint32_t count_queued_jobs(const job_list &jobs) {
     return lane_in_warp() < QUEUE_COUNT ? jobs.counts[lane_in_warp()] : 0;
 }

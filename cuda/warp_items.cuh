@@ -30,7 +30,8 @@ static __device__ __forceinline__ uint32_t lane_of_item(uint32_t sum, uint32_t i
     return lane;
 }
 
-// The same for item `first` plus this lane, and quicker. No two sums that it reaches may be equal.
+// A quicker lane_of_item for the item `first` plus this lane's number. No two of the sums within
+// these 32 items may be equal.
 static __device__ __forceinline__ uint32_t lane_of_own_item(uint32_t sum, uint32_t first) {
     const uint32_t ends = warp_sum(sum - first < WARP ? 1u << (sum - first) : 0u);
     return static_cast<uint32_t>(__popc(__ballot_sync(ALL_LANES, sum < first)) +

@@ -63,7 +63,8 @@ static inline void fill_job(const fill_pass *pass, const job_record *job, evalua
     }
 }
 
-/* Plans cost the other patches nothing here, so one function serves both. */
+/* A CPU has no shared memory or registers to save, so one function serves patches with plans and
+ * without. */
 #define DEFINE_FILL(name, order, is_triangle)                                                      \
     FLATTENED static void name(const fill_pass *pass, const job_record *job) {                     \
         fill_job(pass, job, (evaluation){order, is_triangle, true, false});                        \

@@ -15,7 +15,7 @@ typedef struct leaf_lines {
     uint32_t offset; /* of the first, in the tile */
 } leaf_lines;
 
-/* As parameter_of_line. */
+/* Their parameters get the bits of parameter_of_line. */
 static leaf_lines find_leaf_lines(leaf_side side, uint32_t steps, uint32_t tile_start,
                                   uint32_t tile_size) {
     const line_range lines = lines_in_tile(lines_of_leaf(side, steps), tile_start, tile_size);

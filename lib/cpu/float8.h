@@ -1,4 +1,5 @@
-/* Eight floats that are worked on at once: in a register with AVX2, and otherwise in loops. */
+/* Eight floats that are worked on at once: in a register with AVX2, and otherwise in loops. Unlike
+ * `varying` it always has eight, since vertex_pairs.h lays coordinates side by side in it. */
 #ifndef CLUSTESS_CPU_FLOAT8_H
 #define CLUSTESS_CPU_FLOAT8_H
 

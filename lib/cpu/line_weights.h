@@ -1,4 +1,5 @@
-/* The weights of a tile's columns or rows, eight at a time, with the bits of term_weights. */
+/* The weights of a tile's columns or rows, eight at a time, with the bits of term_weights.
+ * vertex_pairs.h says why the CPU has its own. */
 #ifndef CLUSTESS_CPU_LINE_WEIGHTS_H
 #define CLUSTESS_CPU_LINE_WEIGHTS_H
 
@@ -15,7 +16,7 @@ static inline void set_weights(line_weights *weights, uint32_t which, uint32_t f
     memcpy(weights->of[which] + first, &values, sizeof values);
 }
 
-/* As clustess_bend. */
+/* The value of clustess_bend. */
 static inline float8 bend_lanes(float8 distance, float8 nearness, float sharpness) {
     if (!(sharpness > 0))
         return multiply_lanes(multiply_lanes(nearness, nearness), nearness);
@@ -55,7 +56,7 @@ static inline void weigh_lines(line_run lines, float sharpness_low, float sharpn
     }
 }
 
-/* Only parameters, from -1 to 1. */
+/* A plain patch's lines need only their parameters, which run from -1 to 1. */
 static inline void place_plain_lines(uint32_t first, uint32_t count, float inverse_steps,
                                      line_weights *weights) {
     for (uint32_t i = 0; i < count; i += LANES)

@@ -1,5 +1,8 @@
-/* Fills a rectangle of a bicubic patch two vertices at a time, with the bits that a GPU gives. A
- * pair lies in six lanes, as it will in memory. */
+/* Fills a rectangle of a bicubic patch two vertices at a time. A pair lies in six lanes, as it will
+ * in memory. This repeats the operations of kernel/eval/curve.h in their order, and test_scene
+ * compares the bytes. It is not written once over `varying`, because a leaf's rows are often one to
+ * four vertices long and would leave most of eight elements idle: through the fill that is,
+ * osd_car.obj at rate 16 takes three times as long. */
 #ifndef CLUSTESS_CPU_VERTEX_PAIRS_H
 #define CLUSTESS_CPU_VERTEX_PAIRS_H
 
@@ -73,7 +76,7 @@ static inline pair_weights weights_of_pair(patch_form form, const line_weights *
     return weights;
 }
 
-/* As curve_at and plain_curve. */
+/* Collapses the patch to one row, with the bits of curve_at or plain_curve. */
 static inline paired_curve curve_in_row(patch_form form, const packed_patch *surface,
                                         const line_weights *rows, uint32_t row) {
     packed_row sum = surface->rows[form == OF_TERMS ? 0 : 3];
@@ -90,7 +93,7 @@ static inline float8 pair_on_cubic(const paired_curve *curve, float8 t) {
     return sum;
 }
 
-/* As point_on_curve and point_on_cubic. */
+/* Two vertices of a row, with the bits of point_on_curve or point_on_cubic. */
 static inline float8 pair_on_curve(patch_form form, const paired_curve *curve,
                                    const pair_weights *weights, float8 origin) {
     if (form == OF_POWERS)

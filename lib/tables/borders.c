@@ -44,7 +44,7 @@ static bool leaves_along_crease(const cage_topology *topology, uint32_t corner) 
            is_infinite(topology->edges[topology->corners[corner].edge].sharpness);
 }
 
-/* The same for all corners around a vertex that no crease parts. */
+/* A number that is the same for all the corners around a vertex that no crease separates. */
 static uint32_t sector_of_corner(const cage_topology *topology, uint32_t corner) {
     const uint32_t vertex = topology->corners[corner].vertex;
     uint32_t first = corner;

@@ -27,7 +27,7 @@ void ct_stop_build_threads(build_threads *workers);
 void ct_run_tasks(const build_threads *workers, void (*task)(void *data, uint32_t index),
                   void *data, uint32_t count);
 
-/* Of `count` items. The chunk after the last starts at `count`. */
+/* The first of `count` items that falls in a chunk. The chunk after the last starts at `count`. */
 static inline uint32_t start_of_chunk(const build_threads *workers, uint32_t chunk, size_t count) {
     return (uint32_t)((uint64_t)count * chunk / workers->chunks);
 }

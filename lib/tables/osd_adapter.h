@@ -61,7 +61,7 @@ static inline uint32_t patch_sides(uint32_t flags) {
     return flags & RULES_LOOP ? 3 : 4;
 }
 
-/* Other faces are a sub-quad for each corner. */
+/* True for a quad, or for a triangle under Loop. Any other face has a sub-quad at each corner. */
 static inline bool is_one_patch(const cage_topology *topology, uint32_t face) {
     return face_size(topology, face) == patch_sides(topology->flags);
 }

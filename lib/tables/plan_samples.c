@@ -4,12 +4,13 @@
 #include "kernel/layout/lattice.h"
 #include "plans.h"
 
-/* A large lattice then costs about a kilobyte a patch, at most. */
+/* With this many patches to share it, a large lattice costs each about a kilobyte at most. */
 enum {
     LEAST_PATCHES_OF_LARGE_LATTICE = 64
 };
 
-/* Of sum `index` among `count` in the layout [control point][sum]. */
+/* Adds to `row` the weights of sum number `index`, from a table of `count` sums in the layout
+ * [control point][sum]. */
 static void add_weights(double *row, double scale, const float_quad *weights, size_t index,
                         size_t count, size_t points) {
     for (size_t i = 0; scale != 0 && i < points; i++)

@@ -12,7 +12,7 @@ typedef struct forest {
     ARRAY(float_quad) weights;
 } forest;
 
-/* Subdivision turns a quad's children, but leaves keep the patch's axes. A piece is "turned" if its
+/* Subdivision turns a quad's children, but leaves keep the patch's axes. A child is "turned" if its
  * u runs along the patch's v. */
 static inline bool turns_child(const stencil_patch *parent, uint32_t child) {
     return child % 2 && !(parent->shape.flags & RULES_LOOP);
@@ -35,7 +35,8 @@ bool ct_extend_weights(forest *trees, size_t count);
 bool ct_append_weights(forest *trees, const double *const *rows, size_t row_count,
                        size_t row_length);
 
-/* The same of at most sixteen rows that follow each other. `position` takes where they went. */
+/* As ct_append_weights, for at most sixteen rows that follow each other in memory. `position` is
+ * set to where they start among the weights. */
 bool ct_append_rows(forest *trees, const double *first, size_t row_count, size_t row_length,
                     uint32_t *position);
 

@@ -10,7 +10,7 @@ typedef struct uv_channel {
     clustess_uv_interpolation interpolation;
 } uv_channel;
 
-/* Of the edge that leaves `corner`. A border of the cage is a seam too. */
+/* Whether the edge that leaves `corner` is a seam. A border of the cage is one too. */
 bool ct_is_seam(const cage_topology *topology, const uv_channel *uvs, uint32_t corner);
 
 /* False if no seam touches the vertex at `corner`. Otherwise sets the sharpness of its UV. */

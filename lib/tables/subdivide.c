@@ -45,7 +45,7 @@ static void add_any_centre(const stencil_patch *patch, const double *own_centre,
         add_face_centre(patch, row, weight, around, offset);
 }
 
-/* With no `own_centre`, it is the mask of the limit. */
+/* Adds the weights of the fan's child vertex or, with no `own_centre`, of its limit point. */
 static void add_vertex_mask(const stencil_patch *patch, double *row, const fan *around,
                             const double *own_centre) {
     const bool at_limit = !own_centre;
@@ -231,8 +231,8 @@ static void add_edge_fan(subdivision *step, uint32_t corner, bool is_beside_firs
     }
 }
 
-/* The same under Loop. Faces 0 to 2 are the child at the edge's end, the middle one, and the one at
- * its start. */
+/* As add_edge_fan, for the Loop scheme. Faces 0 to 2 are the child at the edge's end, the middle
+ * one, and the one at its start. */
 static void add_loop_edge_fan(subdivision *step, uint32_t corner, uint32_t own_face) {
     /* Each spoke's end: which end of the edge it is found from, and by which of that one's edges.
      */

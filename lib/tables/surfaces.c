@@ -1,5 +1,5 @@
-/* Each chunk of the patches is drafted on its own. Plans are then built in the order of the
- * patches, and the drafts are copied to their places. */
+/* Each thread writes the surfaces of one chunk of the patches into a draft of its own. Plans are
+ * then built in the order of the patches, and the drafts are copied to their places. */
 #include "surfaces.h"
 
 #include "base/failure.h"
@@ -109,7 +109,7 @@ static bool draft_planned(const gatherer *gather, uint32_t corner, draft *own,
 
 static void draft_chunk(void *data, uint32_t chunk) {
     surface_builder *self = data;
-    draft own = {0}; /* away from the cache lines of the others */
+    draft own = {0}; /* on the stack, so that threads share no cache line */
     gatherer gather;
     const uint32_t first = start_of_chunk(self->workers, chunk, self->origins->count),
                    end = start_of_chunk(self->workers, chunk + 1, self->origins->count);

@@ -11,7 +11,7 @@ typedef struct surface_entry {
     uint8_t kind, type; /* a patch_kind and a clustess_patch_type */
 } surface_entry;
 
-/* Adds them to `tables`, and fills an entry for each. `uvs` is NULL for the positions. */
+/* Adds each patch's surface to `tables`, and fills its entry. `uvs` is NULL for the positions. */
 clustess_status ct_find_surfaces(const build_threads *workers, const cage_topology *topology,
                                  const uv_channel *uvs, const patch_list *origins,
                                  host_tables *tables, surface_entry *entries,

@@ -61,9 +61,9 @@ static bool displace_all_materials(const request *wanted, const host_cage *cage,
             ok = SUCCEEDS(clustess_scene_set_displacement(made->scene, materials[face],
                                                           &displacement, error));
     clustess_map_destroy(displacement.map);
-    const float reach = fabsf(displacement.scale) + fabsf(displacement.bias);
-    made->box = (bounds){point_sum(made->box.low, -reach, (point){1, 1, 1}),
-                         point_sum(made->box.high, reach, (point){1, 1, 1})};
+    const float max_offset = fabsf(displacement.scale) + fabsf(displacement.bias);
+    made->box = (bounds){point_sum(made->box.low, -max_offset, (point){1, 1, 1}),
+                         point_sum(made->box.high, max_offset, (point){1, 1, 1})};
     return ok;
 }
 

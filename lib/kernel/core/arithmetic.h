@@ -48,7 +48,8 @@ typedef struct float_quad {
     alignas(16) float at[4];
 } float_quad;
 
-/* With a NaN, these give their second argument. fminf and fmaxf may differ on signed zeros. */
+/* With a NaN, these give their second argument. fminf and fmaxf would not do, since the back ends
+ * may differ on the sign of a zero. */
 SHARED float smaller(float a, float b) {
     return a < b ? a : b;
 }
@@ -112,13 +113,14 @@ SHARED float root_in_range(float value) {
 #endif
 }
 
-/* One step of refinement makes a rough inverse as good as a division. */
+/* value / divisor, from a rough `inverse` of the divisor. One step of refinement makes it as good
+ * as a division. */
 SHARED float quotient_by(float value, float divisor, float inverse) {
     const float rough = value * inverse;
     return fmaf(fmaf(-rough, divisor, value), inverse, rough);
 }
 
-/* Correctly rounded on both back ends, for up to 2^16 steps. */
+/* step / steps, correctly rounded on both back ends for up to 2^16 steps. */
 SHARED float fraction_of(uint32_t step, uint32_t steps) {
 #if defined(__CUDA_ARCH__)
     return quotient_by((float)step, (float)steps, rough_inverse((float)steps));
@@ -127,7 +129,8 @@ SHARED float fraction_of(uint32_t step, uint32_t steps) {
 #endif
 }
 
-/* For values below 2^20, where floats are exact enough. A GPU has no integer divider. */
+/* Integer division for values below 2^20. A GPU has no integer divider, and floats are exact enough
+ * there. */
 SHARED uint32_t small_quotient(uint32_t value, uint32_t divisor) {
 #if defined(__CUDA_ARCH__)
     return (uint32_t)(((float)value + 0.5f) * rough_inverse((float)divisor));
@@ -190,7 +193,8 @@ SHARED vec3 absolute(vec3 a) {
     return make_vec3(fabsf(a.x), fabsf(a.y), fabsf(a.z));
 }
 
-/* True for some huge finite vectors too: it is a cheap reason to look closer. */
+/* A cheap test that never misses an infinity or a NaN, but is also true for some huge finite
+ * vectors. */
 SHARED bool may_be_infinite(vec3 a) {
     return !(fabsf(a.x) + fabsf(a.y) + fabsf(a.z) < 1e36f);
 }

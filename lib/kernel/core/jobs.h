@@ -32,7 +32,7 @@ typedef enum job_queue {
     QUEUE_COUNT = 15
 } job_queue;
 
-/* A position in each output buffer, or a length of each. */
+/* An offset in each of the four output buffers, or a size in each. */
 typedef struct allocation {
     alignas(16) uint32_t clusters;
     uint32_t triangles, tiles, vertices;
@@ -43,8 +43,8 @@ typedef struct patch_grid {
     allocation first;
     uint16_t rates[4]; /* the last is 0 for a Loop triangle */
     uint16_t width, height;
-    uint8_t tile_width, tile_height; /* the last column and row take what is left */
-    uint8_t cluster_tiles, position; /* of the cluster that it may share with other patches */
+    uint8_t tile_width, tile_height; /* the last column and row of tiles may be smaller */
+    uint8_t cluster_tiles, position; /* how many tiles its cluster has, and which of them it is */
 } patch_grid;
 
 /* Up to JOB_TILES tiles of one patch. */

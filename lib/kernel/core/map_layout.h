@@ -38,7 +38,7 @@ typedef struct map_tile {
     map_level levels[MAX_MAP_LEVELS];
 } map_tile;
 
-/* The branches that sampling takes. */
+/* A map's traits, each of which takes sampling down another branch. */
 enum {
     MAP_IS_FLOAT = 1,
     MAP_IS_UDIM = 2,
@@ -56,7 +56,7 @@ typedef struct map_sampler {
     uint16_t wrap_u, wrap_v;
 } map_sampler;
 
-/* What a stored 1 is worth. */
+/* The value of a texel that is stored as 1. */
 SHARED float texel_unit(bool is_float) {
     return is_float ? 1 : 1.0f / 65535;
 }

@@ -18,16 +18,17 @@ typedef struct tessellation_record {
     float displacement_bound;
     uint32_t first_grid;   /* its patches' grids follow each other in job_list.grids */
     uint32_t first_demand; /* one for each edge, then two for each patch's interior */
-    uint32_t instance;     /* the id of its only one, or CLUSTESS_SHARED_TESSELLATION */
-    uint32_t is_displaced; /* in any of its patches */
-    float map_bound;       /* the largest of its displacements' */
+    uint32_t instance;     /* the id of its only instance, or CLUSTESS_SHARED_TESSELLATION */
+    uint32_t is_displaced; /* true if any of its patches is */
+    float map_bound;       /* the farthest that any of its maps moves a vertex */
 } tessellation_record;
 
 SHARED vec3 control_point(const tessellation_record *tessellation, uint32_t index) {
     return *(const vec3 *)(tessellation->points + (size_t)index * tessellation->point_stride);
 }
 
-/* `indices` are four of a surface's, which start at a multiple of 16 bytes. */
+/* Loads four control points of a surface. `indices` is 16-byte aligned, so that it takes one load.
+ */
 SHARED void load_control_points(const tessellation_record *tessellation, const uint32_t *indices,
                                 vec3 points[4]) {
     const index_quad block = *(const index_quad *)indices;

@@ -99,7 +99,8 @@ typedef struct tree_leaf {
     float sharpness_v;
 } tree_leaf;
 
-/* A quarter of an irregular patch: a quadtree of leaves over the quadrant's source points. */
+/* A quarter of an irregular patch. It is a quadtree of leaves, and each leaf's 16 coefficients are
+ * weighted sums of the quadrant's source points. */
 typedef struct quadrant_record {
     alignas(16) int32_t root; /* as tree_node.children */
     uint32_t first_leaf;
@@ -108,7 +109,8 @@ typedef struct quadrant_record {
     uint16_t source_blocks; /* 0 if the quadrant is one leaf, which the first stage computes */
     uint32_t leaf_count;
     uint32_t plan_trees; /* how many of the plan's quadrants have source blocks */
-    uint32_t is_chain;   /* three leaves a level, coarse to fine; the last level may have four */
+    uint32_t is_chain; /* only its corner child is ever split: three leaves a level, coarse to fine,
+                          and up to four in the last */
     uint32_t spare;
 } quadrant_record;
 
@@ -158,7 +160,8 @@ SHARED tree_leaf table_leaf(const tree_leaf *address) {
     return leaf;
 }
 
-/* What chooses a patch's fill, besides its kind. Planned means more than one polynomial. */
+/* A patch's traits, which together with its kind choose its fill. A surface counts as planned only
+ * if it is more than one polynomial. */
 enum {
     PATCH_IS_PLANNED = 1,
     PATCH_HAS_PLANNED_UVS = 2, /* in some set */

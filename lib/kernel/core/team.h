@@ -12,12 +12,12 @@ typedef struct thread_team {
     uint32_t lane, lanes;
 } thread_team;
 
-/* These three are for a whole warp. */
+/* On a GPU, all 32 lanes of a warp must call each of the next three together. */
 SHARED bool in_any_lane(varying_bool holds) {
     return BY_PROCESSOR(__any_sync(~0u, holds), elements_where(holds));
 }
 
-/* Some lane must have one that holds. */
+/* The `value` of the first lane or element for which the condition holds. There must be one. */
 SHARED int32_t first_where(varying_bool holds, varying_int value) {
     (void)holds;
     return BY_PROCESSOR(__shfl_sync(~0u, value, __ffs((int)__ballot_sync(~0u, holds)) - 1),
@@ -34,7 +34,8 @@ SHARED uint32_t bits_of_four_lanes(uint32_t bits) {
 #endif
 }
 
-/* Of eight aligned bytes, from the tables to a team's memory. A lane does not wait for it. */
+/* Starts copying eight aligned bytes from the tables to a team's memory. They have arrived after
+ * finish_copies. */
 SHARED void start_copy(void *to, const void *from) {
     BY_PROCESSOR(__pipeline_memcpy_async(to, from, 8), (void)memcpy(to, from, 8));
 }

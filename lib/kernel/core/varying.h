@@ -143,7 +143,7 @@ SHARED varying floor_of(varying value) {
     return BY_FORM(_mm256_floor_ps(value), floorf(value));
 }
 
-/* These two are for values from 1e-30 to 1e30. */
+/* The inverse and the square root of values from 1e-30 to 1e30. */
 SHARED varying inverse_of(varying value) {
     return BY_FORM(1 / value, inverse_in_range(value));
 }
@@ -181,7 +181,7 @@ SHARED varying newton_inverse_root(varying value) {
     return inverse;
 }
 
-/* As fraction_of. */
+/* step / steps, with the bits of fraction_of. */
 SHARED varying ratio_of(varying step, varying steps) {
     return BY_PROCESSOR(quotient_by(step, steps, rough_inverse(steps)), step / steps);
 }

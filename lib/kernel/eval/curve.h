@@ -24,7 +24,7 @@ SHARED row_curve make_row_curve(float_quad x, float_quad y, float_quad z) {
     return curve;
 }
 
-/* Of a spline's terms. The first weight is always 1. */
+/* Weighs a curve's four terms. The first weight is always 1. */
 SHARED vec3 point_on_curve(const row_curve *curve, float_quad weights, vec3 origin) {
     vec3 sum = curve->parts[0];
     CLUSTESS_UNROLL

@@ -5,7 +5,8 @@
 #include "evaluate.h"
 #include "map_sampling.h"
 
-/* In parameter space. */
+/* The distance between samples in parameter space: along each side, and along u and v inside the
+ * patch. */
 typedef struct grid_steps {
     float_quad sides;
     float_pair inner;
@@ -53,7 +54,8 @@ SHARED varying sample_spacing(const grid_steps *steps, varying_quad tile, const 
     return mad(closeness, mad(sum, inverse_of(at_least(weights, same(1e-30f))), -inner), inner);
 }
 
-/* The displacement in its own axes, and how it changes with the patch's u and v. */
+/* What a map gives after scale and bias, in the displacement's own axes, and how that changes with
+ * the patch's u and v. */
 typedef struct map_value {
     varying3 value, du, dv;
 } map_value;
@@ -144,7 +146,8 @@ SHARED varying3 turn_in_tangent_space(const tangent_frame *axes, const surface_p
         mapped.z, normal_by);
 }
 
-/* With the displaced surface's tangents, which a fill without normals drops. */
+/* Moves a point, and finds the displaced surface's tangents. The compiler drops those in a fill
+ * without normals. */
 SHARED jet displace(uint32_t kind, const surface_point *base, const jet *uv,
                     const map_value *mapped) {
     const varying3 normal = base->normal;

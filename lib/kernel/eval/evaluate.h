@@ -28,7 +28,7 @@ typedef struct surface_sample {
     varying_int quadrant;
 } surface_sample;
 
-/* Each element's own of the block's four points. */
+/* For each element, the point that its index picks from a block of four. */
 SHARED varying3 pick_in_block(const float_quad *block, uint32_t axes, varying_int index) {
     varying3 points = zero3();
     for (uint32_t i = 0; i < ELEMENTS; i++) {
@@ -72,7 +72,8 @@ SHARED jet evaluate_polynomial(coefficients from, const tree_place *place, varyi
                        : evaluate_spline(from, place->u, place->v, sides);
 }
 
-/* A polynomial goes the way of a leaf, so that a kernel has the code only once. */
+/* A patch that is one polynomial is treated as a leaf, so that a kernel has the code for evaluating
+ * only once. */
 SHARED surface_sample evaluate_curved(const evaluator *self, patch_point at, bool is_planned) {
     const cache_context *context = self->context;
     const varying_int zero = same_int(0);
@@ -141,7 +142,8 @@ SHARED varying scale_for(varying size) {
     return with_bits(0x7f000000 - (bits_of(size) & 0x7f800000));
 }
 
-/* Found if its length is above `least`, and can be squared. */
+/* The direction is found if the vector is longer than `least`, and its squared length is within the
+ * range of floats. */
 SHARED direction normalise(varying3 a, varying least) {
     const varying square = dot3(a, a), length = root_of(square), inverse = inverse_of(length);
     /* Refined, so that an axis comes out exact. Adding 0 leaves no negative zero. */
@@ -168,7 +170,8 @@ SHARED varying3 laid_into_plane(varying3 a, varying3 normal) {
     return add_scaled3(a, -dot3(a, normal), normal);
 }
 
-/* A corner of a plan has a plane of its own, and no curvature. */
+/* At a corner of a plan the curvature may be unbounded. So it is taken as zero there, and the
+ * tangents are laid into the corner's limit plane. */
 SHARED jet flattened_at_corners(const surface_sample *sample, varying3 normal) {
     const jet flat = {sample->at.value,
                       laid_into_plane(sample->at.du, normal),

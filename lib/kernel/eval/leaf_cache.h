@@ -7,11 +7,12 @@
 #include "leaves.h"
 #include "weighted_sums.h"
 
-/* These three are laid out as quads. */
+/* Each of the next three is the size of a float_quad, so that it can lie in the arena and load at
+ * once. */
 typedef struct quadrant_shape {
-    alignas(16) int32_t levels;      /* of its chain, or -1 for any other tree */
-    int32_t kept_and_ends;           /* twice its kept leaves, plus 1 if the chain ends */
-    int32_t first_leaf, first_label; /* of those, in the arena */
+    alignas(16) int32_t levels; /* of the quadrant's chain, or -1 if its tree is no chain */
+    int32_t kept_and_ends; /* twice the kept leaves, plus 1 if the last level has four leaves */
+    int32_t first_leaf, first_label; /* where the kept leaves start in the arena */
 } quadrant_shape;
 
 typedef struct leaf_label {
@@ -41,8 +42,9 @@ SHARED uint32_t quads_of_leaf(uint32_t axes) {
     return 4 * axes + 1;
 }
 
-/* The least arenas, which hold the largest first stage and then its controls or a slot. That of
- * positions may leave its controls to the next one. */
+/* An arena is a team's scratch memory for leaves. The smallest holds the largest first stage, and
+ * after it one slot or, while that stage is computed, the control points. The positions' control
+ * points may overflow into the UVs' arena, which is filled later. */
 enum {
     LEAST_POSITION_QUADS = 4 + 3 * MAX_FIRST_STAGE_BLOCKS + 2 * 13,
     LEAST_UV_QUADS = 4 + 2 * MAX_FIRST_STAGE_BLOCKS + 2 * MAX_CONTROL_BLOCKS
@@ -81,7 +83,7 @@ typedef struct leaf_number {
     uint32_t quadrant, index;
 } leaf_number;
 
-/* From a count in each byte, with a sum below 256. */
+/* `counts` has a byte for each quadrant, and their sum is below 256. */
 SHARED leaf_sequence sequence_of(uint32_t counts) {
     const uint32_t sums = counts * 0x01010101;
     const leaf_sequence sequence = {sums & 255, sums >> 8 & 255, sums >> 16 & 255, sums >> 24};
@@ -97,8 +99,8 @@ SHARED leaf_number find_in_sequence(leaf_sequence sequence, uint32_t index) {
     return found;
 }
 
-/* As many as a grid of `steps` a side can sample, or the whole levels that fit in an even share of
- * `room` leaves. */
+/* How many of a quadrant's leaves to compute ahead: all that a grid of `steps` a side can sample,
+ * or else the whole levels that fit in its share of `room` leaves. */
 SHARED uint32_t leaves_to_keep(const quadrant_record *quadrant, uint32_t steps, uint32_t room) {
     const uint32_t in_chain = 3 * (max_u32(bit_width(steps - 1), 2) - 1);
     const uint32_t sampled =
@@ -107,7 +109,8 @@ SHARED uint32_t leaves_to_keep(const quadrant_record *quadrant, uint32_t steps, 
     return sampled <= share ? sampled : min_u32(share, sampled - 2) / 3 * 3;
 }
 
-/* Makes `vectors` of a leaf's sums, from its `point` on. `wide` is NULL unless the plan is. */
+/* Computes `vectors` of a leaf's 16 coefficients, starting at number `point`. `wide` is NULL unless
+ * the plan is wide. */
 SHARED void load_leaf(const cache_context *context, const leaf_cache *cache, leaf_number leaf,
                       uint32_t point, uint32_t vectors, float_quad *to, const surface_source *wide,
                       vec3 origin, uint32_t axes) {
@@ -128,7 +131,8 @@ SHARED void load_leaf(const cache_context *context, const leaf_cache *cache, lea
         to[(size_t)4 * axes] = quad_of_record(&label);
 }
 
-/* If many sums to a lane would leave few lanes busy in a last round, that has fewer. */
+/* A lane computes MANY_SUMS coefficients at a time. If that would leave most lanes idle in the last
+ * round, each takes only one there. */
 SHARED void load_kept_leaves(const cache_context *context, const leaf_cache *cache,
                              leaf_sequence leaves, float_quad *first, uint32_t axes) {
     const thread_team team = context->team;
@@ -246,7 +250,8 @@ typedef struct leaf_address {
     varying_int tag, slot, first, label;
 } leaf_address;
 
-/* `shape` is the quadrant's. Neighbours along u take the slots from opposite ends. */
+/* `shape` is the quadrant's. Quadrants that are neighbours along u take the slots from opposite
+ * ends, so that a row of samples seldom wants one slot twice. */
 SHARED leaf_address address_of_leaf(const leaf_cache *cache, varying_int quadrant_number,
                                     varying_quad shape, varying_int index, uint32_t axes) {
     const int32_t stride = (int32_t)quads_of_leaf(axes);
@@ -273,7 +278,8 @@ SHARED varying_bool is_missing(const leaf_address *address, varying_quad label) 
     return both(is_not(address->is_kept), bits_of(label.at[2]) != address->tag);
 }
 
-/* Serves at least one of the team's `waiting` vertices, and all unless two want the same slot. */
+/* Computes the leaves that the team's `waiting` vertices lack. If two want the same slot, one is
+ * not served and must ask again. */
 SHARED served_leaves serve_leaves(const cache_context *context, const leaf_cache *cache,
                                   const leaf_address *address, varying_bool waiting,
                                   const surface_source *wide, vec3 origin, uint32_t axes) {

@@ -11,7 +11,8 @@ typedef struct patch_point {
     varying u, v, rest_u, rest_v;
 } patch_point;
 
-/* As clustess_place. */
+/* A sample's place in a quadtree: the child that it entered last, its (u, v) there, and their
+ * derivatives by the patch's. See clustess_place. */
 typedef struct tree_place {
     varying_int child;
     varying u, v, u_by[2], v_by[2];
@@ -32,7 +33,7 @@ SHARED tree_place enter_quarter(tree_place place, varying growth, varying_bool i
     return place;
 }
 
-/* By child: 0 where neither holds, 1 where only `is_odd` does, and so on. */
+/* Picks by a child's number, whose high bit is `is_late` and whose low bit is `is_odd`. */
 SHARED varying choose_of_four(varying_bool is_late, varying_bool is_odd, varying first,
                               varying second, varying third, varying fourth) {
     return choose(is_late, choose(is_odd, fourth, third), choose(is_odd, second, first));
@@ -90,7 +91,7 @@ SHARED found_leaf leaf_of_chain(varying_int levels, varying_int ends, tree_place
     return leaf;
 }
 
-/* For any tree. Returns the leaf's index within the quadrant. */
+/* Descends a tree of any shape, node by node. Returns the leaf's index within the quadrant. */
 SHARED uint32_t walk_to_leaf(const tree_node *nodes, const quadrant_record *quadrant,
                              bool is_triangle, clustess_place *place) {
     int32_t node = quadrant->root;
@@ -101,7 +102,8 @@ SHARED uint32_t walk_to_leaf(const tree_node *nodes, const quadrant_record *quad
     return (uint32_t)~node - quadrant->first_leaf;
 }
 
-/* Replaces the `walkers` of `leaf`, from their places in their quadrants. */
+/* Finds the leaf again for each element that has a bit in `walkers`, since its quadrant is no
+ * chain. */
 SHARED void walk_elements(const tree_node *nodes, const plan_record *plan, uint32_t walkers,
                           const tree_place *start, bool is_triangle, found_leaf *leaf) {
     for (uint32_t i = 0; i < ELEMENTS; i++) {
@@ -124,7 +126,8 @@ SHARED void walk_elements(const tree_node *nodes, const plan_record *plan, uint3
     }
 }
 
-/* From derivatives along a leaf's axes, which are the patch's scaled, and mirrored or turned. */
+/* The chain rule, from derivatives along a leaf's axes to those along the patch's. A quad's leaf is
+ * only scaled and mirrored, and a triangle's may be turned. */
 SHARED jet along_patch_axes(const jet *in_leaf, const tree_place *place, bool is_triangle) {
     const varying a = place->u_by[0], b = place->u_by[1], c = place->v_by[0], d = place->v_by[1];
     if (!is_triangle) {

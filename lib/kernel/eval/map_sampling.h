@@ -62,7 +62,8 @@ SHARED level_tap tap_level(const float_quad *map, varying_int index, varying s, 
     return tap;
 }
 
-/* As they are stored, row after row. `plane` is the channel's offset from the first. */
+/* The four texels of a tap, row after row and not yet scaled. `plane` is the channel's offset from
+ * the first channel. */
 SHARED varying_quad load_texels(const float_quad *map, bool is_float, const level_tap *tap,
                                 varying_int plane) {
     varying_quad texels = {{same(0), same(0), same(0), same(0)}};
@@ -100,7 +101,8 @@ SHARED varying_quad load_texels(const float_quad *map, bool is_float, const leve
     return texels;
 }
 
-/* The apron repeats the image. Under any other wrap, a texel at its edge stands for both. */
+/* The apron around a level holds the texels of a repeating image. Under any other wrap, the texel
+ * at the edge replaces the apron's. */
 SHARED void stop_at_edges(const texel_pair *pair, varying *first, varying *second) {
     *first = choose(pair->first == 0, *second, *first);
     *second = choose(as_float(pair->first) == pair->size, *first, *second);
@@ -165,7 +167,8 @@ SHARED varying_int find_udim_tile(const map_sampler *sampler, varying3 inside, v
     return truncated(choose(exists, index, black)) * QUADS_OF_MAP_TILE;
 }
 
-/* The two levels whose texels are nearest to some spacing across. */
+/* A trilinear filter's taps: the two levels whose texels are nearest in size to the spacing of the
+ * samples. */
 typedef struct map_taps {
     level_tap fine, coarse;
     varying coarser, s_slope, t_slope;

@@ -32,7 +32,8 @@ SHARED float cubic_at(float_quad cubic, float t) {
     return fmaf(fmaf(fmaf(cubic.at[3], t, cubic.at[2]), t, cubic.at[1]), t, cubic.at[0]);
 }
 
-/* Of the points at `middle` and one `across` to either side of it. */
+/* The limit, by the mask (1, 4, 1) / 6, of the point at `middle` and those one `across` to either
+ * side of it. */
 SHARED float limit_across(const float points[16], int middle, int across) {
     return fmaf(fmaf(-2, points[middle], points[middle - across] + points[middle + across]),
                 1.0f / 6, points[middle]);
@@ -90,7 +91,8 @@ SHARED row_curve plain_curve(const plain_patch *form, float v) {
                           cubic_of_row(&form->axes[2], v));
 }
 
-/* Here and on the sides, adding 0 leaves no negative zero for neighbours to disagree on. */
+/* Adding 0, here and on the sides, turns a negative zero into a positive one, so that neighbours
+ * cannot disagree on the sign. */
 SHARED vec3 plain_corner(const plain_patch *form, uint32_t corner) {
     return make_vec3(form->axes[0].corners.at[corner] + 0, form->axes[1].corners.at[corner] + 0,
                      form->axes[2].corners.at[corner] + 0);

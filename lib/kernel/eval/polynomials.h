@@ -1,5 +1,6 @@
-/* The polynomials of basis.h, with two orders of derivatives. The compiler drops what a fill does
- * not use, and the rest has the same bits in every fill. */
+/* The polynomials of basis.h, over `varying` and with two orders of derivatives. That header cannot
+ * have either, since it must also compile as GLSL. The compiler drops what a fill does not use, and
+ * the rest has the same bits in every fill. */
 #ifndef CLUSTESS_POLYNOMIALS_H
 #define CLUSTESS_POLYNOMIALS_H
 
@@ -46,7 +47,8 @@ SHARED jet join_axes(const axis_jet axes[3]) {
     return joined;
 }
 
-/* As clustess_bend. */
+/* The weight of the term that bends one end of a spline, with its two derivatives. See
+ * clustess_bend. */
 typedef struct bend {
     varying value, slope, curvature;
 } bend;
@@ -120,7 +122,7 @@ SHARED axis_jet spline_axis(coefficients from, uint32_t axis, const curve_basis 
     return found;
 }
 
-/* `sides` are their sharpnesses. */
+/* `sides` has the sharpness of each side of the patch. */
 SHARED jet evaluate_spline(coefficients from, varying u, varying v, varying_quad sides) {
     curve_basis along_u = smooth_basis(u), along_v = smooth_basis(v);
     /* One branch for all four, since most have no crease. */
@@ -138,7 +140,7 @@ SHARED jet evaluate_spline(coefficients from, varying u, varying v, varying_quad
     return join_axes(axes);
 }
 
-/* A spline with no bends. */
+/* A bilinear patch is a spline whose bend terms are zero. */
 SHARED jet evaluate_bilinear(coefficients from, varying u, varying v) {
     axis_jet axes[3];
     CLUSTESS_UNROLL
@@ -173,7 +175,8 @@ SHARED triangle_basis make_triangle_basis(varying u, varying v) {
     return basis;
 }
 
-/* The part of `degree` of a quartic triangle that starts `i` points along u and `j` along v. */
+/* One step of de Casteljau's scheme at once: weighs the sub-triangle of `degree`, among a quartic
+ * triangle's points, that starts `i` points along u and `j` along v. */
 SHARED varying weigh_part(const varying_quad points[4], const varying *weights, int degree, int i,
                           int j) {
     varying sum = same(0);

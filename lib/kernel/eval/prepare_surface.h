@@ -12,7 +12,8 @@ typedef enum surface_form {
     FORM_PLANNED
 } surface_form;
 
-/* Its coefficients go with it, or if it is planned, a leaf_cache. */
+/* What every prepared surface has. Beside it lie its coefficients or, if it is planned, a
+ * leaf_cache. */
 typedef struct surface_head {
     float_quad sides; /* a spline's sharpnesses */
     alignas(16) vec3 origin;
@@ -26,7 +27,7 @@ SHARED surface_source positions_of_job(const tessellation_record *tessellation,
     return source;
 }
 
-/* It has no surface if the mesh lacks the set. */
+/* The result's `surface` is NULL if the mesh lacks the UV set. */
 SHARED surface_source uvs_of_patch(const mesh_tables *tables, uint32_t patch_index, uint32_t set) {
     const uint32_t *parts = tables->words + CLUSTESS_TABLE_UV_SETS + (size_t)2 * set;
     const uint32_t first = parts[0], surface = first ? tables->words[first + patch_index] : 0;
@@ -36,7 +37,7 @@ SHARED surface_source uvs_of_patch(const mesh_tables *tables, uint32_t patch_ind
     return source;
 }
 
-/* Each patch's own (u, v). */
+/* Where a mesh lacks a UV set, each patch's own (u, v) stands in, as a bilinear surface. */
 SHARED void prepare_own_uvs(bool is_transposed, surface_head *head, float_quad *terms,
                             thread_team team) {
     for (uint32_t i = team.lane; i < 4; i += team.lanes) {

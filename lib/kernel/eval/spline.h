@@ -20,7 +20,8 @@ SHARED float_quad side_sharpnesses(const uint32_t *surface, bool is_creased) {
     return sharpness;
 }
 
-/* See clustess_term_weights. */
+/* Turns four B-spline points into the terms that clustess_term_weights weighs: a start, a slope,
+ * and a bend at each end. */
 SHARED float_quad terms_of_spline(float a, float b, float c, float d) {
     const float step = c - b;
     const float_quad terms = {
@@ -61,7 +62,7 @@ SHARED float_quad term_weights(float t, float sharpness_low, float sharpness_hig
     return quad_of(weights.value);
 }
 
-/* Of one coordinate of four rows of terms. The first weight is always 1. */
+/* Weighs four rows of terms into one, for one coordinate. The first weight is always 1. */
 SHARED float_quad blend_rows(float_quad weights, const float_quad *first) {
     float_quad blend = *first;
     CLUSTESS_UNROLL

@@ -43,7 +43,8 @@ SHARED bool gather_blocks(const surface_source *source, vec3 origin, uint32_t co
     return is_huge;
 }
 
-/* A lane makes one vector of sums, which takes few registers, or many, which takes fewer loads. */
+/* A lane computes either one vector of sums at a time, which takes few registers, or MANY_VECTORS,
+ * which takes fewer loads. */
 enum {
     MANY_VECTORS = BY_FORM(2, 4),
     MANY_SUMS = MANY_VECTORS * ELEMENTS
@@ -128,7 +129,8 @@ SHARED sum_vectors weigh_blocks(const float *weights, size_t stride, const float
     return sums;
 }
 
-/* The same of a wide patch's control points, which each lane reads for itself. */
+/* As weigh_blocks, over a wide patch's control points. They do not fit in the arena, so each lane
+ * reads them for itself. */
 SHARED sum_vectors weigh_controls(const float *weights, size_t stride, const surface_source *source,
                                   vec3 origin) {
     sum_vectors sums = zero_sums();

@@ -25,7 +25,7 @@ typedef struct evaluated_job {
     float beside_corner;
 } evaluated_job;
 
-/* What a job adds if it may have plans. An arena goes with it. */
+/* What a job also needs if it may have plans. The caches' leaves lie in the team's arena. */
 typedef struct job_caches {
     leaf_cache of[2];
     float_quad corners[9];
@@ -39,13 +39,15 @@ typedef struct job_space {
     uint32_t arena_quads; /* without plans, only scratch memory of MAX_POLYNOMIAL_BLOCKS */
 } job_space;
 
-/* What one pass writes besides UVs. The same for all jobs of a fill. */
+/* A job sweeps over its vertices once for each UV set. This is what one sweep writes besides UVs,
+ * which is the same for all jobs of a fill. */
 typedef struct sweep_outputs {
     vec3 *vertices, *normals;
     uint32_t *faces;
-    vec3 *map_values; /* left in the previous vertices, whose fill then needs no map */
-    bool is_displaced, has_map_values; /* the latter in its vertices, in the previous pose */
-    bool has_usual_maps;               /* see knowing_usual_maps */
+    vec3 *map_values; /* left in the previous vertices, so that their fill needs no map */
+    bool is_displaced,
+        has_map_values;  /* the second in the previous pose, whose vertices hold them */
+    bool has_usual_maps; /* see knowing_usual_maps */
 } sweep_outputs;
 
 SHARED sweep_outputs outputs_of_sweep(const fill_pass *pass, evaluation kind, bool is_first) {
@@ -67,7 +69,8 @@ SHARED bool reads_usual_map(const sweep_outputs *outputs, const evaluated_job *o
            !((own->sampler.traits & ~(uint32_t)MAP_IS_FLOAT) | own->sampler.kind);
 }
 
-/* Inlined with these, a loop over vertices loses a dozen branches. */
+/* The same outputs, with constants for what reads_usual_map has shown. A loop over vertices that is
+ * inlined with them loses a dozen branches. */
 SHARED sweep_outputs knowing_usual_maps(sweep_outputs outputs) {
     outputs.is_displaced = outputs.has_usual_maps = true;
     outputs.has_map_values = false;
@@ -86,8 +89,8 @@ SHARED float_quad *terms_of(evaluated_job *own, uint32_t surface) {
     return own->terms + (surface == OF_UVS ? 12 : 0);
 }
 
-/* Prepares those from `first` to below `end`. Loops keep the code within a GPU's instruction cache.
- */
+/* Prepares the job's surfaces from number `first` to below `end`. The loops stay rolled, to keep
+ * the code within a GPU's instruction cache. */
 SHARED void prepare_surfaces(const job_space *space, evaluation kind, uint32_t steps,
                              surface_source positions, surface_source uvs, uint32_t first,
                              uint32_t end) {
@@ -146,8 +149,9 @@ SHARED evaluator evaluator_of(const job_space *space, uint32_t surface, bool is_
     return made;
 }
 
-/* A job takes a pass for each UV set. The first, with the displacement's set if there is one, also
- * writes all else. `later_sets` keeps those still to come. The team must sync after this. */
+/* Prepares one sweep. The first, with the displacement's UV set if there is one, also writes all
+ * but the other sets. `later_sets` has a bit for each set still to come. The team must sync after
+ * this. */
 SHARED void prepare_job(const fill_pass *pass, const job_record *job, evaluation kind,
                         bool is_first, uint32_t *later_sets, const job_space *space) {
     const thread_team team = space->context.team;

@@ -8,7 +8,7 @@
 #include "kernel/eval/evaluate.h"
 #include "kernel/layout/tiles.h"
 
-/* An arena goes with it. */
+/* An irregular patch, ready to fill. Its leaves lie in the team's arena. */
 typedef struct irregular_patch {
     surface_head head;
     leaf_cache cache;

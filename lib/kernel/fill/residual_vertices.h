@@ -1,4 +1,5 @@
-/* The vertices of an irregular quad that its leaves' areas leave over, or get wrong. */
+/* The residual vertices of an irregular quad, which filling it leaf by leaf does not get right:
+ * those in leaves too deep to cache, and those that snap on its sides. */
 #ifndef CLUSTESS_RESIDUAL_VERTICES_H
 #define CLUSTESS_RESIDUAL_VERTICES_H
 
@@ -44,7 +45,7 @@ SHARED grid_area find_residual(const leaf_cache *cache, const patch_grid *grid, 
     return part < RESIDUAL_PARTS && needs_snapping(grid, side, is_copied) ? border : none;
 }
 
-/* For the whole team. */
+/* Every lane of the team must call this together. */
 SHARED varying3 evaluate_residual(const cache_context *context, const irregular_patch *form,
                                   const patch_grid *grid, varying_int x, varying_int y) {
     const evaluator positions = {context, &form->head, NULL, &form->cache, NULL,
@@ -52,7 +53,8 @@ SHARED varying3 evaluate_residual(const cache_context *context, const irregular_
     return evaluate(&positions, point_of_sample(snap_on_quad(grid, x, y), false)).at.value;
 }
 
-/* Follows the areas. `vertices` are the tile's own. */
+/* Overwrites the patch's corners with their limit points, after the leaves' areas are filled.
+ * `vertices` are the tile's own. */
 SHARED void put_corners(const float_quad *arena, const irregular_patch *form,
                         const patch_grid *grid, const tile_area *tile, vec3 *vertices,
                         thread_team team) {

@@ -39,12 +39,13 @@ SHARED tile_walk start_walk(const patch_grid *grid, const tile_area *tile, bool 
     return walk;
 }
 
-/* As clustess_sample. */
+/* A place in a patch as two exact fractions. See clustess_sample. */
 typedef struct varying_sample {
     varying u, u_steps, v, v_steps;
 } varying_sample;
 
-/* clustess_snap. Its quotient comes from floats, and its remainder mends that. */
+/* As clustess_snap. The quotient is estimated in floats, where it may come out 1 too high, and is
+ * then corrected. */
 SHARED varying_int snap_steps(varying_int step, varying_int steps, varying_int rate) {
     const varying_int dividend = 2 * step * rate + steps - 1, divisor = 2 * steps;
     const varying_int above = truncated(

@@ -27,13 +27,14 @@ SHARED bool is_side_copied(uint32_t link, uint32_t patch_index, uint32_t side) {
     return link != (patch_index << LINK_PATCH_SHIFT | side);
 }
 
-/* The stitch does it for a copied side, unless steps snap to a corner, which the patch may own. */
+/* Whether a fill must move a side's vertices to the edge's samples. The stitch overwrites a copied
+ * side anyway, except for steps that snap to a corner, which the patch may own. */
 SHARED bool needs_snapping(const patch_grid *grid, uint32_t side, bool is_copied) {
     const uint32_t rate = rate_of_side(grid, side), steps = steps_of_side(grid, side);
     return rate != steps && !(is_copied && steps < 2 * rate);
 }
 
-/* The same, with only the sides that have their bit in `sides`. */
+/* As split_tile, but it counts only the vertices of the sides that have their bit in `sides`. */
 SHARED tile_split split_some_sides(const patch_grid *grid, const tile_area *tile, uint32_t sides) {
     tile_split split = split_tile(grid, tile);
     uint32_t start = 0, kept = 0;
@@ -74,8 +75,8 @@ SHARED clustess_sample sample_of_side_vertex(side_vertex vertex) {
     return vertex.side % 2 ? upright : level;
 }
 
-/* Of the patch's corner at (is_right, is_top). Beyond any tile's vertices if it is not in this one.
- */
+/* The index in the tile of the patch's corner at (is_right, is_top), or UINT32_MAX if that lies in
+ * another tile. */
 SHARED uint32_t index_of_corner(const patch_grid *grid, const tile_area *tile, bool is_right,
                                 bool is_top) {
     const uint32_t x = (is_right ? grid->width : 0u) - tile->x,

@@ -5,7 +5,7 @@
 #include "kernel/core/team.h"
 #include "stitch.h"
 
-/* Coordinates below 0 wrap, and so are outside too. */
+/* A coordinate below 0 has wrapped to a large one, and so is outside too. */
 SHARED bool is_in_patch(const patch_grid *grid, grid_vertex vertex) {
     return vertex.x <= grid->width &&
            vertex.y <= (is_triangle_grid(grid) ? vertex.x : grid->height);
@@ -16,7 +16,8 @@ SHARED bool is_inside_patch(const patch_grid *grid, grid_vertex vertex) {
            vertex.y < (is_triangle_grid(grid) ? vertex.x : grid->height);
 }
 
-/* Joins the tiles of one patch. The stitch sees to the patch's own sides. */
+/* Makes the tiles of one patch agree where they meet. The patch's own sides are left to the stitch.
+ */
 SHARED void join_job_tiles(const stitch_pass *pass, const job_record *job, thread_team team) {
     const patch_grid grid = pass->jobs.grids[job->grid_index];
     for (uint32_t index = job->first_tile, end = job_end(job, &grid); index < end; index++) {

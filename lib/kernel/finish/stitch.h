@@ -68,8 +68,9 @@ typedef struct job_side {
 
 #define NO_LINK UINT32_MAX
 
-/* Straight after a fill, the copies within an owner are equal already, and so nearly are normals
- * that are not displaced. */
+/* NO_LINK where a copy would change nothing. Straight after a fill, a patch agrees with itself,
+ * undisplaced plain patches agree with each other, and undisplaced normals agree to within
+ * rounding. */
 SHARED uint32_t link_to_follow(const stitch_pass *pass, bool is_displaced, uint32_t link,
                                uint32_t self, bool is_moved) {
     const bool is_settled =

@@ -82,7 +82,8 @@ SHARED void start_search(const dicing_settings *settings, scale_search *search) 
     clear_tallies(search);
 }
 
-/* Sets the open interval (too_fine, rung) that is left to search. */
+/* Keeps the last frame's rung, or sets the open interval (too_fine, rung) that later rounds search.
+ */
 SHARED void judge_first_round(const count_pass *pass, scale_search *search) {
     const uint32_t last_rung = search->candidates[1];
     const clustess_amounts *demand = &search->tallies[0];

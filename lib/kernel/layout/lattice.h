@@ -14,7 +14,8 @@ enum {
     MAX_LATTICE_BLOCKS = 14 /* of control points, for the sake of shared memory */
 };
 
-/* The eighths come first, then the thirds, and then what 6, 5, 7 and 9 add. */
+/* The lattice's line at the fraction sample / rate. The eighths come first, then the thirds, and
+ * then the fractions that rates 6, 5, 7 and 9 add. */
 SHARED uint32_t lattice_line(uint32_t sample, uint32_t rate) {
     /* Five bits for each sample. */
     const uint64_t of_sixths = 0x218a22560u, of_ninths = 0x11cdab594e2e0u;

@@ -36,7 +36,8 @@ SHARED tile_area tile_in_cell(const patch_grid *grid, uint32_t column, uint32_t 
     return tile;
 }
 
-/* Of a triangle of rows that shrink to one item, how many rows lie above item `from_end`. */
+/* In a triangle of items whose rows shrink to one, the number of rows above the item that is
+ * `from_end` before the last. */
 SHARED uint32_t rows_above(uint32_t from_end) {
     return ((uint32_t)sqrtf((float)(8 * from_end + 1)) - 1) / 2;
 }
@@ -50,7 +51,7 @@ SHARED tile_area tile_at(const patch_grid *grid, uint32_t index) {
         grid, index - row * columns + (is_triangle_grid(grid) ? row * (row + 1) / 2 : 0), row);
 }
 
-/* In the patch's grid. */
+/* A vertex's column and row in its patch's grid. */
 typedef struct grid_vertex {
     uint32_t x, y;
 } grid_vertex;
@@ -137,7 +138,8 @@ SHARED uint32_t snap_step(uint32_t step, uint32_t steps, uint32_t rate) {
                           : clustess_snap(step, steps, rate);
 }
 
-/* The sample that a quad's border vertex takes. Both count along the grid's x or y. */
+/* The edge's sample that a quad's border vertex snaps to. The result and `position` count along the
+ * grid's x or y, whichever way the side runs. */
 SHARED uint32_t snapped_along(uint32_t side, uint32_t position, uint32_t steps, uint32_t rate) {
     const uint32_t sample = snap_step(side < 2 ? position : steps - position, steps, rate);
     return side < 2 ? sample : rate - sample;

@@ -91,7 +91,7 @@ SHARED void choose_tile_shape(patch_grid *grid) {
     }
 }
 
-/* Everything in a patch_grid but where it goes and whom it shares with. */
+/* A patch's rates, grid size and tile shape. Packing and placing it come later. */
 SHARED patch_grid dice_patch(const rate_rule *rule, const patch_record *patch,
                              const patch_demand *demand) {
     patch_grid grid = {{0, 0, 0, 0}, {0, 0, 0, 0}, 0, 0, 0, 0, 1, 0};
@@ -136,7 +136,7 @@ SHARED uint32_t collapsed_triangles(const patch_grid *grid) {
            (uint32_t)(grid->rates[0] + grid->rates[1] + grid->rates[2] + grid->rates[3]);
 }
 
-/* A grid's height as grid.h takes it. */
+/* The functions of grid.h take a height of 0 for a triangle. */
 SHARED uint32_t height_as_tile(const patch_grid *grid) {
     return is_triangle_grid(grid) ? 0 : grid->height;
 }
@@ -221,7 +221,7 @@ SHARED void add_amounts(clustess_amounts *sum, const clustess_amounts *more) {
     sum->bytes += more->bytes;
 }
 
-/* Right for any that fit a budget. */
+/* Any amounts that fit a budget also fit these 32 bits. */
 SHARED allocation allocation_of_amounts(const clustess_amounts *amounts) {
     const allocation size = {(uint32_t)amounts->clusters, (uint32_t)amounts->triangles,
                              (uint32_t)amounts->tiles, (uint32_t)amounts->vertices};

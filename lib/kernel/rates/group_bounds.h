@@ -24,7 +24,7 @@ SHARED group_bound bound_of_edge(const tessellation_record *tessellation, suppor
     return bound;
 }
 
-/* Of this lane's share of the edges. */
+/* Bounds this lane's share of the group's edges. The team must join the results. */
 SHARED group_bound bound_group(const scene_records *scene, uint32_t group, thread_team team) {
     const uint32_t owner = tessellation_of_group(scene, group);
     const tessellation_record *tessellation = &scene->tessellations[owner];
@@ -44,7 +44,7 @@ SHARED float most_scale(const matrix3 *linear) {
     return sqrtf(larger(larger(dot(x, x) + xy + xz, dot(y, y) + xy + yz), dot(z, z) + xz + yz));
 }
 
-/* Bounds squared_segments of a unit step anywhere in a box, without the square. */
+/* The most segments that a step of unit length can need anywhere in a box in camera space. */
 SHARED float most_density(const view_settings *view, box bound) {
     const float density = larger(larger(view->density.x, view->density.y), view->density.z);
     if (!view->density_falls)

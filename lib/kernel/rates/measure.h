@@ -67,7 +67,7 @@ typedef struct camera_map {
     vec3 offset;
 } camera_map;
 
-/* For points that are relative to `origin`. */
+/* The map to camera space of object-space points that are given relative to `origin`. */
 SHARED camera_map map_to_camera(const float to_world[12], const view_settings *view, vec3 origin) {
     const matrix3 linear = linear_part(to_world);
     const vec3 from_eye = minus(make_vec3(to_world[3], to_world[7], to_world[11]), view->eye);
@@ -87,7 +87,8 @@ SHARED vec3 slack_in_camera(const camera_map *map, vec3 slack, float max_offset)
                       make_vec3(norm(linear->x), norm(linear->y), norm(linear->z)));
 }
 
-/* As visible_weight takes it. */
+/* -1 under a mirroring transform, 1 under any other, and 0 if displacement makes the normals
+ * unknown. */
 SHARED float handedness_of(const float to_world[12], float max_offset) {
     const matrix3 linear = linear_part(to_world);
     if (max_offset > 0)
@@ -126,7 +127,8 @@ SHARED void scale_demand(patch_demand *demand, float scale) {
         demand->at[i] *= scale;
 }
 
-/* By the demand of a view, which sees the patch with `weight`. */
+/* Raises `highest` to one view's demand, which falls to the hidden rate as the patch's visible
+ * `weight` falls to 0. */
 SHARED void raise_demand(const dicing_settings *settings, const patch_demand *demand, float weight,
                          patch_demand *highest) {
     CLUSTESS_UNROLL
@@ -168,7 +170,8 @@ SHARED patch_demand demand_of_views(const rates_pass *pass, const tessellation_r
     return highest;
 }
 
-/* If not, measuring is so cheap that CUDA has a lighter kernel for it. */
+/* False for a uniform rate with nothing hidden, which is so cheap that CUDA has a lighter kernel
+ * for it. */
 SHARED bool needs_probes(const dicing_settings *settings) {
     return settings->uniform_rate == 0 || settings->visibility;
 }

@@ -119,7 +119,8 @@ SHARED probe_sums probe_patch(const tessellation_record *tessellation, const pat
         : is_spline ? probe_spline(tessellation, surface, patch->kind == KIND_CREASED, &sums)
                     : probe_plan(tessellation, surface, &sums);
     /* Only a plain patch is exactly bicubic. The tests check this margin on real cages. */
-    sums.slack = times(patch->kind == KIND_PLAIN ? 0 : 0.125f, minus(controls.high, controls.low));
+    sums.slack = patch->kind == KIND_PLAIN ? make_vec3(0, 0, 0)
+                                           : times(0.125f, minus(controls.high, controls.low));
     return sums;
 }
 

@@ -110,7 +110,7 @@ SHARED bool is_back_facing(const view_settings *view, const patch_probes *net, f
     return faces_away;
 }
 
-/* 0 if it is hidden, up to 1. It is in camera space. */
+/* From 0 for a hidden box to 1 for one in view. The box is in camera space. */
 SHARED float visible_weight_of_box(const dicing_settings *settings, const view_settings *view,
                                    box bound) {
     float weight = 1;
