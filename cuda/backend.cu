@@ -75,6 +75,8 @@ cudaError_t open_device(const clustess_context_options &options, ct_cuda_state &
         return result;
     const ct_context_scope scope(cuda.driver_context);
     cuda.multiprocessors = properties.multiProcessorCount;
+    cuda.shared_bytes = properties.sharedMemPerMultiprocessor;
+    cuda.reserved_shared_bytes = properties.reservedSharedMemPerBlock;
     cuda.reaches_any_host_memory = properties.pageableMemoryAccessUsesHostPageTables != 0;
     cuda.device_allocator = options.device_allocator;
     return plan_launches(cuda);

@@ -16,14 +16,14 @@ cudaError_t ct_find_driver_context(int device, ct_driver_context &found) {
     found.pop = DRIVER_FUNCTION(driver, cuCtxPopCurrent);
     CUdevice wanted = 0, current = 0;
     CUresult result = DRIVER_FUNCTION(driver, cuDeviceGet)(&wanted, device);
-    const bool is_current =
-        DRIVER_FUNCTION(driver, cuCtxGetDevice)(&current) == CUDA_SUCCESS && current == wanted;
+    if (result == CUDA_SUCCESS)
+        result = DRIVER_FUNCTION(driver, cuCtxGetCurrent)(&found.handle);
+    if (result == CUDA_SUCCESS && found.handle)
+        result = DRIVER_FUNCTION(driver, cuCtxGetDevice)(&current);
     // As the runtime does, this keeps a primary context for good: the renderer may have memory in
     // it.
-    if (result == CUDA_SUCCESS)
-        result = is_current
-                     ? DRIVER_FUNCTION(driver, cuCtxGetCurrent)(&found.handle)
-                     : DRIVER_FUNCTION(driver, cuDevicePrimaryCtxRetain)(&found.handle, wanted);
+    if (result == CUDA_SUCCESS && (!found.handle || current != wanted))
+        result = DRIVER_FUNCTION(driver, cuDevicePrimaryCtxRetain)(&found.handle, wanted);
     dlclose(driver);
     return static_cast<cudaError_t>(result); // the two number their errors alike
 }

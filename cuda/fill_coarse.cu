@@ -3,6 +3,8 @@
 
 namespace clustess {
 
+constexpr uint32_t COARSE_BLOCKS = 8; // a ninth would take the L1 cache that holds the lattices
+
 static __global__ void __launch_bounds__(FILL_WARPS *WARP, 6)
     fill_coarse(const __grid_constant__ fill_pass pass) {
     __shared__ coarse_patch forms[FILL_WARPS][MAX_BATCH];
@@ -13,7 +15,7 @@ static __global__ void __launch_bounds__(FILL_WARPS *WARP, 6)
 }
 
 ct_kernel fill_coarse_kernel() {
-    return kernel_of(fill_coarse, FILL_WARPS * WARP);
+    return kernel_of(fill_coarse, FILL_WARPS * WARP, COARSE_BLOCKS);
 }
 
 } // namespace clustess

@@ -6,8 +6,6 @@
 #include "kernel/fill/fill_pass.h"
 #include "kernel/layout/budget_search.h"
 
-#include <algorithm>
-
 struct ct_kernel {
     const void *function;
     uint32_t block_threads;
@@ -22,6 +20,7 @@ struct ct_launch {
 
 struct ct_cuda_state {
     int multiprocessors;
+    size_t shared_bytes, reserved_shared_bytes; // of a multiprocessor, and for each block
     bool reaches_any_host_memory;
     clustess_allocator device_allocator;
     ct_driver_context driver_context;
@@ -40,8 +39,18 @@ inline cudaError_t ct_plan_launch(const ct_cuda_state &cuda, ct_kernel kernel, c
     if (result == cudaSuccess)
         result = cudaOccupancyMaxActiveBlocksPerMultiprocessor(
             &resident, kernel.function, static_cast<int>(kernel.block_threads), 0);
-    if (kernel.most_blocks)
-        resident = std::min(resident, static_cast<int>(kernel.most_blocks));
+    if (result == cudaSuccess && kernel.most_blocks &&
+        resident > static_cast<int>(kernel.most_blocks)) {
+        resident = static_cast<int>(kernel.most_blocks);
+        // Or the driver would set shared memory aside for all that fit, at the cost of the L1
+        // cache.
+        const size_t shared_bytes =
+            kernel.most_blocks * (attributes.sharedSizeBytes + cuda.reserved_shared_bytes);
+        if (attributes.sharedSizeBytes)
+            result = cudaFuncSetAttribute(kernel.function,
+                                          cudaFuncAttributePreferredSharedMemoryCarveout,
+                                          static_cast<int>(100 * shared_bytes / cuda.shared_bytes));
+    }
     launch = {kernel,
               max_u32(static_cast<uint32_t>(resident * cuda.multiprocessors), RUNGS_PER_ROUND),
               attributes.ptxVersion >= 90};
