@@ -8,7 +8,7 @@ checks = declare_dependency(
   link_with: static_library(
     'checks',
     'support/check_positions.c', 'support/check_records.c', 'support/check_watertight.c',
-    'support/oracle.cpp', 'support/shapes.c', 'support/workloads.c',
+    'support/oracle.cpp', 'support/shapes.c', 'support/tangles.c', 'support/workloads.c',
     # The oracle is only calls to OpenSubdiv, whose templates are slow to compile with a sanitizer.
     cpp_args: '-fno-sanitize=all',
     dependencies: [tool_support, opensubdiv],
@@ -38,6 +38,7 @@ programs = {
   'properties': both,
   'allocation': both,
   'untidy': both,
+  'tangles': both,
   'limits': both,
   'rates': both,
   'normals': both,

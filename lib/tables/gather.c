@@ -1,5 +1,7 @@
 #include "gather.h"
 
+#include "kernel/core/arithmetic.h"
+
 /* Borders and non-manifold edges are sharp. */
 static void mark_sharp_vertices(const cage_topology *topology, bool *has_sharp_edge) {
     for (uint32_t i = 0; i < topology->edge_count; i++) {
@@ -52,6 +54,13 @@ static uint32_t sharpnesses_at(const cage_topology *topology, uint32_t vertex, f
     for (uint32_t i = 0; i < count; i++)
         sharpnesses[i] = topology->edges[topology->vertex_edges[first + i]].sharpness;
     return count;
+}
+
+static float sharpest_finite_edge(const cage_topology *topology, uint32_t vertex) {
+    float around[MAX_VERTEX_EDGES], sharpest = 0;
+    for (uint32_t i = sharpnesses_at(topology, vertex, around); i--;)
+        sharpest = is_infinite(around[i]) ? sharpest : larger(around[i], sharpest);
+    return sharpest;
 }
 
 /* Whether the surface has nothing on the other side of the edge that leaves `corner`. */
@@ -108,13 +117,13 @@ static inline bool add_face(gatherer *gather, uint32_t corner, bool is_smooth) {
 }
 
 /* Adds the semi-sharp edges that the fan left out, and clears the marks of the others. */
-static bool add_outside_spokes(gatherer *gather, uint32_t vertex, bool is_cut_off) {
+static bool add_outside_spokes(gatherer *gather, uint32_t vertex, bool only_clears) {
     const cage_topology *topology = gather->topology;
     for (uint32_t i = topology->vertex_starts[vertex]; i < topology->vertex_starts[vertex + 1];
          i++) {
         const uint32_t edge = topology->vertex_edges[i];
         const spoke outside = {NO_INDEX, topology->edges[edge].sharpness, 0, 0, 0};
-        if (!is_cut_off && !gather->edge_is_in_fan[edge] && outside.sharpness > 0 &&
+        if (!only_clears && !gather->edge_is_in_fan[edge] && outside.sharpness > 0 &&
             !is_infinite(outside.sharpness) &&
             !ARRAY_PUSH(gather->allocator, gather->shape.spokes, outside))
             return false;
@@ -166,8 +175,13 @@ static bool add_fan(gatherer *gather, uint32_t own_corner) {
         corner = across(gather, trailing, stops_at_creases);
     } while (corner != NO_INDEX && corner != first);
 
+    /* The smooth rule weighs every spoke, so a closed fan can have none outside it. It has
+     * neighbours only at a vertex between two non-manifold edges, which any third sharp edge makes
+     * a corner. */
+    if (around.is_closed && !topology->vertex_is_manifold[vertex])
+        around.sharpness = larger(around.sharpness, sharpest_finite_edge(topology, vertex));
     if ((!around.is_closed && !add_spoke(gather, trailing, trailing)) ||
-        !add_outside_spokes(gather, vertex, is_cut_off))
+        !add_outside_spokes(gather, vertex, is_cut_off || around.is_closed))
         return false;
     around.spoke_count = (uint32_t)shape->spokes.count - around.first_spoke;
     return ARRAY_PUSH(gather->allocator, shape->fans, around);

@@ -1,6 +1,9 @@
 /* Any bytes as the arrays of a cage. Most values are plausible, so that many cages get past the
- * checks; the highest bytes stand for the ones that must not. */
+ * checks; the highest bytes stand for the ones that must not. Arrays of chance seldom have a whole
+ * fan, so every other input edits a part of a tidy cage instead. */
 #include "dice_anything.h"
+#include "shapes.h"
+#include "tangles.h"
 
 typedef struct byte_source {
     const uint8_t *next, *end;
@@ -61,20 +64,36 @@ static void take_uvs(byte_source *bytes, host_cage *cage) {
     add_uv_set(cage, set);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    byte_source bytes = {data, data + size};
+static host_cage take_arrays(byte_source bytes, bool has_uvs) {
     host_cage cage = {0};
     cage.scheme = (clustess_scheme)take_below(&bytes, 3);
     cage.boundary = (clustess_boundary)take_below(&bytes, 3);
     cage.flags = (uint32_t)take_below(&bytes, 8);
     cage.uv_interpolation = (clustess_uv_interpolation)take_below(&bytes, 6);
-    const uint8_t choice = take(&bytes);
     for (int i = 0, count = 1 + take(&bytes) % 10; i < count; i++)
         APPEND(cage.points, (point){(float)(i % 3), (float)(i * i % 5), 0.3f * (float)i});
     take_faces(&bytes, &cage);
     take_tags(&bytes, &cage);
-    if (choice % 3 == 0)
+    if (has_uvs)
         take_uvs(&bytes, &cage);
+    return cage;
+}
+
+static uint32_t take_choice(void *bytes, size_t count) {
+    return (uint32_t)(take(bytes) % count);
+}
+
+static host_cage take_tangle(byte_source bytes) {
+    host_cage tidy = take(&bytes) % 2 ? make_torus(4) : make_spindle(5);
+    const host_cage cage = make_tangle(&tidy, (chooser){take_choice, &bytes});
+    release_cage(&tidy);
+    return cage;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
+    byte_source bytes = {data, data + size};
+    const uint8_t choice = take(&bytes);
+    host_cage cage = choice < 128 ? take_arrays(bytes, choice % 3 == 0) : take_tangle(bytes);
     dice_anything(&cage, choice);
     release_cage(&cage);
     return 0;

@@ -1,6 +1,6 @@
 # Without the option they are only compiled, so that every build keeps them correct.
 fuzz_sources = files('dice_anything.c')
-foreach name : ['check_records.c', 'check_watertight.c', 'oracle.cpp']
+foreach name : ['check_records.c', 'check_watertight.c', 'oracle.cpp', 'shapes.c', 'tangles.c']
   fuzz_sources += files('../support' / name)
 endforeach
 foreach name : ['io/host_cage', 'io/host_frame', 'io/key_ids', 'io/list', 'io/obj_reader', 'io/obj_tags',

@@ -1,0 +1,111 @@
+/* Real neighbourhoods, welded, doubled, flipped and creased at random, have closed and finite
+ * surfaces. CLUSTESS_SEEDS asks for more of them, and CLUSTESS_FIRST_SEED for others. */
+#include "rig.h"
+#include "tangles.h"
+
+enum {
+    DEFAULT_SEEDS = 400
+};
+
+static uint32_t random_below(void *seed, size_t count) {
+    return (uint32_t)((double)next_random(seed) * (double)count);
+}
+
+static uint32_t setting_or(const char *name, uint32_t otherwise) {
+    const char *given = getenv(name);
+    return given ? (uint32_t)strtoul(given, NULL, 10) : otherwise;
+}
+
+static const host_frame *dice_closed(rig *self, const host_cage *cage, uint32_t rate) {
+    const clustess_dicing dicing = uniform_dicing(rate);
+    place_cage(self, cage);
+    self->extra_outputs = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS;
+    const host_frame *frame = run_full_frame(self, &dicing);
+    assert_int_equal(frame->counts.inactive_triangles, 0);
+    assert_watertight(self);
+    return frame;
+}
+
+/* Every weight of the limit is positive, so a wrong one shows as a vertex outside the points' box.
+ */
+static void assert_within_cage(const host_frame *frame, const host_cage *cage) {
+    const bounds box = cage_bounds(cage),
+                 surface = bounds_of(frame->vertices, frame->counts.used.vertices);
+    const point below = point_difference(box.low, surface.low),
+                above = point_difference(surface.high, box.high);
+    const float rounding = 1e-5f * (cage_diagonal(cage) + point_length(box.low));
+    ASSERT_AT_MOST(fmaxf(fmaxf(below.x, below.y), below.z), rounding);
+    ASSERT_AT_MOST(fmaxf(fmaxf(above.x, above.y), above.z), rounding);
+}
+
+static uint32_t current_seed;
+
+static int name_failed_seed(void **state) {
+    (void)state;
+    if (current_seed)
+        print_error("The seed was %u\n", current_seed);
+    return 0;
+}
+
+TEST(random_tangles_stay_closed) {
+    host_cage tidy[] = {load_real_cage("spot.obj"), load_real_cage("suzanne.obj"), make_torus(5),
+                        make_spindle(5)};
+    const uint32_t first = setting_or("CLUSTESS_FIRST_SEED", 1),
+                   end = first + setting_or("CLUSTESS_SEEDS", DEFAULT_SEEDS);
+    clustess_context_options options = clustess_context_defaults();
+    options.backend = backend_under_test;
+    options.thread_count = 1;
+    for (current_seed = first; current_seed < end; current_seed++) {
+        uint32_t state_of_seed = current_seed * 2654435761u;
+        host_cage cage = make_tangle(&tidy[current_seed % COUNT_OF(tidy)],
+                                     (chooser){random_below, &state_of_seed});
+        rig self = open_rig_with(&options);
+        assert_within_cage(dice_closed(&self, &cage, 2 + current_seed % 5), &cage);
+        close_rig(&self);
+        release_cage(&cage);
+    }
+    current_seed = 0;
+    for (size_t i = 0; i < COUNT_OF(tidy); i++)
+        release_cage(&tidy[i]);
+}
+
+/* The first vertex is the tip of a closed fan. In a second fan, it lies between two edges that a
+ * doubled face makes sharp. OpenSubdiv gives it a limit in each fan, so all other vertices are
+ * compared. */
+TEST(two_fans_at_one_vertex_keep_their_surfaces_under_any_crease) {
+    const struct {
+        int32_t far_end;
+        float sharpness;
+    } creases[] = {{5, 0}, {5, 0.5f}, {5, 2.5f}, {1, 1.5f}};
+    for (size_t i = 0; i < COUNT_OF(creases); i++) {
+        host_cage cage = cage_from_text(
+            "v 0 0 0\nv 1 0 1\nv -1 1 1\nv -1 -1 1\nv 1 0 -1\nv 0 1 -1\nv -1 0 -1\nv 0 -1 -2\n"
+            "f 1 2 3\nf 1 3 4\nf 1 4 2\nf 1 6 5\nf 1 7 6\nf 1 8 7\nf 1 5 8\nf 1 5 8\n");
+        add_crease(&cage, 0, creases[i].far_end, creases[i].sharpness);
+        rig self = open_rig();
+        const host_frame *frame = dice_closed(&self, &cage, 8);
+        for (size_t tile = 0; tile < frame->counts.used.tiles; tile++) {
+            const tile_grid grid = grid_of_tile(frame, tile);
+            FOR_EACH_VERTEX (at, &grid) {
+                double limit[3];
+                evaluate_limit(self.objects.items[0].reference,
+                               position_of_sample(grid.tile, grid_sample(&grid, at.x, at.y)),
+                               limit);
+                const point expected = {(float)limit[0], (float)limit[1], (float)limit[2]};
+                if (grid.tile->subface || at.x || at.y)
+                    ASSERT_AT_MOST(point_distance(grid_point(&grid, at.x, at.y), expected),
+                                   1e-5 * cage_diagonal(&cage));
+            }
+        }
+        close_rig(&self);
+        release_cage(&cage);
+    }
+}
+
+int run_suite(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(two_fans_at_one_vertex_keep_their_surfaces_under_any_crease),
+        cmocka_unit_test_teardown(random_tangles_stay_closed, name_failed_seed),
+    };
+    return cmocka_run_group_tests_name("tangles", tests, NULL, NULL);
+}
