@@ -9,6 +9,7 @@ namespace clustess {
 namespace {
 
 void stop(const backend_device *device) {
+    close_asset_memory(device);
     ct_release(&device->host_allocator, device->state);
 }
 
@@ -34,7 +35,8 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
                    {cuda.renew_normals, renew_normals_kernel()},
                    {cuda.store_settings, store_settings_kernel()},
                    {cuda.store_pyramid_header, store_pyramid_header_kernel()},
-                   {cuda.reduce_depth, reduce_depth_kernel()}};
+                   {cuda.reduce_depth, reduce_depth_kernel()},
+                   {cuda.map_level, map_level_kernel()}};
     cudaError_t result = cudaSuccess;
     for (const auto &entry : kernels)
         result = result == cudaSuccess ? ct_plan_launch(cuda, entry.kernel, entry.launch) : result;
@@ -43,7 +45,7 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
     cuda.scan.blocks = cuda.store_settings.blocks = cuda.store_pyramid_header.blocks = 1;
     // These are no part of a frame, and do not wait for earlier kernels by themselves.
     cuda.store_settings.may_start_early = cuda.store_pyramid_header.may_start_early =
-        cuda.reduce_depth.may_start_early = false;
+        cuda.reduce_depth.may_start_early = cuda.map_level.may_start_early = false;
     // If the stitch started while fills still ran, it would inherit their split of shared memory
     // and cache, and take far longer.
     cuda.stitch.may_start_early = false;
@@ -107,5 +109,8 @@ clustess_status ct_start_cuda(const clustess_context_options *options, backend_d
     device->host_allocator = options->host_allocator;
     memcpy(device->uuid, properties.uuid.bytes, sizeof device->uuid);
     (void)snprintf(device->name, sizeof device->name, "%s", properties.name);
-    return CLUSTESS_OK;
+    const clustess_status status = clustess::open_asset_memory(device, error);
+    if (status != CLUSTESS_OK)
+        clustess::stop(device);
+    return status;
 }

@@ -36,6 +36,7 @@ ct_kernel renew_normals_kernel();
 ct_kernel indices_kernel();
 ct_kernel deactivate_kernel();
 ct_kernel reduce_depth_kernel();
+ct_kernel map_level_kernel();
 
 // These take a destination and a value. One block each.
 ct_kernel store_settings_kernel();

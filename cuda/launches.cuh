@@ -23,11 +23,12 @@ struct ct_cuda_state {
     size_t shared_bytes, reserved_shared_bytes; // of a multiprocessor, and for each block
     bool reaches_any_host_memory;
     clustess_allocator device_allocator;
+    cudaMemPool_t asset_pool; // null with the caller's allocator, or on a GPU that has no pools
     ct_driver_context driver_context;
     ct_launch begin, measure, measure_uniform, count, allocate, scan, emit, records;
     ct_launch fills[FILL_KINDS];
     ct_launch stitch, indices, deactivate, close_borders, renew_normals;
-    ct_launch store_settings, store_pyramid_header, reduce_depth;
+    ct_launch store_settings, store_pyramid_header, reduce_depth, map_level;
 };
 
 // For a kernel of a frame, on as many blocks as the current device holds. Asking about a

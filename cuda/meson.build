@@ -60,7 +60,7 @@ endif
 
 compile_cuda = [nvcc, nvcc_arguments, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
 foreach name : ['allocate', 'backend', 'begin', 'clock', 'count', 'deactivate', 'driver_context', 'emit',
-                'fill_coarse', 'fill_evaluated', 'fill_irregular', 'fill_spline', 'measure', 'memory', 'passes',
+                'fill_coarse', 'fill_evaluated', 'fill_irregular', 'fill_spline', 'map_level', 'measure', 'memory', 'passes',
                 'records', 'reduce_depth', 'scan', 'sharing', 'stitch', 'store']
   cuda_objects += custom_target(input: name + '.cu', output: name + '.o', depfile: name + '.d',
                                 command: compile_cuda)

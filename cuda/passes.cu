@@ -111,6 +111,10 @@ void run_pyramid(submission *to, const pyramid_pass *pass) {
     launch(to, kernels(to).reduce_depth, ALL_THREADS, *pass);
 }
 
+void run_map_level(submission *to, const map_level_pass *pass) {
+    launch(to, kernels(to).map_level, ALL_THREADS, *pass);
+}
+
 void store_pyramid_header(submission *to, pyramid_header *place, const pyramid_header *value) {
     launch(to, kernels(to).store_pyramid_header, ALL_THREADS, place, *value);
 }
@@ -121,13 +125,10 @@ void store_settings(submission *to, dicing_settings *place, const dicing_setting
 
 } // namespace
 
-const pass_calls cuda_passes = {enter_stage,   run_begin,
-                                run_rates,     run_count,
-                                run_allocate,  run_emit,
-                                run_records,   run_fill,
-                                run_stitch,    run_normals,
-                                run_indices,   run_deactivate,
-                                run_pyramid,   store_pyramid_header,
-                                store_settings};
+const pass_calls cuda_passes = {
+    enter_stage,   run_begin,      run_rates,   run_count,     run_allocate,
+    run_emit,      run_records,    run_fill,    run_stitch,    run_normals,
+    run_indices,   run_deactivate, run_pyramid, run_map_level, store_pyramid_header,
+    store_settings};
 
 } // namespace clustess

@@ -29,6 +29,10 @@ inline bool is_capturing(void *stream) {
     return capture == cudaStreamCaptureStatusActive;
 }
 
+// Close it after a failure too.
+clustess_status open_asset_memory(backend_device *device, clustess_error *error);
+void close_asset_memory(const backend_device *device);
+
 extern const pass_calls cuda_passes;
 extern const memory_calls cuda_memory;
 extern const clock_calls cuda_clock;

@@ -20,7 +20,7 @@ endif
 
 library_parts = static_library(
   'clustess_parts',
-  'base/failure.c', 'base/host_memory.c', 'base/key_map.c', 'base/thread_pool.c',
+  'base/allocator_turns.c', 'base/failure.c', 'base/host_memory.c', 'base/key_map.c', 'base/thread_pool.c',
   'tables/borders.c', 'tables/build_tables.c', 'tables/build_threads.c', 'tables/cage_check.c',
   'tables/cage_warnings.c', 'tables/corner_limit.c', 'tables/gather.c', 'tables/loop_leaf.c',
   'tables/neighbourhood.c', 'tables/osd_adapter.cpp', 'tables/patch_order.c', 'tables/plan_cost.c',

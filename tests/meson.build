@@ -50,6 +50,8 @@ programs = {
   'budget': both,
   'watertight': both,
   'scene': both,
+  'streaming': both,
+  'map_updates': both,
   'command': both,
   'refusals': both,
   'inactive': both,

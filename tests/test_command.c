@@ -1,4 +1,6 @@
 /* The clustess command, run as users run it. */
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl*): for wait4 */
+
 #include "io/key_ids.h"
 #include "rig.h"
 
@@ -22,6 +24,7 @@ typedef struct file_text {
 static file_text out, err;
 static char folder[] = "/tmp/clustess-test-XXXXXX";
 static host_cage top;
+static struct rusage last_usage;
 
 static FILE *open_file(const char *path, const char *mode) {
     FILE *file = fopen(path, mode);
@@ -63,7 +66,7 @@ static int run_after(bool (*prepare)(void), const char *line) {
         _exit(127);
     }
     int status = 0;
-    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_int_equal(wait4(child, &status, 0, &last_usage), child);
     free(words);
     out = start_of("out");
     err = start_of("err");
@@ -176,6 +179,15 @@ static size_t count_hues(const char *line) {
     release_key_ids(&hues);
     stbi_image_free(pixels);
     return count;
+}
+
+/* The first run shows what the command takes for itself. Sanitizers add up to a quarter. */
+TEST(with_no_output_file_the_buffers_are_not_copied) {
+    assert_exits("tessellate " TOP " --rate 1 --with normals --json", 0, "");
+    const long own_kib = last_usage.ru_maxrss;
+    assert_exits("tessellate " TOP " --rate 256 --with normals --json", 0, "");
+    ASSERT_AT_LEAST(json_number("bytes"), 1e8);
+    ASSERT_AT_MOST(1024 * (last_usage.ru_maxrss - own_kib), 1.4 * json_number("bytes"));
 }
 
 TEST(each_view_paints_what_it_names) {
@@ -351,6 +363,7 @@ int run_suite(void) {
         cmocka_unit_test(a_welded_mesh_is_a_sphere_in_both_formats),
         cmocka_unit_test(budgets_scale_the_rates_or_name_the_minimum),
         cmocka_unit_test(attributes_and_more_frames_change_only_the_bytes_and_the_time),
+        cmocka_unit_test(with_no_output_file_the_buffers_are_not_copied),
         cmocka_unit_test(each_view_paints_what_it_names),
         cmocka_unit_test(png_exr_and_udim_maps_displace),
         cmocka_unit_test(schemes_are_chosen_by_name),

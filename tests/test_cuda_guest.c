@@ -4,6 +4,8 @@
 #include <cuda.h>
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
+#include <stdatomic.h>
+#include <time.h>
 
 #define QUOTED(name) #name
 #define DRIVER(name) ((__typeof__(&(name)))driver_function(QUOTED(name)))
@@ -157,6 +159,99 @@ TEST(pinned_memory_and_a_graphs_own_memory_are_taken) {
     release_cage(&cube);
 }
 
+/* Holds a stream until it is opened. It gives up in the end, so that a call that waits fails the
+ * test instead of hanging it. */
+typedef struct gate {
+    atomic_bool is_open, gave_up;
+} gate;
+
+static void wait_at_gate(void *data) {
+    gate *self = data;
+    for (int ms = 0; !self->is_open && ms < 20000; ms++)
+        nanosleep(&(struct timespec){0, 1000000}, NULL);
+    self->gave_up = !self->is_open;
+}
+
+/* The map is large enough that the pool must grow for it, and can shrink after it. */
+static void create_and_destroy_assets(const rig *self, const host_cage *shape) {
+    const uint32_t side = 3000;
+    float *texels = allocate_zeroed((size_t)side * side, sizeof *texels);
+    const clustess_image image = float_image(texels, side, side, 1);
+    const clustess_cage cage = describe_cage(shape);
+    clustess_mesh *mesh = NULL;
+    clustess_map *map = NULL;
+    ASSERT_OK(clustess_mesh_create(self->context, &cage, &mesh, &last_error));
+    ASSERT_OK(clustess_map_create(self->context, &image, 1, &map, &last_error));
+    clustess_mesh_destroy(mesh);
+    clustess_map_destroy(map);
+    free(texels);
+}
+
+TEST(meshes_and_maps_neither_wait_for_a_frame_nor_spoil_its_capture) {
+    host_cage cube = make_cube(1);
+    rig self = open_rig();
+    place_cage(&self, &cube);
+    const clustess_dicing dicing = uniform_dicing(2);
+    run_full_frame(&self, &dicing);
+    gate held = {false, false};
+    ASSERT_CUDA(cudaLaunchHostFunc(NULL, wait_at_gate, &held));
+    ASSERT_OK(clustess_scene_tessellate(self.scene, &self.output, NULL, &last_error));
+    create_and_destroy_assets(&self, &cube);
+    held.is_open = true;
+    assert_int_equal(fetch_frame(&self)->counts.used.triangles, 48);
+    assert_false(held.gave_up);
+
+    cudaStream_t stream = NULL;
+    cudaGraph_t graph = NULL;
+    ASSERT_CUDA(cudaStreamCreate(&stream));
+    ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    ASSERT_OK(clustess_scene_tessellate(self.scene, &self.output, stream, &last_error));
+    create_and_destroy_assets(&self, &cube);
+    ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
+    ASSERT_CUDA(cudaGraphDestroy(graph));
+    ASSERT_CUDA(cudaStreamDestroy(stream));
+    close_rig(&self);
+    release_cage(&cube);
+}
+
+TEST(a_captured_map_update_reads_its_texels_at_each_replay) {
+    host_cage plane = make_plane(1, 1);
+    rig self = open_rig();
+    place_cage(&self, &plane);
+    const float flat[4] = {0};
+    clustess_image image = float_image(flat, 2, 2, 1);
+    clustess_displacement how = scalar_displacement(1);
+    ASSERT_OK(clustess_map_create(self.context, &image, 1, &how.map, &last_error));
+    ASSERT_OK(clustess_scene_set_displacement(self.scene, 0, &how, &last_error));
+    const clustess_dicing dicing = uniform_dicing(1);
+    run_full_frame(&self, &dicing);
+    void *texels = upload(&self, flat, sizeof flat);
+    image.texels = texels;
+    cudaStream_t stream = NULL;
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t replay = NULL;
+    ASSERT_CUDA(cudaStreamCreate(&stream));
+    ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    ASSERT_OK(clustess_map_update(how.map, &image, 0, 0, 0, 2, stream, &last_error));
+    ASSERT_OK(clustess_scene_tessellate(self.scene, &self.output, stream, &last_error));
+    ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
+    ASSERT_CUDA(cudaGraphInstantiate(&replay, graph, 0));
+    for (int step = 1; step <= 2; step++) {
+        const float height = (float)step, raised[] = {height, height, height, height};
+        ASSERT_OK(clustess_buffer_upload(self.context, texels, raised, sizeof raised, stream,
+                                         &last_error));
+        ASSERT_CUDA(cudaGraphLaunch(replay, stream));
+        ASSERT_BETWEEN(fetch_frame(&self)->vertices[0].z, height - 1e-5f, height + 1e-5f);
+    }
+    ASSERT_CUDA(cudaGraphExecDestroy(replay));
+    ASSERT_CUDA(cudaGraphDestroy(graph));
+    ASSERT_CUDA(cudaStreamDestroy(stream));
+    clustess_buffer_destroy(self.context, texels);
+    clustess_map_destroy(how.map);
+    close_rig(&self);
+    release_cage(&plane);
+}
+
 int run_suite(void) {
     /* The first must run before any call to the test's own runtime, which makes a context current.
      */
@@ -165,6 +260,8 @@ int run_suite(void) {
         cmocka_unit_test(the_renderers_own_context_stays_current),
         cmocka_unit_test(host_pointers_are_refused_by_name),
         cmocka_unit_test(pinned_memory_and_a_graphs_own_memory_are_taken),
+        cmocka_unit_test(meshes_and_maps_neither_wait_for_a_frame_nor_spoil_its_capture),
+        cmocka_unit_test(a_captured_map_update_reads_its_texels_at_each_replay),
     };
     return cmocka_run_group_tests_name("CUDA guest", tests, NULL, NULL);
 }

@@ -105,6 +105,58 @@ TEST(maps_rates_and_budgets) {
     release_cage(&cube);
 }
 
+static void assert_memory_goes_to(host_cage shape, const char *words) {
+    rig self = open_capped_rig();
+    const clustess_cage cage = describe_cage(&shape);
+    clustess_mesh *mesh = NULL;
+    ASSERT_REFUSED(clustess_mesh_create(self.context, &cage, &mesh, &last_error),
+                   CLUSTESS_OUT_OF_MEMORY, words);
+    close_capped_rig(&self);
+    release_cage(&shape);
+}
+
+TEST(a_lack_of_memory_names_what_is_costly) {
+    assert_memory_goes_to(make_torus(300), "the cage has 90000 faces");
+    host_cage painted = make_torus(24);
+    const int32_t *corners = painted.face_vertices.items;
+    uint32_t seed = 1;
+    for (size_t i = 0; i < painted.face_vertices.count; i += 2)
+        add_crease(&painted, corners[i], corners[i + 1], 1 + 2 * next_random(&seed));
+    assert_memory_goes_to(painted, "with semi-sharp creases or corners");
+    host_cage disc = make_disc(100);
+    APPEND(disc.corners, 0);
+    APPEND(disc.corner_sharpnesses, 2);
+    assert_memory_goes_to(disc, "with vertices or faces of high valence");
+}
+
+static void assert_crowd_refused(uint32_t instances, bool shares, const char *words) {
+    host_cage torus = make_torus(256);
+    const clustess_cage cage = describe_cage(&torus);
+    rig self = open_rig();
+    clustess_tessellation tessellation = clustess_tessellation_defaults();
+    void *points = upload(&self, torus.points.items, torus.points.count * sizeof(point));
+    tessellation.points = points;
+    ASSERT_OK(clustess_mesh_create(self.context, &cage, &tessellation.mesh, &last_error));
+    clustess_instance instance = clustess_instance_defaults();
+    for (uint32_t i = 0; i < instances; i++) {
+        if (i == 0 || !shares)
+            ASSERT_OK(clustess_scene_add_tessellation(self.scene, &tessellation,
+                                                      &instance.tessellation, &last_error));
+        ASSERT_OK(clustess_scene_add_instance(self.scene, &instance, NULL, &last_error));
+    }
+    ASSERT_REFUSED(clustess_scene_commit(self.scene, NULL, &last_error), CLUSTESS_UNSUPPORTED,
+                   words);
+    clustess_mesh_destroy(tessellation.mesh);
+    clustess_buffer_destroy(self.context, points);
+    close_rig(&self);
+    release_cage(&torus);
+}
+
+TEST(a_scenes_patches_and_instances) {
+    assert_crowd_refused(1 << 13, false, "rates; the limit is 2147483647");
+    assert_crowd_refused(1 << 21, true, "groups of 64 patches; the limit is 2147483647");
+}
+
 TEST(the_highest_valence_works) {
     host_cage cage = make_spindle(CLUSTESS_MAX_VALENCE);
     rig self = open_rig();
@@ -121,6 +173,8 @@ int run_suite(void) {
         cmocka_unit_test(valence_and_face_size),
         cmocka_unit_test(counts_that_no_array_could_have),
         cmocka_unit_test(maps_rates_and_budgets),
+        cmocka_unit_test(a_lack_of_memory_names_what_is_costly),
+        cmocka_unit_test(a_scenes_patches_and_instances),
         cmocka_unit_test(the_highest_valence_works),
     };
     return cmocka_run_group_tests_name("limits", tests, NULL, NULL);

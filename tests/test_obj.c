@@ -111,12 +111,30 @@ TEST(tags_and_materials_reach_the_cage) {
     release_cage(&cage);
 }
 
+TEST(many_materials_keep_the_order_of_their_first_use) {
+    const uint32_t names = 200000;
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+    (void)fputs(POINTS, file);
+    for (uint32_t face = 0; face < 2 * names; face++)
+        (void)fprintf(file, "usemtl paint %u\nf 1 2 3\n", face % names);
+    assert_int_equal(fclose(file), 0);
+    host_cage cage = cage_from_text(text);
+    assert_int_equal(cage.materials.count, 2 * names);
+    for (uint32_t face = 0; face < 2 * names; face++)
+        assert_int_equal(cage.materials.items[face], face % names);
+    release_cage(&cage);
+    free(text);
+}
+
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_as_programs_and_people_save_them_read_like_the_clean_one),
         cmocka_unit_test(faults_are_named_with_their_line),
         cmocka_unit_test(a_zero_byte_may_only_end_the_file),
         cmocka_unit_test(tags_and_materials_reach_the_cage),
+        cmocka_unit_test(many_materials_keep_the_order_of_their_first_use),
     };
     return cmocka_run_group_tests_name("obj", tests, NULL, NULL);
 }

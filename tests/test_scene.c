@@ -108,8 +108,6 @@ TEST(edits_leave_other_tables_alone_and_frames_allocate_nothing) {
     self.objects.items[1].cage = NULL;
     const clustess_instance halved = instance_at(2, 0.5f, (point){1, 2, 3});
     ASSERT_OK(clustess_scene_set_instance(self.scene, 2, &halved, &last_error));
-    ASSERT_REFUSED(clustess_scene_tessellate(self.scene, &self.output, NULL, &last_error),
-                   CLUSTESS_INVALID_ARGUMENT, "not committed");
     ASSERT_OK(clustess_scene_commit(self.scene, NULL, &last_error));
     ASSERT_AT_MOST(log.calls, 8);
     run_frame(&self, &dicing);

@@ -1,9 +1,11 @@
-/* Contexts are independent, and a mesh does not depend on the threads that build it. */
+/* Contexts are independent, meshes and maps come and go on any thread, and a mesh does not depend
+ * on the threads that build it. */
 #include "failing_new.h"
-#include "testing.h"
+#include "rig.h"
 #include "whole_run.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 #include <string.h>
 
 #ifdef CLUSTESS_HAS_CUDA
@@ -141,9 +143,90 @@ TEST(a_large_mesh_that_runs_out_of_memory_on_its_threads_says_so_and_leaks_nothi
     release_cage(&source);
 }
 
+enum {
+    STREAMED_ASSETS = 6
+};
+
+/* A loader hands each mesh and map over, and lets go of them once they are in the scene. */
+typedef struct loader {
+    clustess_context *context;
+    const host_cage *cage;
+    clustess_mesh *mesh;
+    clustess_map *map;
+    atomic_int made, taken;
+    clustess_status status;
+    pthread_t thread;
+} loader;
+
+static void *load_assets(void *data) {
+    loader *self = data;
+    const clustess_cage cage = describe_cage(self->cage);
+    const float texels[] = {0.1f, 0.4f, 0.2f, 0.3f};
+    const clustess_image image = float_image(texels, 2, 2, 1);
+    for (int i = 1; i <= STREAMED_ASSETS; i++) {
+        self->status = clustess_mesh_create(self->context, &cage, &self->mesh, NULL);
+        if (self->status == CLUSTESS_OK)
+            self->status = clustess_map_create(self->context, &image, 1, &self->map, NULL);
+        self->made = i;
+        while (self->taken < i)
+            sched_yield();
+        clustess_mesh_destroy(self->mesh);
+        clustess_map_destroy(self->map);
+    }
+    return NULL;
+}
+
+static void take_assets(rig *self, loader *from) {
+    ASSERT_OK(from->status);
+    clustess_tessellation tessellation = tessellation_of(self, 0);
+    tessellation.mesh = from->mesh;
+    ASSERT_OK(clustess_scene_set_tessellation(self->scene, 0, &tessellation, &last_error));
+    clustess_displacement displacement = scalar_displacement(0.1f);
+    displacement.map = from->map;
+    ASSERT_OK(clustess_scene_set_displacement(self->scene, 0, &displacement, &last_error));
+    from->taken++;
+    ASSERT_OK(clustess_scene_commit(self->scene, NULL, &last_error));
+}
+
+TEST(meshes_and_maps_come_and_go_on_other_threads_while_frames_run) {
+    host_cage cage = make_cube(1.5f);
+    ledger book = {0};
+    clustess_context_options options = options_with(2, &book);
+    options.backend = backend_under_test;
+    rig self = open_rig_with(&options);
+    place_cage(&self, &cage);
+    clustess_dicing dicing = uniform_dicing(8);
+    dicing.flags = CLUSTESS_DICING_DETERMINISTIC;
+    const size_t bytes = run_full_frame(&self, &dicing)->counts.used.vertices * sizeof(point);
+    loader loaders[] = {{.context = self.context, .cage = &cage},
+                        {.context = self.context, .cage = &cage}};
+    for (size_t i = 0; i < COUNT_OF(loaders); i++)
+        assert_int_equal(pthread_create(&loaders[i].thread, NULL, load_assets, &loaders[i]), 0);
+    void *first = NULL;
+    for (size_t taken = 0, turn = 0; taken < STREAMED_ASSETS * COUNT_OF(loaders); turn++) {
+        loader *next = &loaders[turn % COUNT_OF(loaders)];
+        if (next->made > next->taken) {
+            take_assets(&self, next);
+            taken++;
+        }
+        const point *vertices = run_frame(&self, &dicing)->vertices;
+        if (taken && !first)
+            first = memcpy(allocate_zeroed(bytes, 1), vertices, bytes);
+        if (taken)
+            assert_memory_equal(vertices, first, bytes);
+    }
+    for (size_t i = 0; i < COUNT_OF(loaders); i++)
+        assert_int_equal(pthread_join(loaders[i].thread, NULL), 0);
+    free(first);
+    close_rig(&self);
+    assert_int_equal(book.live, 0);
+    release_cage(&cage);
+}
+
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_contexts_on_two_threads_and_streams_give_what_each_gives_alone),
+        cmocka_unit_test(meshes_and_maps_come_and_go_on_other_threads_while_frames_run),
         cmocka_unit_test(a_large_mesh_has_the_same_tables_on_any_threads),
         cmocka_unit_test(
             a_large_mesh_that_runs_out_of_memory_on_its_threads_says_so_and_leaks_nothing),

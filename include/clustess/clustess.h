@@ -7,7 +7,8 @@
  *   host memory and are not kept after the call. CUDA refuses host memory that is not pinned.
  * - A `stream` is a cudaStream_t, or NULL for the default one. The CPU back end ignores it and
  *   finishes before it returns.
- * - One thread at a time may use a context and the objects made from it. Contexts are independent.
+ * - One thread at a time may use a context and the objects made from it, except that any thread may
+ *   create, query and destroy meshes and maps at any time. Contexts are independent.
  * - Destroy functions accept NULL. Destroy a context last, and nothing that queued work uses. */
 #ifndef CLUSTESS_H
 #define CLUSTESS_H
@@ -74,14 +75,15 @@ typedef enum clustess_backend {
 } clustess_backend;
 
 /* Give both functions or neither. `allocate` returns 16-byte-aligned memory, or NULL. One
- * context's calls never overlap, but may come from the threads that build a large mesh. */
+ * context's calls never overlap, but may come from any thread that builds a mesh or a map. */
 typedef struct clustess_allocator {
     void *(*allocate)(void *user, size_t bytes);
     void (*release)(void *user, void *memory);
     void *user;
 } clustess_allocator;
 
-/* Calls task(data, i) once for each i below `count`, on any threads, and returns when all have. */
+/* Calls task(data, i) once for each i below `count`, on any threads, and returns when all have.
+ * If meshes are created on several threads, it is called from all of them at once. */
 typedef void clustess_parallel_for(void *user, void (*task)(void *data, uint32_t index), void *data,
                                    uint32_t count);
 
@@ -273,11 +275,11 @@ static inline clustess_cage clustess_cage_defaults(void) {
     return cage;
 }
 
-/* Builds the tables, once per topology. It blocks, so keep it out of the frame. */
+/* Builds the tables, once per topology. It blocks, but does not wait for frames. */
 CLUSTESS_API clustess_status clustess_mesh_create(clustess_context *context,
                                                   const clustess_cage *cage, clustess_mesh **mesh,
                                                   clustess_error *error);
-/* The tables live on until the last tessellation that uses them is gone. */
+/* The tables live on until the last tessellation that uses them is gone, and that is committed. */
 CLUSTESS_API void clustess_mesh_destroy(clustess_mesh *mesh);
 
 typedef struct clustess_mesh_info {
@@ -373,6 +375,14 @@ static inline clustess_image clustess_image_defaults(void) {
 CLUSTESS_API clustess_status clustess_map_create(clustess_context *context,
                                                  const clustess_image *images, size_t image_count,
                                                  clustess_map **map, clustess_error *error);
+/* Overwrites part of an image and of its mip levels, for the frames that follow on the stream. It
+ * allocates nothing, does not wait, and can be captured. The region's texels are back-end memory,
+ * and its first goes to column `x` and row `y`, counted from the top. They lie from `lowest` to
+ * `highest`: where that widens the map's range, a scene's bounds follow at its next commit. */
+CLUSTESS_API clustess_status clustess_map_update(clustess_map *map, const clustess_image *region,
+                                                 uint32_t x, uint32_t y, float lowest,
+                                                 float highest, void *stream,
+                                                 clustess_error *error);
 /* The map lives on until the last scene that uses it lets go. */
 CLUSTESS_API void clustess_map_destroy(clustess_map *map);
 
@@ -541,7 +551,8 @@ static inline clustess_budget clustess_budget_defaults(void) {
 
 /* Edits take effect at clustess_scene_commit, and none rebuilds a mesh's tables. Ids are small,
  * count from 0 and are reused after removal; `id` may be NULL when adding. A tessellation cannot be
- * removed while it has instances. */
+ * removed while it has instances. Until a commit succeeds, frames show the one before, and read its
+ * points and transforms. */
 CLUSTESS_API clustess_status clustess_scene_add_tessellation(clustess_scene *scene,
                                                              const clustess_tessellation *added,
                                                              uint32_t *id, clustess_error *error);
@@ -561,6 +572,11 @@ CLUSTESS_API clustess_status clustess_scene_remove_instance(clustess_scene *scen
 CLUSTESS_API clustess_status clustess_scene_set_budget(clustess_scene *scene,
                                                        const clustess_budget *budget,
                                                        clustess_error *error);
+
+/* Sizes outputs for this many tessellations, with this many patches among them all, so that a scene
+ * can grow within its budget and keep its buffers. It never lowers the range count. */
+CLUSTESS_API clustess_status clustess_scene_reserve(clustess_scene *scene, uint32_t tessellations,
+                                                    uint32_t patches, clustess_error *error);
 
 /* For every face of the scene that has this material. NULL takes the displacement away. */
 CLUSTESS_API clustess_status

@@ -42,7 +42,7 @@ clustess_status clustess_scene_set_budget(clustess_scene *scene, const clustess_
     for (size_t id = 0; id < scene->tessellations.count; id++)
         scene->tessellations.items[id].knows_minimum = false;
     scene->budget_is_new = true;
-    scene->is_committed = false;
+    scene->has_no_edits = false;
     return CLUSTESS_OK;
 }
 
@@ -124,10 +124,11 @@ static clustess_status check_limit(const char *name, uint64_t limit, uint64_t mo
                 min_rate);
 }
 
-clustess_status ct_resolve_budget(clustess_scene *scene, clustess_error *error) {
+clustess_status ct_resolve_budget(clustess_scene *scene, clustess_amounts *limits,
+                                  clustess_error *error) {
     if (!find_minimums(scene))
         return NO_MEMORY(error, "counting the scene's minimum");
-    clustess_amounts *minimum = &scene->committed.input.minimum;
+    clustess_amounts *minimum = &scene->minimum;
     *minimum = (clustess_amounts){0};
     uint64_t patches = 0;
     for (size_t id = 0; id < scene->tessellations.count; id++) {
@@ -144,7 +145,7 @@ clustess_status ct_resolve_budget(clustess_scene *scene, clustess_error *error) 
     TRY(check_limit("clusters", given->clusters, MAX_COUNT, minimum->clusters, rate, error));
     TRY(check_limit("tiles", given->tiles, MAX_COUNT, minimum->tiles, rate, error));
     TRY(check_limit("bytes", given->bytes, MAX_BYTES, minimum->bytes, rate, error));
-    scene->committed.input.limits =
-        derive_limits(*given, minimum, patches, bytes_per_vertex(scene->budget.flags));
+    patches = patches > scene->reserved_patches ? patches : scene->reserved_patches;
+    *limits = derive_limits(*given, minimum, patches, bytes_per_vertex(scene->budget.flags));
     return CLUSTESS_OK;
 }

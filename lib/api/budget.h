@@ -4,7 +4,8 @@
 
 #include "scene.h"
 
-/* Sets the committed minimum and limits, and refuses limits that are below the minimum. */
-clustess_status ct_resolve_budget(clustess_scene *scene, clustess_error *error);
+/* Sets the scene's minimum, and refuses limits that are below the minimum. */
+clustess_status ct_resolve_budget(clustess_scene *scene, clustess_amounts *limits,
+                                  clustess_error *error);
 
 #endif

@@ -62,7 +62,8 @@ static bool has_previous_pose(const clustess_scene *scene) {
     return scene->budget.flags & CLUSTESS_BUDGET_PREVIOUS_VERTICES;
 }
 
-static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *totals) {
+static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *totals,
+                              const clustess_amounts *limits) {
     const size_t tessellations = scene->tessellations.count;
     scratch_layout layout = {0};
     size_t *end = &layout.bytes;
@@ -83,9 +84,8 @@ static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *t
     layout.grids = append_to_block(end, totals->patches * sizeof(patch_grid));
     for (int queue = 0; queue < QUEUE_COUNT; queue++) {
         const size_t patches = totals->patches_by_queue[queue];
-        const size_t jobs = patches && queue != QUEUE_COARSE
-                                ? patches + scene->committed.input.limits.tiles / JOB_TILES
-                                : patches;
+        const size_t jobs =
+            patches && queue != QUEUE_COARSE ? patches + limits->tiles / JOB_TILES : patches;
         layout.queues[queue] = append_to_block(end, jobs * sizeof(job_record));
     }
     return layout;
@@ -195,6 +195,8 @@ static clustess_status upload_scratch(clustess_scene *scene, const scratch_layou
         status = clustess_buffer_upload(context, block, host_copy, layout->uploaded_bytes, stream,
                                         error);
     ct_release(host_allocator(context), host_copy);
+    /* From here on only the device can fail, and then the last commit is lost. */
+    scene->has_commit &= !block;
     if (!is_kept && block) {
         clustess_buffer_destroy(context, scene->scratch);
         scene->scratch = block;
@@ -213,22 +215,58 @@ static clustess_status upload_budget(clustess_scene *scene, void *stream, cluste
     return CLUSTESS_OK;
 }
 
+/* Loops step past the end by up to a grid's size, and must not wrap. */
+static clustess_status check_totals(const scene_totals *totals, clustess_error *error) {
+    if (totals->demands + totals->groups > INT32_MAX)
+        return FAIL(error, CLUSTESS_UNSUPPORTED,
+                    "the scene is too big: the %llu patches of its tessellations need %llu rates; "
+                    "the limit is %d",
+                    (unsigned long long)totals->patches,
+                    (unsigned long long)totals->demands + totals->groups, INT32_MAX);
+    if (totals->instance_groups > INT32_MAX)
+        return FAIL(error, CLUSTESS_UNSUPPORTED,
+                    "the scene is too big: its %llu instances have %llu groups of %d patches; the "
+                    "limit is %d",
+                    (unsigned long long)totals->instances,
+                    (unsigned long long)totals->instance_groups, GROUP_PATCHES, INT32_MAX);
+    return CLUSTESS_OK;
+}
+
+/* Lets go of what the last commit's frames read, now that they have ended. */
+static void keep_assets(clustess_scene *scene) {
+    for (size_t id = 0; id < scene->tessellations.count; id++) {
+        tessellation_entry *entry = &scene->tessellations.items[id];
+        if (entry->source.mesh)
+            entry->source.mesh->references++;
+        clustess_mesh_destroy(entry->committed_mesh);
+        entry->committed_mesh = entry->source.mesh;
+    }
+    for (size_t i = 0; i < scene->committed_maps.count; i++)
+        clustess_map_destroy(scene->committed_maps.items[i]);
+    scene->committed_maps.count = scene->displacements.count;
+    for (size_t i = 0; i < scene->displacements.count; i++) {
+        scene->committed_maps.items[i] = scene->displacements.items[i].map;
+        scene->committed_maps.items[i]->references++;
+    }
+}
+
+/* All that can refuse comes before the first change to what frames read. */
 clustess_status clustess_scene_commit(clustess_scene *scene, void *stream, clustess_error *error) {
     REQUIRE(scene, error);
-    if (scene->is_committed)
+    ct_renew_displacement_bounds(scene);
+    if (scene->has_no_edits)
         return CLUSTESS_OK;
     scene_totals totals = {0};
     for (size_t id = 0; id < scene->tessellations.count; id++)
         add_tessellation(scene, &scene->tessellations.items[id], &totals);
-    /* Loops step past the end by up to a grid's size, and must not wrap. */
-    if (totals.demands + totals.groups > INT32_MAX || totals.instance_groups > INT32_MAX)
-        return FAIL(
-            error, CLUSTESS_UNSUPPORTED,
-            "the scene is too big: its tessellations have %llu patches, and it has %llu instances",
-            (unsigned long long)totals.patches, (unsigned long long)totals.instances);
+    TRY(check_totals(&totals, error));
     TRY(ct_check_displaced_meshes(scene, error));
-    TRY(ct_resolve_budget(scene, error));
-    const scratch_layout layout = lay_out(scene, &totals);
+    clustess_amounts limits;
+    TRY(ct_resolve_budget(scene, &limits, error));
+    if (!ARRAY_RESERVE(host_allocator(scene->context), scene->committed_maps,
+                       scene->displacements.count))
+        return NO_MEMORY(error, "the scene's maps");
+    const scratch_layout layout = lay_out(scene, &totals, &limits);
     TRY(upload_scratch(scene, &layout, stream, error));
     if (scene->budget_is_new)
         TRY(upload_budget(scene, stream, error));
@@ -237,15 +275,18 @@ clustess_status clustess_scene_commit(clustess_scene *scene, void *stream, clust
     TRY(clustess_buffer_upload(scene->context, scene->fixtures->frame_state.counters.job_counts,
                                no_jobs, sizeof no_jobs, stream, error));
     point_frame_at_scratch(scene, &totals, &layout);
-    scene->is_committed = true;
+    scene->committed.input.minimum = scene->minimum;
+    scene->committed.input.limits = limits;
+    scene->committed_flags = scene->budget.flags;
+    keep_assets(scene);
+    scene->has_commit = scene->has_no_edits = true;
     return CLUSTESS_OK;
 }
 
 clustess_status clustess_scene_get_info(const clustess_scene *scene, clustess_scene_info *info,
                                         clustess_error *error) {
     REQUIRE(scene, error);
-    const clustess_scene_info known = {sizeof known, scene->committed.input.minimum,
-                                       scene->committed.input.limits,
+    const clustess_scene_info known = {sizeof known, scene->minimum, scene->committed.input.limits,
                                        sizeof *scene->fixtures + scene->scratch_bytes,
                                        scene->committed.input.scene.tessellation_count};
     return ct_write_struct(info, &known, "info", error);

@@ -39,6 +39,23 @@ static clustess_status start_backend(clustess_context *context, clustess_error *
     return ct_start_cpu(&context->options, &context->device, error);
 }
 
+/* The heap needs no lock. The caller's two allocators share one, as they may share their state. */
+static void share_allocators(clustess_context *context) {
+    clustess_context_options *options = &context->options;
+    context->allocator_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    if (options->host_allocator.allocate)
+        ct_take_turns(&options->host_allocator, &context->allocator_lock, &context->host_turns);
+    else
+        options->host_allocator = context->host_turns.given = ct_default_allocator;
+    if (options->device_allocator.allocate)
+        ct_take_turns(&options->device_allocator, &context->allocator_lock, &context->device_turns);
+}
+
+static void release_context(clustess_context *context) {
+    pthread_mutex_destroy(&context->allocator_lock);
+    ct_release(&context->host_turns.given, context);
+}
+
 clustess_status clustess_context_create(const clustess_context_options *options,
                                         clustess_context **context, clustess_error *error) {
     REQUIRE(context, error);
@@ -46,17 +63,18 @@ clustess_status clustess_context_create(const clustess_context_options *options,
     clustess_context_options chosen = clustess_context_defaults();
     TRY(ct_read_struct(&chosen, options, "options", error));
     TRY(check_options(&chosen, error));
-    if (!chosen.host_allocator.allocate)
-        chosen.host_allocator = ct_default_allocator;
-    clustess_context *made = ct_allocate(&chosen.host_allocator, 1, sizeof *made);
+    const clustess_allocator *allocator =
+        chosen.host_allocator.allocate ? &chosen.host_allocator : &ct_default_allocator;
+    clustess_context *made = ct_allocate(allocator, 1, sizeof *made);
     if (!made)
         return NO_MEMORY(error, "a context");
     made->options = chosen;
+    share_allocators(made);
     const clustess_status status = start_backend(made, error);
     if (status == CLUSTESS_OK)
         *context = made;
     else
-        ct_release(&chosen.host_allocator, made);
+        release_context(made);
     return status;
 }
 
@@ -64,7 +82,7 @@ void clustess_context_destroy(clustess_context *context) {
     if (!context)
         return;
     context->device.stop(&context->device);
-    ct_release(host_allocator(context), context);
+    release_context(context);
 }
 
 clustess_backend clustess_context_backend(const clustess_context *context) {
@@ -75,12 +93,12 @@ const char *clustess_context_device_name(const clustess_context *context) {
     return context ? context->device.name : "";
 }
 
-clustess_status clustess_buffer_create(clustess_context *context, size_t bytes, void **buffer,
-                                       clustess_error *error) {
+static clustess_status create_buffer(const clustess_context *context, size_t bytes, memory_use use,
+                                     void **buffer, clustess_error *error) {
     REQUIRE(context, error);
     REQUIRE(buffer, error);
     *buffer = bytes <= SIZE_MAX / 2
-                  ? context->device.memory->allocate(&context->device, bytes ? bytes : 1)
+                  ? context->device.memory->allocate(&context->device, bytes ? bytes : 1, use)
                   : NULL;
     return *buffer
                ? CLUSTESS_OK
@@ -88,9 +106,24 @@ clustess_status clustess_buffer_create(clustess_context *context, size_t bytes, 
                       "out of memory for a buffer of %zu bytes on %s", bytes, context->device.name);
 }
 
+clustess_status clustess_buffer_create(clustess_context *context, size_t bytes, void **buffer,
+                                       clustess_error *error) {
+    return create_buffer(context, bytes, FOR_FRAMES, buffer, error);
+}
+
+clustess_status ct_create_asset_buffer(const clustess_context *context, size_t bytes, void **buffer,
+                                       clustess_error *error) {
+    return create_buffer(context, bytes, FOR_ASSETS, buffer, error);
+}
+
 void clustess_buffer_destroy(clustess_context *context, void *buffer) {
     if (context && buffer)
-        context->device.memory->release(&context->device, buffer);
+        context->device.memory->release(&context->device, buffer, FOR_FRAMES);
+}
+
+void ct_destroy_asset_buffer(const clustess_context *context, void *buffer) {
+    if (buffer)
+        context->device.memory->release(&context->device, buffer, FOR_ASSETS);
 }
 
 static clustess_status copy(clustess_context *context, void *destination, const void *source,
@@ -107,6 +140,11 @@ static clustess_status copy(clustess_context *context, void *destination, const 
 clustess_status clustess_buffer_upload(clustess_context *context, void *buffer, const void *host,
                                        size_t bytes, void *stream, clustess_error *error) {
     return copy(context, buffer, host, bytes, stream, error);
+}
+
+clustess_status ct_upload_asset(clustess_context *context, void *buffer, const void *host,
+                                size_t bytes, clustess_error *error) {
+    return copy(context, buffer, host, bytes, context->device.asset_stream, error);
 }
 
 clustess_status clustess_buffer_download(clustess_context *context, void *host, const void *buffer,

@@ -3,6 +3,7 @@
 #define CLUSTESS_CONTEXT_H
 
 #include "backend/backend.h"
+#include "base/allocator_turns.h"
 #include "base/host_memory.h"
 
 enum {
@@ -10,7 +11,10 @@ enum {
 };
 
 struct clustess_context {
-    clustess_context_options options; /* with the back end and the host allocator resolved */
+    clustess_context_options
+        options; /* with the back end resolved, and allocators for any thread */
+    pthread_mutex_t allocator_lock;
+    allocator_turns host_turns, device_turns;
     backend_device device;
     /* The last that passed ct_require_backend_memory, so that a frame need not ask a driver again.
      */
@@ -22,6 +26,13 @@ struct clustess_import {
     clustess_context *context;
     imported_object object;
 };
+
+/* Back-end memory for a mesh or a map. Any thread may call these, and none waits for a frame. */
+clustess_status ct_create_asset_buffer(const clustess_context *context, size_t bytes, void **buffer,
+                                       clustess_error *error);
+void ct_destroy_asset_buffer(const clustess_context *context, void *buffer);
+clustess_status ct_upload_asset(clustess_context *context, void *buffer, const void *host,
+                                size_t bytes, clustess_error *error);
 
 /* Refuses host memory that the back end cannot reach. NULL passes. `owner` and `field` name it. */
 clustess_status ct_require_backend_memory(clustess_context *context, const void *memory,

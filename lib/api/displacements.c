@@ -23,13 +23,16 @@ static clustess_status check_displacement(const clustess_scene *scene,
     return CLUSTESS_OK;
 }
 
+static float bound_of(const clustess_map *map, const map_sampler *sampler) {
+    float bound = 0;
+    for (int i = 0; i < (sampler->kind == CLUSTESS_DISPLACE_ALONG_NORMAL ? 1 : 3); i++)
+        bound = hypotf(bound, larger(fabsf(fmaf(sampler->scale, map->lowest[i], sampler->bias)),
+                                     fabsf(fmaf(sampler->scale, map->highest[i], sampler->bias))));
+    return bound;
+}
+
 static displacement_record record_of(const clustess_displacement *displacement, uint32_t material) {
     const clustess_map *map = displacement->map;
-    float bound = 0;
-    for (int i = 0; i < (displacement->kind == CLUSTESS_DISPLACE_ALONG_NORMAL ? 1 : 3); i++)
-        bound = hypotf(
-            bound, larger(fabsf(fmaf(displacement->scale, map->lowest[i], displacement->bias)),
-                          fabsf(fmaf(displacement->scale, map->highest[i], displacement->bias))));
     const bool is_udim = map->traits & MAP_IS_UDIM;
     const clustess_wrap wrap_u = is_udim ? CLUSTESS_WRAP_CLAMP : displacement->wrap_u,
                         wrap_v = is_udim ? CLUSTESS_WRAP_CLAMP : displacement->wrap_v;
@@ -44,7 +47,20 @@ static displacement_record record_of(const clustess_displacement *displacement, 
                                  (float)map->tile_count,
                                  (uint16_t)wrap_u,
                                  (uint16_t)wrap_v};
-    return (displacement_record){sampler, material, displacement->uv_set, bound};
+    return (displacement_record){sampler, material, displacement->uv_set, bound_of(map, &sampler)};
+}
+
+/* The material's entry, or the place for it. */
+static displacement_entry *find_entry(const clustess_scene *scene, uint32_t material) {
+    size_t low = 0, high = scene->displacements.count;
+    while (low < high) {
+        const size_t middle = low + (high - low) / 2;
+        if (scene->displacements.items[middle].record.material < material)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return scene->displacements.items + low;
 }
 
 clustess_status clustess_scene_set_displacement(clustess_scene *scene, uint32_t material,
@@ -58,10 +74,8 @@ clustess_status clustess_scene_set_displacement(clustess_scene *scene, uint32_t 
     }
     if (!ARRAY_RESERVE(host_allocator(scene->context), scene->displacements, 1))
         return NO_MEMORY(error, "a displacement");
-    displacement_entry *entry = scene->displacements.items,
-                       *end = entry + scene->displacements.count;
-    while (entry < end && entry->record.material < material)
-        entry++;
+    displacement_entry *entry = find_entry(scene, material),
+                       *end = scene->displacements.items + scene->displacements.count;
     const bool exists = entry < end && entry->record.material == material;
     clustess_map *replaced = exists ? entry->map : NULL;
     memmove(entry + (displacement != NULL), entry + exists,
@@ -72,8 +86,17 @@ clustess_status clustess_scene_set_displacement(clustess_scene *scene, uint32_t 
         chosen.map->references++;
     }
     clustess_map_destroy(replaced);
-    scene->is_committed = false;
+    scene->has_no_edits = false;
     return CLUSTESS_OK;
+}
+
+void ct_renew_displacement_bounds(clustess_scene *scene) {
+    for (size_t i = 0; i < scene->displacements.count; i++) {
+        displacement_entry *entry = &scene->displacements.items[i];
+        const float bound = bound_of(entry->map, &entry->record.sampler);
+        scene->has_no_edits &= bound == entry->record.bound;
+        entry->record.bound = bound;
+    }
 }
 
 clustess_status ct_check_displaced_meshes(const clustess_scene *scene, clustess_error *error) {

@@ -50,7 +50,8 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
     for (int i = 0; i < PART_COUNT; i++)
         offsets[i] = append_to_block(&mesh->table_bytes, parts[i].bytes);
     if (mesh->table_bytes / sizeof *header > UINT32_MAX)
-        return FAIL(error, CLUSTESS_UNSUPPORTED, "the mesh's tables would pass 16 GiB");
+        return FAIL(error, CLUSTESS_UNSUPPORTED,
+                    "the mesh's tables would pass their limit of 16 GiB");
     static const size_t listed[CLUSTESS_TABLE_UV_SETS] = {
         PART_PATCHES, PART_SURFACES, PART_PLANS, PART_NODES, PART_LEAVES, PART_WEIGHTS};
     for (size_t i = 0; i < sizeof header / sizeof *header; i++) {
@@ -60,17 +61,16 @@ static clustess_status upload_tables(clustess_mesh *mesh, const host_tables *bui
                         ? (uint32_t)(offsets[part] / sizeof *header)
                         : 0;
     }
-    TRY(clustess_buffer_create(mesh->context, mesh->table_bytes, &mesh->memory, error));
+    TRY(ct_create_asset_buffer(mesh->context, mesh->table_bytes, &mesh->memory, error));
     void *placed[PART_COUNT];
     for (int i = 0; i < PART_COUNT; i++) {
         placed[i] = (char *)mesh->memory + offsets[i];
-        TRY(clustess_buffer_upload(mesh->context, placed[i], parts[i].data, parts[i].bytes, NULL,
-                                   error));
+        TRY(ct_upload_asset(mesh->context, placed[i], parts[i].data, parts[i].bytes, error));
         /* Callers copy the whole block, so the gaps are set too. */
         const size_t end = offsets[i] + parts[i].bytes;
         if (i + 1 < PART_COUNT)
-            TRY(clustess_buffer_upload(mesh->context, (char *)mesh->memory + end, zeros,
-                                       offsets[i + 1] - end, NULL, error));
+            TRY(ct_upload_asset(mesh->context, (char *)mesh->memory + end, zeros,
+                                offsets[i + 1] - end, error));
     }
     mesh->tables = (mesh_tables){
         .words = mesh->memory,
@@ -131,6 +131,8 @@ clustess_status clustess_mesh_create(clustess_context *context, const clustess_c
     } else {
         clustess_mesh_destroy(made);
     }
+    if (status == CLUSTESS_OUT_OF_MEMORY)
+        ct_explain_plan_costs(&built.plans.costs, source.face_count, error);
     ct_release_tables(host_allocator(context), &built);
     return status;
 }
@@ -138,7 +140,7 @@ clustess_status clustess_mesh_create(clustess_context *context, const clustess_c
 void clustess_mesh_destroy(clustess_mesh *mesh) {
     if (!mesh || --mesh->references)
         return;
-    clustess_buffer_destroy(mesh->context, mesh->memory);
+    ct_destroy_asset_buffer(mesh->context, mesh->memory);
     ct_release(host_allocator(mesh->context), mesh->host_patches);
     ct_release(host_allocator(mesh->context), mesh);
 }

@@ -5,9 +5,11 @@
 #include "context.h"
 #include "tables/cage_warnings.h"
 
+#include <stdatomic.h>
+
 struct clustess_mesh {
     clustess_context *context;
-    size_t references; /* the caller's, and one for each tessellation */
+    atomic_size_t references; /* the caller's, and those of scenes */
     void *memory;
     mesh_tables tables;
     patch_record *host_patches;                /* for finding a scene's minimum at commit */

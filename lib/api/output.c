@@ -68,7 +68,7 @@ static clustess_span *span_in(clustess_output *output, const span_layout *layout
 }
 
 static bool is_written(const clustess_scene *scene, const span_layout *layout) {
-    return !layout->flag || (scene->budget.flags & layout->flag);
+    return !layout->flag || (scene->committed_flags & layout->flag);
 }
 
 void clustess_output_destroy(clustess_context *context, clustess_output *output) {
@@ -81,7 +81,7 @@ void clustess_output_destroy(clustess_context *context, clustess_output *output)
 
 static clustess_status make_output(const clustess_scene *scene, clustess_output *output,
                                    bool allocates, clustess_error *error) {
-    TRY(require_commit(scene, error));
+    TRY(require_no_edits(scene, error));
     clustess_output made = clustess_output_defaults();
     const element_counts most = count_elements(scene, &scene->committed.input.limits);
     clustess_status status = CLUSTESS_OK;

@@ -1,6 +1,10 @@
 /* Creating and editing scenes. */
 #include "scene.h"
 
+enum {
+    MAX_RESERVED_TESSELLATIONS = 1 << 24
+};
+
 clustess_status clustess_scene_create(clustess_context *context, clustess_scene **scene,
                                       clustess_error *error) {
     REQUIRE(scene, error);
@@ -35,15 +39,20 @@ clustess_status clustess_scene_create(clustess_context *context, clustess_scene 
 void clustess_scene_destroy(clustess_scene *scene) {
     if (!scene)
         return;
-    for (size_t id = 0; id < scene->tessellations.count; id++)
-        clustess_mesh_destroy(scene->tessellations.items[id].source.mesh);
-    for (size_t i = 0; i < scene->displacements.count; i++)
-        clustess_map_destroy(scene->displacements.items[i].map);
     if (scene->context->device.clock)
         scene->context->device.clock->release(&scene->context->device, &scene->clock);
     clustess_buffer_destroy(scene->context, scene->fixtures);
     clustess_buffer_destroy(scene->context, scene->scratch);
+    for (size_t id = 0; id < scene->tessellations.count; id++) {
+        clustess_mesh_destroy(scene->tessellations.items[id].source.mesh);
+        clustess_mesh_destroy(scene->tessellations.items[id].committed_mesh);
+    }
+    for (size_t i = 0; i < scene->displacements.count; i++)
+        clustess_map_destroy(scene->displacements.items[i].map);
+    for (size_t i = 0; i < scene->committed_maps.count; i++)
+        clustess_map_destroy(scene->committed_maps.items[i]);
     const clustess_allocator *allocator = host_allocator(scene->context);
+    ct_release(allocator, (void *)scene->committed_maps.items);
     ct_release(allocator, scene->tessellations.items);
     ct_release(allocator, scene->instances.items);
     ct_release(allocator, scene->displacements.items);
@@ -96,7 +105,36 @@ static void replace_tessellation(clustess_scene *scene, uint32_t id, clustess_te
     entry->knows_minimum = entry->knows_minimum && source.mesh == entry->source.mesh;
     clustess_mesh_destroy(entry->source.mesh);
     entry->source = source;
-    scene->is_committed = false;
+    scene->has_no_edits = false;
+}
+
+/* New ids go to the end of the free list, so that those of removed tessellations come first. */
+static clustess_status grow_tessellations(clustess_scene *scene, size_t count,
+                                          clustess_error *error) {
+    const size_t old_count = scene->tessellations.count;
+    if (count > old_count &&
+        !ARRAY_EXTEND(host_allocator(scene->context), scene->tessellations, count - old_count))
+        return NO_MEMORY(error, "a tessellation");
+    uint32_t *link = &scene->first_free_tessellation;
+    while (*link)
+        link = &scene->tessellations.items[*link - 1].next_free;
+    for (size_t id = old_count; id < count; id++) {
+        *link = (uint32_t)id + 1;
+        link = &scene->tessellations.items[id].next_free;
+    }
+    return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_reserve(clustess_scene *scene, uint32_t tessellations,
+                                       uint32_t patches, clustess_error *error) {
+    REQUIRE(scene, error);
+    if (tessellations > MAX_RESERVED_TESSELLATIONS)
+        return FAIL(error, CLUSTESS_UNSUPPORTED, "%u tessellations are reserved; the limit is %d",
+                    tessellations, MAX_RESERVED_TESSELLATIONS);
+    TRY(grow_tessellations(scene, tessellations, error));
+    scene->reserved_patches = patches;
+    scene->has_no_edits = false;
+    return CLUSTESS_OK;
 }
 
 clustess_status clustess_scene_add_tessellation(clustess_scene *scene,
@@ -104,11 +142,8 @@ clustess_status clustess_scene_add_tessellation(clustess_scene *scene,
                                                 clustess_error *error) {
     clustess_tessellation source;
     TRY(read_tessellation(scene, added, &source, error));
-    if (!scene->first_free_tessellation) {
-        if (!ARRAY_EXTEND(host_allocator(scene->context), scene->tessellations, 1))
-            return NO_MEMORY(error, "a tessellation");
-        scene->first_free_tessellation = (uint32_t)scene->tessellations.count;
-    }
+    if (!scene->first_free_tessellation)
+        TRY(grow_tessellations(scene, scene->tessellations.count + 1, error));
     const uint32_t taken = scene->first_free_tessellation - 1;
     scene->first_free_tessellation = scene->tessellations.items[taken].next_free;
     replace_tessellation(scene, taken, source);
@@ -180,7 +215,7 @@ static void replace_instance(clustess_scene *scene, uint32_t id, const instance_
         entry->record = *record;
         scene->tessellations.items[record->tessellation].instance_count++;
     }
-    scene->is_committed = false;
+    scene->has_no_edits = false;
 }
 
 clustess_status clustess_scene_add_instance(clustess_scene *scene, const clustess_instance *added,

@@ -7,7 +7,8 @@
 #include "mesh.h"
 
 typedef struct tessellation_entry {
-    clustess_tessellation source; /* no mesh: the id is free */
+    clustess_tessellation source;  /* no mesh: the id is free */
+    clustess_mesh *committed_mesh; /* kept alive for frames, whatever is edited */
     uint32_t next_free;
     uint32_t instance_count;
     bool knows_minimum; /* until the mesh or the budget changes */
@@ -41,20 +42,32 @@ struct clustess_scene {
     uint32_t first_free_tessellation, first_free_instance; /* ids plus one, as is next_free */
     clustess_budget budget;
     topology_table topologies; /* with the budget's costs */
-    bool is_committed, budget_is_new;
+    uint32_t reserved_patches;
+    clustess_amounts minimum; /* of the last commit, even if it was refused */
+    bool has_no_edits, budget_is_new;
 
     scene_fixtures *fixtures;
     void *scratch;
     size_t scratch_bytes;
-    frame_memory committed; /* with no output */
+    bool has_commit;
+    frame_memory committed;               /* with no output */
+    uint32_t committed_flags;             /* the budget's */
+    ARRAY(clustess_map *) committed_maps; /* kept alive for frames */
 
     stage_clock clock;
     bool is_timing, has_timed_frame;
 };
 
+/* For frames, which go on from the last commit. */
 static inline clustess_status require_commit(const clustess_scene *scene, clustess_error *error) {
     REQUIRE(scene, error);
-    return scene->is_committed ? CLUSTESS_OK
+    return scene->has_commit ? CLUSTESS_OK : INVALID(error, "the scene is not committed");
+}
+
+/* For sizes, which would not suit the edits. */
+static inline clustess_status require_no_edits(const clustess_scene *scene, clustess_error *error) {
+    REQUIRE(scene, error);
+    return scene->has_no_edits ? CLUSTESS_OK
                                : INVALID(error, "the scene has edits that are not committed");
 }
 
@@ -64,6 +77,9 @@ enum {
                    CLUSTESS_BUDGET_INDICES | CLUSTESS_BUDGET_PREVIOUS_VERTICES |
                    CLUSTESS_BUDGET_INSTANCES
 };
+
+/* An update can widen a map's range. That counts as an edit. */
+void ct_renew_displacement_bounds(clustess_scene *scene);
 
 /* Every displaced face has the UV set that its material names. */
 clustess_status ct_check_displaced_meshes(const clustess_scene *scene, clustess_error *error);

@@ -20,7 +20,7 @@ static clustess_status frame_to_close(const clustess_scene *scene, const clustes
     TRY(ct_frame_with_output(scene, output, stream, frame, error));
     if (flags > CLUSTESS_CLOSE_WITH_NEW_NORMALS)
         return INVALID(error, "the closing flags have unknown bits: %#x", flags);
-    if (flags && !(scene->budget.flags & CLUSTESS_BUDGET_NORMALS))
+    if (flags && !(scene->committed_flags & CLUSTESS_BUDGET_NORMALS))
         return INVALID(error, "new normals need CLUSTESS_BUDGET_NORMALS");
     return CLUSTESS_OK;
 }
@@ -47,7 +47,7 @@ clustess_status clustess_scene_move_vertices(clustess_scene *scene, const cluste
 
 clustess_status clustess_scene_measure(clustess_scene *scene, clustess_amounts *demand,
                                        void *stream, clustess_error *error) {
-    TRY(require_commit(scene, error));
+    TRY(require_no_edits(scene, error));
     REQUIRE(demand, error);
     frame_memory frame = scene->committed;
     frame.scratch.state = &scene->fixtures->measuring_state;

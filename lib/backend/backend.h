@@ -4,6 +4,7 @@
 
 #include "base/failure.h"
 #include "base/thread_pool.h"
+#include "kernel/core/map_levels.h"
 #include "kernel/fill/fill_pass.h"
 #include "kernel/finish/close_borders.h"
 #include "kernel/finish/deactivate.h"
@@ -44,15 +45,22 @@ typedef struct pass_calls {
     void (*write_indices)(submission *to, const indices_pass *pass);
     void (*deactivate)(submission *to, const deactivate_pass *pass);
     void (*reduce_depth)(submission *to, const pyramid_pass *pass);
+    void (*write_map_level)(submission *to, const map_level_pass *pass);
     /* From the host to back-end memory. */
     void (*store_pyramid_header)(submission *to, pyramid_header *place,
                                  const pyramid_header *value);
     void (*store_settings)(submission *to, dicing_settings *place, const dicing_settings *value);
 } pass_calls;
 
+/* Assets, which are meshes and maps, come and go on any thread without waiting for a frame. */
+typedef enum memory_use {
+    FOR_FRAMES,
+    FOR_ASSETS
+} memory_use;
+
 typedef struct memory_calls {
-    void *(*allocate)(const backend_device *device, size_t bytes);
-    void (*release)(const backend_device *device, void *memory);
+    void *(*allocate)(const backend_device *device, size_t bytes, memory_use use);
+    void (*release)(const backend_device *device, void *memory, memory_use use);
     /* In either direction, ordered on the stream. It waits. */
     clustess_status (*copy)(const backend_device *device, void *to, const void *from, size_t bytes,
                             void *stream, clustess_error *error);
@@ -97,6 +105,7 @@ struct backend_device {
     void (*stop)(const backend_device *device);
 
     void *state;
+    void *asset_stream; /* for copies to assets */
     clustess_allocator host_allocator;
     task_runner threads; /* only on the CPU */
     char name[256];

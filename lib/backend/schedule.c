@@ -249,3 +249,10 @@ clustess_status ct_build_pyramid(submission to, pyramid_header *pyramid,
     RUN(&to, store_pyramid_header, pyramid, header);
     return to.status;
 }
+
+clustess_status ct_update_map(submission to, map_level_pass first_level) {
+    do
+        RUN(&to, write_map_level, &first_level);
+    while (enter_next_level(&first_level));
+    return to.status;
+}

@@ -17,4 +17,7 @@ clustess_status ct_build_pyramid(submission to, pyramid_header *pyramid,
                                  const pyramid_header *header, const float *depth,
                                  size_t row_bytes);
 
+/* Writes the box, and what reads it in each coarser level. */
+clustess_status ct_update_map(submission to, map_level_pass first_level);
+
 #endif

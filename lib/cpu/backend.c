@@ -9,11 +9,13 @@ static void stop(const backend_device *device) {
         ct_stop_pool(&device->host_allocator, device->state);
 }
 
-static void *allocate(const backend_device *device, size_t bytes) {
+static void *allocate(const backend_device *device, size_t bytes, memory_use use) {
+    (void)use;
     return device->host_allocator.allocate(device->host_allocator.user, bytes);
 }
 
-static void release(const backend_device *device, void *memory) {
+static void release(const backend_device *device, void *memory, memory_use use) {
+    (void)use;
     ct_release(&device->host_allocator, memory);
 }
 

@@ -8,6 +8,7 @@ enum {
     MAX_TASKS = 4096,
     LEAST_GROUPS_PER_TASK = 2,
     LEAST_JOBS_PER_TASK = 4,
+    LEAST_MAP_ROWS_PER_TASK = 16,
     LEAST_CLUSTERS_PER_TASK = JOB_TILES * LEAST_JOBS_PER_TASK
 };
 
@@ -182,6 +183,15 @@ static void reduce_depth(submission *to, const pyramid_pass *pass) {
     for_each_item(to, reduce_row, pass, texels_across(pass->source_height, 0), 1);
 }
 
+static void write_map_row(const void *data, uint32_t row) {
+    const map_level_pass *pass = data;
+    write_map_texels(pass, row, 0, pass->box.width);
+}
+
+static void write_map_level(submission *to, const map_level_pass *pass) {
+    for_each_item(to, write_map_row, pass, pass->box.height, LEAST_MAP_ROWS_PER_TASK);
+}
+
 static void store_pyramid_header(submission *to, pyramid_header *place,
                                  const pyramid_header *value) {
     (void)to;
@@ -193,11 +203,8 @@ static void store_settings(submission *to, dicing_settings *place, const dicing_
     *place = *value;
 }
 
-const pass_calls VARIANT(ct_cpu_passes) = {enter_stage,   begin,
-                                           find_rates,    count,
-                                           allocate,      emit,
-                                           write_records, fill,
-                                           stitch,        renew_normals,
-                                           write_indices, deactivate,
-                                           reduce_depth,  store_pyramid_header,
-                                           store_settings};
+const pass_calls VARIANT(ct_cpu_passes) = {
+    enter_stage,   begin,         find_rates,   count,           allocate,
+    emit,          write_records, fill,         stitch,          renew_normals,
+    write_indices, deactivate,    reduce_depth, write_map_level, store_pyramid_header,
+    store_settings};

@@ -7,32 +7,15 @@ enum {
     LEAST_FACES_PER_CHUNK = 4096
 };
 
-static void *allocate_in_turn(void *user, size_t bytes) {
-    build_threads *workers = user;
-    pthread_mutex_lock(&workers->lock);
-    void *memory = workers->given_allocator.allocate(workers->given_allocator.user, bytes);
-    pthread_mutex_unlock(&workers->lock);
-    return memory;
-}
-
-static void release_in_turn(void *user, void *memory) {
-    build_threads *workers = user;
-    pthread_mutex_lock(&workers->lock);
-    workers->given_allocator.release(workers->given_allocator.user, memory);
-    pthread_mutex_unlock(&workers->lock);
-}
-
 clustess_status ct_start_build_threads(const clustess_context_options *options, size_t face_count,
                                        build_threads *workers, clustess_error *error) {
     const uint32_t threads = options->thread_count ? options->thread_count : ct_count_processors();
     const uint32_t useful = max_u32((uint32_t)(face_count / LEAST_FACES_PER_CHUNK), 1);
     *workers = (build_threads){.chunks = min_u32(min_u32(threads, useful), MAX_CHUNKS),
-                               .allocator = {allocate_in_turn, release_in_turn, workers},
-                               .given_allocator = options->host_allocator,
-                               .lock = PTHREAD_MUTEX_INITIALIZER,
+                               .allocator = options->host_allocator,
                                .runner = {options->parallel_for, options->parallel_for_user}};
     if (workers->chunks > 1 && !options->parallel_for) {
-        TRY(ct_start_pool(&workers->given_allocator, workers->chunks, &workers->pool, error));
+        TRY(ct_start_pool(&workers->allocator, workers->chunks, &workers->pool, error));
         workers->runner = (task_runner){ct_run_on_pool, workers->pool};
     }
     return CLUSTESS_OK;
@@ -40,8 +23,7 @@ clustess_status ct_start_build_threads(const clustess_context_options *options, 
 
 void ct_stop_build_threads(build_threads *workers) {
     if (workers->pool)
-        ct_stop_pool(&workers->given_allocator, workers->pool);
-    pthread_mutex_destroy(&workers->lock);
+        ct_stop_pool(&workers->allocator, workers->pool);
 }
 
 void ct_run_tasks(const build_threads *workers, void (*task)(void *data, uint32_t index),

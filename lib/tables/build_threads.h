@@ -4,22 +4,18 @@
 
 #include "base/thread_pool.h"
 
-#include <pthread.h>
-
 enum {
     MAX_CHUNKS = 16 /* each has scratch memory for the whole cage */
 };
 
 typedef struct build_threads {
     uint32_t chunks;
-    clustess_allocator allocator; /* for tasks: the caller's, one call at a time */
-    clustess_allocator given_allocator;
-    pthread_mutex_t lock;
+    clustess_allocator allocator; /* any thread may call it */
     task_runner runner;
     thread_pool *pool;
 } build_threads;
 
-/* A small cage is one chunk, and starts no threads. `workers` must stay where it is. */
+/* A small cage is one chunk, and starts no threads. */
 clustess_status ct_start_build_threads(const clustess_context_options *options, size_t face_count,
                                        build_threads *workers, clustess_error *error);
 void ct_stop_build_threads(build_threads *workers);

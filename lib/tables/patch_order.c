@@ -129,7 +129,7 @@ static void order_in_space(const build_threads *workers, patch_origin *patches, 
 
 bool ct_list_patches(const build_threads *workers, const clustess_cage *cage,
                      const cage_topology *topology, patch_list *patches) {
-    const clustess_allocator *allocator = &workers->given_allocator;
+    const clustess_allocator *allocator = &workers->allocator;
     if (!ARRAY_RESERVE(allocator, *patches, topology->face_count))
         return false;
     for (uint32_t face = 0; face < topology->face_count; face++)

@@ -9,7 +9,8 @@ enum {
     /* Two corners of a patch usually need whole trees, of three leaves a level. */
     BYTES_PER_CONTROL = sizeof(float) * 2 * 3 * TREE_DEPTH * 16,
     /* Around smaller faces and valences, no patch has enough control points to matter. */
-    LEAST_COSTLY_VALENCE = 16
+    LEAST_COSTLY_VALENCE = 16,
+    BYTES_PER_FACE = 256 /* about what a face costs without its plan */
 };
 
 /* Marks the vertices of high valence, and those of large faces. False if there are none. */
@@ -73,11 +74,52 @@ clustess_status ct_check_plan_cost(gatherer *gather, const patch_list *origins,
         else if (tally.bytes > (uint64_t)MAX_PLAN_GIB << 30)
             status = FAIL(error, CLUSTESS_UNSUPPORTED,
                           "faces like face %u, at a vertex or face of very high valence, would "
-                          "need over %d GiB of tables",
+                          "need more than the limit of %d GiB of tables",
                           face, MAX_PLAN_GIB);
     }
     ct_key_map_release(gather->allocator, &tally.seen);
     ct_release(gather->allocator, tally.key.items);
     ct_release(gather->allocator, has_high_valence);
     return status;
+}
+
+static bool is_semi_sharp(float sharpness) {
+    return sharpness > 0 && !is_infinite(sharpness);
+}
+
+static plan_cause cause_of_plan(const neighbourhood *face) {
+    size_t valence = face->fans.count;
+    bool has_semi_sharp = false;
+    for (size_t i = 0; i < face->fans.count; i++) {
+        valence = max_u32((uint32_t)valence, face->fans.items[i].spoke_count);
+        has_semi_sharp |= is_semi_sharp(face->fans.items[i].sharpness);
+    }
+    for (size_t i = 0; i < face->spokes.count; i++)
+        has_semi_sharp |= is_semi_sharp(face->spokes.items[i].sharpness);
+    return valence >= LEAST_COSTLY_VALENCE ? CAUSE_HIGH_VALENCE
+           : has_semi_sharp                ? CAUSE_SEMI_SHARPNESS
+                                           : CAUSE_IRREGULARITY;
+}
+
+void ct_count_plan(plan_costs *costs, const neighbourhood *face, size_t bytes) {
+    const plan_cause cause = cause_of_plan(face);
+    costs->plans[cause]++;
+    costs->bytes[cause] += bytes;
+}
+
+void ct_explain_plan_costs(const plan_costs *costs, size_t face_count, clustess_error *error) {
+    static const char *const names[CAUSE_COUNT] = {"irregular vertices, faces or UV seams",
+                                                   "semi-sharp creases or corners",
+                                                   "vertices or faces of high valence"};
+    if (!error)
+        return;
+    const clustess_error first = *error;
+    size_t worst = 0;
+    for (size_t cause = 1; cause < CAUSE_COUNT; cause++)
+        worst = costs->bytes[cause] > costs->bytes[worst] ? cause : worst;
+    if (costs->bytes[worst] <= face_count * BYTES_PER_FACE)
+        ct_describe(error, "%s: the cage has %zu faces", first.message, face_count);
+    else
+        ct_describe(error, "%s: %zu different neighbourhoods with %s had taken %zu KB",
+                    first.message, costs->plans[worst], names[worst], costs->bytes[worst] / 1000);
 }

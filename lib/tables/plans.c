@@ -198,9 +198,12 @@ bool ct_find_plan(plan_library *library, const neighbourhood *face, uint32_t *in
                         index))
         return true;
     *index = (uint32_t)library->plans.count;
-    return ct_key_map_add(allocator, &library->plan_indices, library->key.items,
-                          ARRAY_BYTES(library->key), *index) &&
-           add_plan(library, face);
+    const size_t bytes_before = ARRAY_BYTES(library->trees.weights);
+    const bool ok = ct_key_map_add(allocator, &library->plan_indices, library->key.items,
+                                   ARRAY_BYTES(library->key), *index) &&
+                    add_plan(library, face);
+    ct_count_plan(&library->costs, face, ARRAY_BYTES(library->trees.weights) - bytes_before);
+    return ok;
 }
 
 void ct_release_plan_library(plan_library *library) {

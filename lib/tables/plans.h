@@ -3,6 +3,7 @@
 #define CLUSTESS_PLANS_H
 
 #include "base/key_map.h"
+#include "plan_cost.h"
 #include "quadtree.h"
 
 /* A quadtree that every plan with such a quadrant uses. */
@@ -19,6 +20,7 @@ typedef struct plan_library {
     ARRAY(double) limit_rows;
     key_map plan_indices, tree_indices;
     word_array key;
+    plan_costs costs;
 } plan_library;
 
 /* The plan for a quad or a Loop triangle, or for the sub-quad at corner 0 of any other face. False

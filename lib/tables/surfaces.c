@@ -221,7 +221,7 @@ static void copy_chunk(void *data, uint32_t chunk) {
 
 static clustess_status build_surfaces(surface_builder *self, gatherer *gather,
                                       clustess_error *error) {
-    if (!ct_start_gatherer(gather, &self->workers->given_allocator, self->topology, self->uvs))
+    if (!ct_start_gatherer(gather, &self->workers->allocator, self->topology, self->uvs))
         return NO_MEMORY(error, "the mesh's tables");
     TRY(ct_check_plan_cost(gather, self->origins, error));
     ct_run_tasks(self->workers, draft_chunk, self, self->workers->chunks);
@@ -245,10 +245,10 @@ clustess_status ct_find_surfaces(const build_threads *workers, const cage_topolo
     const clustess_status status = build_surfaces(&self, &gather, error);
     ct_release_gatherer(&gather);
     for (draft *own = self.drafts; own < self.drafts + workers->chunks; own++) {
-        ct_release(&workers->given_allocator, own->words.items);
-        ct_release(&workers->given_allocator, own->plans.items);
-        ct_release(&workers->given_allocator, own->key.items);
-        ct_key_map_release(&workers->given_allocator, &own->plan_numbers);
+        ct_release(&workers->allocator, own->words.items);
+        ct_release(&workers->allocator, own->plans.items);
+        ct_release(&workers->allocator, own->key.items);
+        ct_key_map_release(&workers->allocator, &own->plan_numbers);
     }
     return status;
 }

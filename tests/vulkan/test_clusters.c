@@ -10,7 +10,8 @@ typedef struct cluster_rig {
 } cluster_rig;
 
 /* Tessellation 1 has no instance. The budget has indices too: the KHR path's. */
-static void open_cluster_rig(cluster_rig *self, const char *cage, clustess_amounts limits) {
+static void open_cluster_rig(cluster_rig *self, const char *cage, clustess_amounts limits,
+                             bool attaches_early) {
     stand_in = (stand_in_state){.device = &self->base.device, .tamper = stand_in.tamper};
     open_vulkan_rig(&self->base, CLUSTESS_VK_PATH_AUTO, stand_in_proc_addr);
     assert_int_equal(self->base.device.options.path, CLUSTESS_VK_PATH_CLUSTERS);
@@ -18,11 +19,16 @@ static void open_cluster_rig(cluster_rig *self, const char *cage, clustess_amoun
     self->cages[1] = make_cube(0);
     self->cages[2] = load_cage("tests/cages/loop_dome.obj");
     place_cage(&self->base.scene, &self->cages[0]);
+    const clustess_budget budget = {sizeof budget, limits, NULL, 1, CLUSTESS_BUDGET_INDICES};
+    if (attaches_early) {
+        ASSERT_OK(clustess_scene_reserve(self->base.scene.scene, 3, 10000, &last_error));
+        attach_budget(&self->base, budget);
+    }
     add_cage(&self->base.scene, &self->cages[1]);
     place_cage(&self->base.scene, &self->cages[2]);
-    if (!stand_in.has_failed)
-        attach_budget(&self->base, (clustess_budget){sizeof(clustess_budget), limits, NULL, 1,
-                                                     CLUSTESS_BUDGET_INDICES});
+    ASSERT_OK(clustess_scene_commit(self->base.scene.scene, NULL, &last_error));
+    if (!attaches_early && !stand_in.has_failed)
+        attach_budget(&self->base, budget);
 }
 
 static void close_cluster_rig(cluster_rig *self) {
@@ -86,7 +92,7 @@ TEST(clusters_hold_the_khr_triangles_under_every_kind_of_limit) {
     stand_in.tamper = NULL;
     for (size_t i = 0; i < COUNT_OF(limits); i++) {
         cluster_rig self;
-        open_cluster_rig(&self, "spot.obj", limits[i]);
+        open_cluster_rig(&self, "spot.obj", limits[i], false);
         const host_frame *frame = &self.base.scene.frame;
         for (int step = 0; step < 5; step++) {
             const clustess_view view =
@@ -101,6 +107,17 @@ TEST(clusters_hold_the_khr_triangles_under_every_kind_of_limit) {
         ASSERT_BETWEEN(frame->counts.rate_scale, 0.001, 0.9);
         close_cluster_rig(&self);
     }
+}
+
+TEST(tessellations_that_come_into_reserved_room_get_clusters) {
+    stand_in.tamper = NULL;
+    cluster_rig self;
+    open_cluster_rig(&self, NULL, (clustess_amounts){.triangles = 50000}, true);
+    const clustess_dicing dicing = uniform_dicing(5);
+    if (!frame_builds(&self, &dicing))
+        FAIL_TEST("%s", stand_in.violation.message);
+    ASSERT_AT_LEAST(triangles_of(&self.base.scene, 2), 25);
+    close_cluster_rig(&self);
 }
 
 typedef enum spoilt_part {
@@ -199,7 +216,7 @@ static void repeat_reference(cluster_commands *commands) {
 static void assert_fails(void (*tamper)(cluster_commands *), const char *rule) {
     cluster_rig self;
     stand_in.tamper = tamper;
-    open_cluster_rig(&self, NULL, (clustess_amounts){.triangles = 50000});
+    open_cluster_rig(&self, NULL, (clustess_amounts){.triangles = 50000}, false);
     stand_in.drops_barriers = !tamper;
     const clustess_dicing dicing = uniform_dicing(6);
     if ((!stand_in.has_failed && frame_builds(&self, &dicing)) ||
@@ -219,6 +236,7 @@ TEST(corrupted_records_fail_the_stand_in) {
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clusters_hold_the_khr_triangles_under_every_kind_of_limit),
+        cmocka_unit_test(tessellations_that_come_into_reserved_room_get_clusters),
         cmocka_unit_test(corrupted_records_fail_the_stand_in),
     };
     require_vulkan_device();

@@ -155,6 +155,37 @@ TEST(calls_out_of_order_are_refused_and_the_glue_goes_on) {
     release_cage(&cage);
 }
 
+TEST(a_tessellation_that_comes_into_reserved_room_gets_a_blas) {
+    host_cage cage = make_cube(0);
+    vulkan_rig self;
+    open_vulkan_rig(&self, CLUSTESS_VK_PATH_KHR, vkGetInstanceProcAddr);
+    place_cage(&self.scene, &cage);
+    ASSERT_OK(clustess_scene_reserve(self.scene.scene, 2, 12, &last_error));
+    attach_budget(&self,
+                  (clustess_budget){sizeof(clustess_budget), {.triangles = 1000}, NULL, 1, 0});
+    const gpu_buffer buffer =
+        create_buffer(&self.device, sizeof(VkAccelerationStructureInstanceKHR), true);
+    VkAccelerationStructureInstanceKHR *instance = buffer.data;
+    const clustess_dicing dicing = uniform_dicing(4);
+    for (int is_added = 0; is_added < 2; is_added++) {
+        if (is_added)
+            place_cage(&self.scene, &cage);
+        ASSERT_OK(clustess_scene_commit(self.scene.scene, NULL, &last_error));
+        *instance = (VkAccelerationStructureInstanceKHR){.instanceCustomIndex = 1};
+        const clustess_vk_frame frame = acquire_frame(&self, &dicing);
+        ASSERT_OK(clustess_vk_cmd_build(self.device.glue, self.commands, &last_error));
+        ASSERT_OK(clustess_vk_cmd_link_instances(self.device.glue, self.commands, buffer.address, 0,
+                                                 1, &last_error));
+        full_barrier(self.commands);
+        release_vulkan_frame(&self, &frame);
+        assert_int_equal(instance->accelerationStructureReference != 0, is_added);
+        assert_int_equal(triangles_of(&self.scene, 1), 192 * is_added);
+    }
+    destroy_buffer(&self.device, buffer);
+    close_vulkan_rig(&self);
+    release_cage(&cage);
+}
+
 /* Otherwise its silence in all the other tests would mean nothing. */
 TEST(validation_sees_a_missing_barrier) {
     vulkan_rig self;
@@ -188,6 +219,7 @@ int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_of_the_features_may_be_null),
         cmocka_unit_test(calls_out_of_order_are_refused_and_the_glue_goes_on),
+        cmocka_unit_test(a_tessellation_that_comes_into_reserved_room_gets_a_blas),
         cmocka_unit_test(validation_sees_a_missing_barrier),
     };
     require_vulkan_device();

@@ -136,7 +136,6 @@ static bool fit_output(const request *wanted, requested_scene *made, clustess_er
         budget.flags |= CLUSTESS_BUDGET_INDICES;
         budget.limits.bytes = wanted->budget.limits.bytes;
     }
-    clustess_output_destroy(made->context, &made->output);
     made->output = clustess_output_defaults();
     return commit_budget(made, &budget, error) &&
            SUCCEEDS(clustess_output_create(made->scene, &made->output, error));
@@ -162,6 +161,22 @@ static bool time_frames(uint32_t count, requested_scene *made, clustess_error *e
     return ok;
 }
 
+/* Copies only what will be read, and then frees the buffers. */
+static bool keep_frame(bool needs_triangles, requested_scene *made, clustess_error *error) {
+    clustess_output needed = clustess_output_defaults();
+    needed.counts = made->output.counts;
+    needed.clusters = made->output.clusters;
+    if (needs_triangles) {
+        needed.vertices = made->output.vertices;
+        needed.indices = made->output.indices;
+        needed.tiles = made->output.tiles;
+        needed.ranges = made->output.ranges;
+    }
+    const bool ok = download_frame(made->context, &needed, &made->frame, error);
+    clustess_output_destroy(made->context, &made->output);
+    return ok;
+}
+
 static bool run_frames(const request *wanted, uint32_t frames, requested_scene *made,
                        clustess_error *error) {
     clustess_dicing dicing = wanted->dicing;
@@ -170,18 +185,20 @@ static bool run_frames(const request *wanted, uint32_t frames, requested_scene *
     dicing.view_count = dicing.mode == CLUSTESS_RATE_SCREEN || dicing.visibility;
     return (!dicing.view_count || aim_camera(wanted, made, error)) &&
            SUCCEEDS(clustess_scene_set_dicing(made->scene, &dicing, NULL, error)) &&
-           fit_output(wanted, made, error) && time_frames(frames, made, error) &&
-           download_frame(made->context, &made->output, &made->frame, error);
+           fit_output(wanted, made, error) && time_frames(frames, made, error);
 }
 
 /* The first frame's depth stands in for a renderer's last frame. */
 static bool build_occluders(requested_scene *made, clustess_error *error) {
+    if (!keep_frame(true, made, error))
+        return false;
     tracer *scene =
         create_tracer(&made->frame, made->instances.items, made->instances.count, error);
     if (!scene)
         return false;
     float *depths = trace_depth(scene, &made->camera, &made->view);
     destroy_tracer(scene);
+    release_frame(&made->frame);
     const size_t row_bytes = made->view.width * sizeof *depths,
                  bytes = row_bytes * made->view.height;
     void *buffer = NULL;
@@ -207,9 +224,11 @@ bool run_requested_scene(const request *wanted, const host_cage *cage, const ima
         (images->count && !displace_all_materials(wanted, cage, images, made, error)) ||
         !run_frames(wanted, needs_depth ? 1 : wanted->frames, made, error))
         return false;
-    if (needs_depth)
-        return build_occluders(made, error) && run_frames(wanted, wanted->frames, made, error);
-    return wanted->action != COMMAND_RENDER || aim_camera(wanted, made, error);
+    if (needs_depth &&
+        !(build_occluders(made, error) && run_frames(wanted, wanted->frames, made, error)))
+        return false;
+    return keep_frame(wanted->output_path != NULL, made, error) &&
+           (wanted->action != COMMAND_RENDER || aim_camera(wanted, made, error));
 }
 
 void release_requested_scene(requested_scene *made) {

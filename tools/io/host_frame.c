@@ -11,6 +11,7 @@ typedef struct downloader {
 } downloader;
 
 static void *download(downloader *from, void *old, clustess_span span, size_t count, size_t size) {
+    count = span.data ? count : 0;
     void *copy = resized(old, count + 1, size);
     memset((char *)copy + count * size, 0, size);
     from->ok = from->ok && clustess_buffer_download(from->context, copy, span.data, count * size,

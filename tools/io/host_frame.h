@@ -20,7 +20,7 @@ typedef struct host_frame {
     float *uvs[CLUSTESS_MAX_UV_SETS];
 } host_frame;
 
-/* Replaces `frame`, which starts zeroed. */
+/* Replaces `frame`, which starts zeroed. Spans with no data are left out. */
 bool download_frame(clustess_context *context, const clustess_output *output, host_frame *frame,
                     clustess_error *error);
 void release_frame(host_frame *frame);

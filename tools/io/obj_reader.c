@@ -4,6 +4,7 @@
 #include "progress.h"
 
 #include <errno.h>
+#include <search.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -13,10 +14,16 @@ typedef struct highest_index {
     size_t line;
 } highest_index;
 
+typedef struct material_name {
+    char *text;
+    uint32_t index;
+} material_name;
+
 typedef struct obj_reader {
     host_cage *cage;
     obj_statement statement;
-    LIST(char *) material_names;
+    void *material_names; /* a tree for tsearch */
+    uint32_t name_count;
     uint32_t material; /* the name's index plus one; 0 before any usemtl */
     bool has_unnamed_material;
     host_uv_set uvs; /* an index is -1 where a face has none */
@@ -110,7 +117,16 @@ static bool read_face(obj_reader *reader, clustess_error *error) {
     return true;
 }
 
-static void use_material(obj_reader *reader) {
+static int compare_names(const void *first, const void *second) {
+    return strcmp(((const material_name *)first)->text, ((const material_name *)second)->text);
+}
+
+static void release_name(material_name *name) {
+    free(name->text);
+    free(name);
+}
+
+static bool use_material(obj_reader *reader, clustess_error *error) {
     const obj_statement *statement = &reader->statement;
     LIST(char) name = {0};
     for (size_t i = 1; i < statement->words.count; i++) {
@@ -119,15 +135,18 @@ static void use_material(obj_reader *reader) {
         APPEND(name, ' ');
     }
     APPEND(name, '\0');
-    uint32_t index = 0;
-    while (index < reader->material_names.count &&
-           strcmp(reader->material_names.items[index], name.items) != 0)
-        index++;
-    if (index < reader->material_names.count)
-        free(name.items);
+    material_name *added = allocate_zeroed(1, sizeof *added);
+    *added = (material_name){name.items, reader->name_count};
+    material_name **found =
+        (material_name **)tsearch(added, &reader->material_names, compare_names);
+    if (found && *found == added)
+        reader->name_count++;
     else
-        APPEND(reader->material_names, name.items);
-    reader->material = index + 1;
+        release_name(added);
+    if (!found)
+        return COMPLAIN(error, "out of memory for a material's name");
+    reader->material = (*found)->index + 1;
+    return true;
 }
 
 static bool read_statements(FILE *file, obj_reader *reader, clustess_error *error) {
@@ -141,9 +160,8 @@ static bool read_statements(FILE *file, obj_reader *reader, clustess_error *erro
             return true;
         reader->last_line = reader->statement.line;
         const char *keyword = reader->statement.words.items[0];
-        if (strcmp(keyword, "usemtl") == 0)
-            use_material(reader);
-        if ((strcmp(keyword, "v") == 0 && !read_vertex(reader, error)) ||
+        if ((strcmp(keyword, "usemtl") == 0 && !use_material(reader, error)) ||
+            (strcmp(keyword, "v") == 0 && !read_vertex(reader, error)) ||
             (strcmp(keyword, "vt") == 0 && !read_uv(reader, error)) ||
             (strcmp(keyword, "vn") == 0 && !read_normal(reader, error)) ||
             (strcmp(keyword, "f") == 0 && !read_face(reader, error)) ||
@@ -195,9 +213,11 @@ bool read_obj(FILE *file, host_cage *cage, obj_error *error) {
     ok = ok && check_whole(&reader, error);
     keep_uvs(&reader);
     release_statement(&reader.statement);
-    for (size_t i = 0; i < reader.material_names.count; i++)
-        free(reader.material_names.items[i]);
-    free(reader.material_names.items);
+    while (reader.material_names) {
+        material_name *root = *(material_name **)reader.material_names;
+        (void)tdelete(root, &reader.material_names, compare_names);
+        release_name(root);
+    }
     if (!ok)
         release_cage(cage);
     return ok;

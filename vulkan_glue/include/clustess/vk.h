@@ -104,8 +104,9 @@ CLUSTESS_API clustess_status clustess_vk_adjust_budget(const clustess_vk *glue,
                                                        clustess_error *error);
 
 /* Allocates for a scene that was committed with an adjusted budget. Call it again, with no frame in
- * flight, after a commit that changes the budget or the tessellations. Each frame also gets
- * `shared_bytes` that both the back end and Vulkan can use, as for a depth buffer. */
+ * flight, after a commit that changes the budget, or tessellations beyond those reserved. Each
+ * frame also gets `shared_bytes` that both the back end and Vulkan can use, as for a depth buffer.
+ */
 CLUSTESS_API clustess_status clustess_vk_attach(clustess_vk *glue, const clustess_scene *scene,
                                                 size_t shared_bytes, clustess_error *error);
 
