@@ -26,16 +26,37 @@ static const host_frame *dice_closed(rig *self, const host_cage *cage, uint32_t 
     return frame;
 }
 
-/* Every weight of the limit is positive, so a wrong one shows as a vertex outside the points' box.
- */
-static void assert_within_cage(const host_frame *frame, const host_cage *cage) {
-    const bounds box = cage_bounds(cage),
-                 surface = bounds_of(frame->vertices, frame->counts.used.vertices);
-    const point below = point_difference(box.low, surface.low),
-                above = point_difference(surface.high, box.high);
+static void assert_on_limit(const rig *self, const tile_grid *grid, uint32_t x, uint32_t y) {
+    double limit[3];
+    evaluate_limit(self->objects.items[0].reference,
+                   position_of_sample(grid->tile, grid_sample(grid, x, y)), limit);
+    const point expected = {(float)limit[0], (float)limit[1], (float)limit[2]};
+    ASSERT_AT_MOST(point_distance(grid_point(grid, x, y), expected),
+                   1e-5 * cage_diagonal(self->objects.items[0].cage));
+}
+
+/* The limit's weights are positive, so a wrong one shows as a vertex outside the points' box. Only
+ * Chaikin creases can leave it: where an edge sharper than 1 has a smooth half, OpenSubdiv's blend
+ * of rules overshoots. Returns how many vertices did. */
+static uint32_t assert_within_cage(const rig *self, const host_cage *cage) {
+    const bounds box = cage_bounds(cage);
     const float rounding = 1e-5f * (cage_diagonal(cage) + point_length(box.low));
-    ASSERT_AT_MOST(fmaxf(fmaxf(below.x, below.y), below.z), rounding);
-    ASSERT_AT_MOST(fmaxf(fmaxf(above.x, above.y), above.z), rounding);
+    uint32_t outside = 0;
+    for (size_t tile = 0; tile < self->frame.counts.used.tiles; tile++) {
+        const tile_grid grid = grid_of_tile(&self->frame, tile);
+        FOR_EACH_VERTEX (at, &grid) {
+            const point vertex = grid_point(&grid, at.x, at.y),
+                        below = point_difference(box.low, vertex),
+                        above = point_difference(vertex, box.high);
+            if (fmaxf(fmaxf(fmaxf(below.x, below.y), below.z),
+                      fmaxf(fmaxf(above.x, above.y), above.z)) <= rounding)
+                continue;
+            assert_true(cage->flags & CLUSTESS_CAGE_CHAIKIN_CREASES);
+            assert_on_limit(self, &grid, at.x, at.y);
+            outside++;
+        }
+    }
+    return outside;
 }
 
 static uint32_t current_seed;
@@ -47,26 +68,36 @@ static int name_failed_seed(void **state) {
     return 0;
 }
 
-TEST(random_tangles_stay_closed) {
+static uint32_t try_seeds(uint32_t first, uint32_t count) {
     host_cage tidy[] = {load_real_cage("spot.obj"), load_real_cage("suzanne.obj"), make_torus(5),
                         make_spindle(5)};
-    const uint32_t first = setting_or("CLUSTESS_FIRST_SEED", 1),
-                   end = first + setting_or("CLUSTESS_SEEDS", DEFAULT_SEEDS);
+    uint32_t outside = 0;
     clustess_context_options options = clustess_context_defaults();
     options.backend = backend_under_test;
     options.thread_count = 1;
-    for (current_seed = first; current_seed < end; current_seed++) {
+    for (current_seed = first; current_seed < first + count; current_seed++) {
         uint32_t state_of_seed = current_seed * 2654435761u;
         host_cage cage = make_tangle(&tidy[current_seed % COUNT_OF(tidy)],
                                      (chooser){random_below, &state_of_seed});
         rig self = open_rig_with(&options);
-        assert_within_cage(dice_closed(&self, &cage, 2 + current_seed % 5), &cage);
+        dice_closed(&self, &cage, 2 + current_seed % 5);
+        outside += assert_within_cage(&self, &cage);
         close_rig(&self);
         release_cage(&cage);
     }
     current_seed = 0;
     for (size_t i = 0; i < COUNT_OF(tidy); i++)
         release_cage(&tidy[i]);
+    return outside;
+}
+
+TEST(random_tangles_stay_closed) {
+    try_seeds(setting_or("CLUSTESS_FIRST_SEED", 1), setting_or("CLUSTESS_SEEDS", DEFAULT_SEEDS));
+}
+
+TEST(chaikin_creases_overshoot_as_in_opensubdiv) {
+    ASSERT_AT_LEAST(try_seeds(7903, 1), 1);
+    ASSERT_AT_LEAST(try_seeds(89779, 1), 1);
 }
 
 /* The first vertex is the tip of a closed fan. In a second fan, it lies between two edges that a
@@ -86,16 +117,9 @@ TEST(two_fans_at_one_vertex_keep_their_surfaces_under_any_crease) {
         const host_frame *frame = dice_closed(&self, &cage, 8);
         for (size_t tile = 0; tile < frame->counts.used.tiles; tile++) {
             const tile_grid grid = grid_of_tile(frame, tile);
-            FOR_EACH_VERTEX (at, &grid) {
-                double limit[3];
-                evaluate_limit(self.objects.items[0].reference,
-                               position_of_sample(grid.tile, grid_sample(&grid, at.x, at.y)),
-                               limit);
-                const point expected = {(float)limit[0], (float)limit[1], (float)limit[2]};
+            FOR_EACH_VERTEX (at, &grid)
                 if (grid.tile->subface || at.x || at.y)
-                    ASSERT_AT_MOST(point_distance(grid_point(&grid, at.x, at.y), expected),
-                                   1e-5 * cage_diagonal(&cage));
-            }
+                    assert_on_limit(&self, &grid, at.x, at.y);
         }
         close_rig(&self);
         release_cage(&cage);
@@ -105,6 +129,7 @@ TEST(two_fans_at_one_vertex_keep_their_surfaces_under_any_crease) {
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_fans_at_one_vertex_keep_their_surfaces_under_any_crease),
+        cmocka_unit_test(chaikin_creases_overshoot_as_in_opensubdiv),
         cmocka_unit_test_teardown(random_tangles_stay_closed, name_failed_seed),
     };
     return cmocka_run_group_tests_name("tangles", tests, NULL, NULL);
