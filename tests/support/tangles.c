@@ -2,6 +2,7 @@
 
 #include "shapes.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -23,6 +24,7 @@ static size_t start_of_face(const host_cage *cage, size_t face) {
 /* `numbers` has each of the tidy cage's vertices in the cut, plus one. */
 static void take_face(const host_cage *tidy, const int32_t *vertices, int32_t size,
                       int32_t *numbers, host_cage *cut) {
+    assert(size >= 3);
     APPEND(cut->face_sizes, size);
     for (int32_t i = 0; i < size; i++) {
         if (!numbers[vertices[i]]) {
