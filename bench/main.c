@@ -3,7 +3,7 @@
 #include "check.h"
 #include "gpu.h"
 #include "measure.h"
-#include "shapes.h"
+#include "set_up.h"
 #include "subjects.h"
 #include "workloads.h"
 
@@ -20,7 +20,10 @@ typedef enum workload_flags {
     MIXED = 1, /* all the real cages, under a camera */
     AS_GRAPH = 2,
     ABLATED = 4,
-    BY_BFR = 8
+    BY_BFR = 8,
+    PAINTED = 16, /* with a sharpness of its own on every edge of every copy */
+    NESTED = 32,
+    GROUND = 64 /* four quads, under a walker */
 } workload_flags;
 
 typedef struct workload {
@@ -30,30 +33,39 @@ typedef struct workload {
     uint32_t rate;  /* 0: from the camera */
     uint32_t flags, outputs;
     map_name map;
-    clustess_scheme scheme; /* of mixed cages */
+    clustess_scheme scheme; /* another than the cage's own fans it into triangles */
     uint32_t cpu_threads;   /* 0: on the GPU, if there is one */
+    set_up_workload set_up; /* if this has a size, no frame runs */
 } workload;
 
 #define REPEATED(cage_, copies_, rate_) .cage = (cage_), .copies = (copies_), .rate = (rate_)
-#define TWICE_MIXED .flags = MIXED, .copies = 2
+#define MIXED_PAIR(name, copies_, ...)                                                             \
+    {"mixed" name, .flags = MIXED, .copies = (copies_), __VA_ARGS__}, {                            \
+        "mixed" name "-nested", .flags = MIXED | NESTED, .copies = (copies_), __VA_ARGS__          \
+    }
 #define MICRO(name, cage)                                                                          \
     {"micro-" name "-4", REPEATED(cage, 0, 4)}, {"micro-" name "-16", REPEATED(cage, 0, 16)}, {    \
         "micro-" name "-64", REPEATED(cage, 0, 64)                                                 \
     }
 
+#define SET_UP(name, maker, size_)                                                                 \
+    {"set-up-" name, .set_up = {maker, .size = (size_)}}, {                                        \
+        "set-up-" name "-x10", .set_up = { maker, .size = 10 * (size_) }                           \
+    }
+
 static const workload workloads[] = {
-    {"mixed", TWICE_MIXED},
-    {"mixed-displaced", TWICE_MIXED, .map = MAP_HEIGHTS},
-    {"mixed-displaced-normals", TWICE_MIXED, .map = MAP_HEIGHTS,
-     .outputs = CLUSTESS_BUDGET_NORMALS},
-    {"mixed-everything", TWICE_MIXED, .map = MAP_HEIGHTS, .outputs = EVERYTHING},
-    {"mixed-attributes", TWICE_MIXED, .outputs = EVERYTHING},
-    {"mixed-vector", TWICE_MIXED, .map = MAP_VECTORS},
-    {"mixed-indices", TWICE_MIXED, .outputs = CLUSTESS_BUDGET_INDICES},
-    {"mixed-loop", TWICE_MIXED, .scheme = CLUSTESS_SCHEME_LOOP},
-    {"mixed-loop-displaced", TWICE_MIXED, .scheme = CLUSTESS_SCHEME_LOOP, .map = MAP_HEIGHTS},
-    {"mixed-flat-displaced", TWICE_MIXED, .scheme = CLUSTESS_SCHEME_BILINEAR, .map = MAP_HEIGHTS},
-    {"mixed-crowd", .flags = MIXED, .copies = 100},
+    MIXED_PAIR("", 2, .map = MAP_NONE),
+    MIXED_PAIR("-displaced", 2, .map = MAP_HEIGHTS),
+    MIXED_PAIR("-displaced-normals", 2, .map = MAP_HEIGHTS, .outputs = CLUSTESS_BUDGET_NORMALS),
+    MIXED_PAIR("-everything", 2, .map = MAP_HEIGHTS, .outputs = EVERYTHING),
+    MIXED_PAIR("-attributes", 2, .outputs = EVERYTHING),
+    MIXED_PAIR("-vector", 2, .map = MAP_VECTORS),
+    MIXED_PAIR("-indices", 2, .outputs = CLUSTESS_BUDGET_INDICES),
+    MIXED_PAIR("-loop", 2, .scheme = CLUSTESS_SCHEME_LOOP),
+    MIXED_PAIR("-loop-displaced", 2, .scheme = CLUSTESS_SCHEME_LOOP, .map = MAP_HEIGHTS),
+    MIXED_PAIR("-flat-displaced", 2, .scheme = CLUSTESS_SCHEME_BILINEAR, .map = MAP_HEIGHTS),
+    MIXED_PAIR("-crowd", 100, .map = MAP_NONE),
+    {"ground", .flags = GROUND | NESTED, .map = MAP_HEIGHTS},
     {"torus-32", REPEATED(CAGE_TORUS, 27, 32)},
     {"torus-16", REPEATED(CAGE_TORUS, 110, 16)},
     {"car-32", REPEATED(CAGE_CAR, 28, 32)},
@@ -65,6 +77,14 @@ static const workload workloads[] = {
     {"car-5", REPEATED(CAGE_CAR, 1143, 5)},
     {"car-4", REPEATED(CAGE_CAR, 1786, 4)},
     {"car-displaced", REPEATED(CAGE_CAR, 112, 16), .map = MAP_SMALL},
+    {"car-loop-16", REPEATED(CAGE_CAR, 112, 16), .scheme = CLUSTESS_SCHEME_LOOP},
+    {"painted-32", REPEATED(CAGE_TORUS, 28, 32), .flags = PAINTED},
+    {"painted-16", REPEATED(CAGE_TORUS, 110, 16), .flags = PAINTED},
+    {"painted-adaptive", REPEATED(CAGE_TORUS, 110, 0), .flags = PAINTED},
+    {"painted-8", REPEATED(CAGE_TORUS, 440, 8), .flags = PAINTED},
+    {"painted-4", REPEATED(CAGE_TORUS, 1758, 4), .flags = PAINTED},
+    {"painted-displaced", REPEATED(CAGE_TORUS, 110, 16), .flags = PAINTED, .map = MAP_SMALL},
+    {"painted-loop-16", REPEATED(CAGE_LOOP, 110, 16), .flags = PAINTED},
     {"one-car-graph", REPEATED(CAGE_CAR, 1, 8), .flags = AS_GRAPH},
     {"tenth-of-car-8", REPEATED(CAGE_CAR, 45, 8)},
     {"ablation", REPEATED(CAGE_CAR, 112, 16), .flags = ABLATED},
@@ -79,11 +99,24 @@ static const workload workloads[] = {
     MICRO("loop", CAGE_LOOP),
     {"cpu-one-car-bfr", REPEATED(CAGE_CAR, 1, 16), .flags = BY_BFR, .cpu_threads = 1},
     {"cpu-one-car", REPEATED(CAGE_CAR, 1, 16), .cpu_threads = 1},
+    {"cpu-painted", REPEATED(CAGE_TORUS, 1, 16), .flags = PAINTED, .cpu_threads = 1},
     {"cpu-character", REPEATED(CAGE_CHARACTER, 1, 8), .cpu_threads = 1},
     {"cpu-character-shaded", REPEATED(CAGE_CHARACTER, 1, 8), .map = MAP_HEIGHTS, .outputs = SHADING,
      .cpu_threads = 1},
     {"cpu-1-thread", REPEATED(CAGE_CAR, 16, 16), .cpu_threads = 1},
-    {"cpu-16-threads", REPEATED(CAGE_CAR, 16, 16), .cpu_threads = 16}};
+    {"cpu-16-threads", REPEATED(CAGE_CAR, 16, 16), .cpu_threads = 16},
+    SET_UP("creased", .make_one = make_creased, 20000),
+    SET_UP("few-creases", .make_one = make_few_creases, 100000),
+    SET_UP("loop-creased", .make_one = make_loop_creased, 20000),
+    SET_UP("decimated", .make_one = make_decimated, 20000),
+    SET_UP("loop-decimated", .make_one = make_loop_decimated, 20000),
+    SET_UP("capped", .make_one = make_capped, 102),
+    SET_UP("fan", .make_one = make_fan, 102),
+    SET_UP("ground", .make_one = make_ground, 65536),
+    SET_UP("spots", .make_each = make_spot, 500),
+    SET_UP("own-spots", .make_each = make_own_spot, 500),
+    SET_UP("crates", .make_each = make_same_crate, 500),
+    SET_UP("own-crates", .make_each = make_own_crate, 500)};
 
 typedef struct benchmark {
     const char *folder;
@@ -97,19 +130,30 @@ static subject make_subject(const workload *chosen, const char *folder) {
                     .outputs = chosen->outputs,
                     .map = chosen->map,
                     .amplitude = chosen->map == MAP_NONE ? 0 : 0.002f,
-                    .is_culled = chosen->flags & MIXED};
+                    .is_culled = chosen->flags & (MIXED | GROUND),
+                    .is_nested = chosen->flags & NESTED,
+                    .is_walked_on = chosen->flags & GROUND};
+    if (chosen->flags & GROUND) {
+        APPEND(what.cages, make_ground(4));
+        what.amplitude = 0.02f;
+        return what;
+    }
     if (chosen->flags & MIXED) {
         add_real_cages(&what, folder, chosen->scheme);
         what.object_count = (uint32_t)chosen->copies * (uint32_t)what.cages.count;
         return what;
     }
     host_cage one = make_named_cage(chosen->cage, folder);
+    if (chosen->scheme != CLUSTESS_SCHEME_CATMULL_CLARK)
+        fan_into_triangles(&one, chosen->scheme);
     const size_t triangles = (one.face_sizes.count - one.holes.count) * chosen->rate *
                              chosen->rate * (one.scheme == CLUSTESS_SCHEME_LOOP ? 1 : 2);
     APPEND(what.cages,
            repeat_cage(&one, chosen->copies
                                  ? chosen->copies
                                  : (int32_t)((MICRO_TRIANGLES + triangles - 1) / triangles)));
+    if (chosen->flags & PAINTED)
+        paint_creases(what.cages.items, 1, one.scheme == CLUSTESS_SCHEME_LOOP ? 9.9f : 3, 1);
     what.amplitude *= cage_diagonal(&one);
     release_cage(&one);
     return what;
@@ -155,6 +199,12 @@ static void report_bfr(benchmark *self, const workload *chosen, const host_cage 
 }
 
 static void run_workload(benchmark *self, const workload *chosen) {
+    if (chosen->set_up.size) {
+        set_up_result found = {.name = chosen->name};
+        measure_set_up(&chosen->set_up, self->folder, &found);
+        add_set_up_result(&self->results, &found);
+        return;
+    }
     subject what = make_subject(chosen, self->folder);
     if (chosen->flags & BY_BFR) {
         report_bfr(self, chosen, &what.cages.items[0]);

@@ -11,7 +11,7 @@ endif
 # The library's own objects, so that the ablations' kernels share its CUDA runtime.
 bench = executable(
   'clustess-bench',
-  'bfr.cpp', 'check.c', 'main.c', 'measure.c', 'report.c', 'subjects.c', 'timer.c', 'trial.c',
+  'bfr.cpp', 'check.c', 'main.c', 'measure.c', 'report.c', 'set_up.c', 'subjects.c', 'timer.c', 'trial.c',
   gpu_parts,
   link_whole: library_parts,
   c_args: cuda_arguments,

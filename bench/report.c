@@ -77,6 +77,26 @@ void add_result(report *self, const result *found) {
     (void)fflush(stdout);
 }
 
+void add_set_up_result(report *self, const set_up_result *found) {
+    const unsigned long long meshes = found->meshes, faces = found->faces, patches = found->patches,
+                             mesh_peak = found->mesh_peak_bytes, peak = found->peak_bytes;
+    if (self->is_json) {
+        printf("%s\n {", self->count ? "," : "[");
+        print_string("name", found->name);
+        print_string("device", found->device);
+        printf("\"meshes\": %llu, \"faces\": %llu, \"patches\": %llu, \"mesh_peak_bytes\": %llu, "
+               "\"peak_bytes\": %llu, \"build_ms\": %.1f}",
+               meshes, faces, patches, mesh_peak, peak, found->milliseconds);
+    } else {
+        printf("%-28s %9.1f ms  %s\n", found->name, found->milliseconds, found->device);
+        printf(
+            "    %llu meshes, %llu faces, %llu patches; peak %.1f MB, and %.1f MB with a scene\n",
+            meshes, faces, patches, (double)mesh_peak / 1e6, (double)peak / 1e6);
+    }
+    self->count++;
+    (void)fflush(stdout);
+}
+
 void end_report(const report *self) {
     if (self->is_json)
         puts(self->count ? "\n]" : "[]");

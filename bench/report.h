@@ -17,12 +17,21 @@ typedef struct result {
     bool is_checked;
 } result;
 
+typedef struct set_up_result {
+    const char *name;
+    char device[256];
+    uint64_t meshes, faces, patches;
+    uint64_t mesh_peak_bytes, peak_bytes; /* before the scene is committed, and with that */
+    double milliseconds;
+} set_up_result;
+
 typedef struct report {
     bool is_json;
     size_t count;
 } report;
 
 void add_result(report *self, const result *found);
+void add_set_up_result(report *self, const set_up_result *found);
 void end_report(const report *self);
 
 #endif

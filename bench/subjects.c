@@ -1,7 +1,7 @@
 #include "subjects.h"
 
+#include "costly_cages.h"
 #include "io/obj_reader.h"
-#include "shapes.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -16,7 +16,7 @@ static host_cage read_cage(const char *folder, const char *name) {
     char path[PATH_MAX];
     (void)snprintf(path, sizeof path, "%s/%s", folder, name);
     host_cage cage;
-    obj_error unread;
+    obj_report unread;
     require(read_obj_file(path, &cage, &unread) ||
             COMPLAIN(&failure, "%.120s: %.120s", path, unread.cause.message));
     return cage;
@@ -40,11 +40,17 @@ static host_cage make_band(void) {
     return cage;
 }
 
+void fan_into_triangles(host_cage *cage, clustess_scheme scheme) {
+    const host_cage triangles = triangulate_cage(cage);
+    release_cage(cage);
+    *cage = triangles;
+    cage->scheme = scheme;
+}
+
 static host_cage make_loop_torus(void) {
-    host_cage quads = make_torus(TORUS_SIDE);
-    const host_cage triangles = triangulate_cage(&quads);
-    release_cage(&quads);
-    return triangles;
+    host_cage cage = make_torus(TORUS_SIDE);
+    fan_into_triangles(&cage, CLUSTESS_SCHEME_LOOP);
+    return cage;
 }
 
 host_cage make_named_cage(cage_name name, const char *folder) {
@@ -55,6 +61,8 @@ host_cage make_named_cage(cage_name name, const char *folder) {
         return read_cage(folder, "osd_car.obj");
     case CAGE_CHARACTER:
         return read_cage(folder, "mh_base.obj");
+    case CAGE_SPOT:
+        return read_cage(folder, "spot.obj");
     case CAGE_BORDER:
         return make_band();
     case CAGE_CREASE:
@@ -86,12 +94,8 @@ void add_real_cages(subject *what, const char *folder, clustess_scheme scheme) {
             COMPLAIN(&failure, "%.120s: %s", folder, found ? strerror(errno) : "no OBJ files"));
     for (int i = 0; i < found; i++) {
         host_cage cage = read_cage(folder, entries[i]->d_name);
-        if (scheme != CLUSTESS_SCHEME_CATMULL_CLARK) {
-            const host_cage triangles = triangulate_cage(&cage);
-            release_cage(&cage);
-            cage = triangles;
-        }
-        cage.scheme = scheme;
+        if (scheme != CLUSTESS_SCHEME_CATMULL_CLARK)
+            fan_into_triangles(&cage, scheme);
         for (size_t face = 0; face < cage.materials.count; face++)
             cage.materials.items[face] = 0; /* the one that is displaced */
         const float scale = 1 / cage_diagonal(&cage);

@@ -8,6 +8,7 @@ typedef enum cage_name {
     CAGE_TORUS,
     CAGE_CAR,
     CAGE_CHARACTER,
+    CAGE_SPOT,
     CAGE_BORDER, /* in this and all later ones, every patch is of the one type */
     CAGE_CREASE,
     CAGE_VALENCE_3,
@@ -18,8 +19,10 @@ typedef enum cage_name {
     CAGE_LOOP
 } cage_name;
 
-/* `folder` holds OBJ cages, osd_car.obj and mh_base.obj among them. */
+/* `folder` holds OBJ cages, osd_car.obj, mh_base.obj and spot.obj among them. */
 host_cage make_named_cage(cage_name name, const char *folder);
+
+void fan_into_triangles(host_cage *cage, clustess_scheme scheme);
 
 /* Every cage in `folder`, centred and with a diagonal of 1. For Loop and bilinear, its faces are
  * fanned into triangles. */

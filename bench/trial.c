@@ -117,15 +117,20 @@ static void settle_dicing(const trial *self) {
     subject *what = self->what;
     what->dicing = clustess_dicing_defaults();
     what->dicing.rate = what->rate;
+    what->dicing.flags = what->is_nested ? CLUSTESS_DICING_NESTED : 0;
     if (what->rate)
         return;
     what->view = clustess_view_defaults();
     what->view.width *= what->is_culled ? 2 : 1;
     what->view.height *= what->is_culled ? 2 : 1;
     what->dicing.visibility = what->is_culled ? what->dicing.visibility : 0;
+    clustess_budget budget = clustess_budget_defaults();
+    budget.flags = what->outputs; /* nested rates also serve the previous points */
+    require_ok(clustess_scene_set_budget(self->scene, &budget, &failure));
     require_ok(clustess_scene_commit(self->scene, NULL, &failure));
-    require_ok(tune_adaptive_dicing(self->scene, bounds_of_subject(what), &what->view,
-                                    &what->dicing, &failure));
+    const clustess_camera camera =
+        what->is_walked_on ? walker() : camera_above(bounds_of_subject(what));
+    require_ok(tune_adaptive_dicing(self->scene, &camera, &what->view, &what->dicing, &failure));
 }
 
 static void fit_budget(trial *self) {

@@ -27,6 +27,8 @@ typedef struct subject {
     map_name map;
     float amplitude;
     bool is_culled; /* at 3840×2160, with the default visibility tests */
+    bool is_nested;
+    bool is_walked_on; /* the camera is the walker of workloads.h, and not above the scene */
     clustess_view view;
     clustess_dicing dicing; /* the first trial settles it */
 } subject;

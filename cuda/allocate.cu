@@ -27,7 +27,7 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
         const allocation size =
             counted ? counted[number] : dice_group(pass.inputs, number, rung).size();
         if (lane_in_warp() == 0) {
-            sizes[warp] = size;
+            sizes[warp] = allocation_sum(size, size_of_cells_in_group(&pass.inputs, number));
             owners[warp] = tessellation_of_group(&pass.inputs.scene, number);
         }
         __syncthreads();

@@ -18,6 +18,8 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
         ct_launch &launch;
         ct_kernel kernel;
     } kernels[] = {{cuda.begin, begin_kernel()},
+                   {cuda.subdivide_fans, subdivide_fans_kernel()},
+                   {cuda.probe_rings, probe_rings_kernel()},
                    {cuda.measure, measure_kernel()},
                    {cuda.measure_uniform, measure_uniform_kernel()},
                    {cuda.count, count_kernel()},
@@ -28,11 +30,18 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
                    {cuda.fills[FILL_PLAIN], fill_plain_kernel()},
                    {cuda.fills[FILL_CREASED], fill_creased_kernel()},
                    {cuda.fills[FILL_COARSE], fill_coarse_kernel()},
+                   {cuda.fills[FILL_UNPLANNED], fill_unplanned_kernel()},
+                   {cuda.fills[FILL_GENERAL], fill_general_kernel()},
                    {cuda.stitch, stitch_kernel()},
                    {cuda.indices, indices_kernel()},
                    {cuda.deactivate, deactivate_kernel()},
                    {cuda.close_borders, close_borders_kernel()},
                    {cuda.renew_normals, renew_normals_kernel()},
+                   {cuda.grow_cells, grow_cells_kernel()},
+                   {cuda.count_cells, count_cells_kernel()},
+                   {cuda.size_cells, size_cells_kernel()},
+                   {cuda.emit_cells, emit_cells_kernel()},
+                   {cuda.stitch_cells, stitch_cells_kernel()},
                    {cuda.store_settings, store_settings_kernel()},
                    {cuda.store_pyramid_header, store_pyramid_header_kernel()},
                    {cuda.reduce_depth, reduce_depth_kernel()},
@@ -40,7 +49,7 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
     cudaError_t result = cudaSuccess;
     for (const auto &entry : kernels)
         result = result == cudaSuccess ? ct_plan_launch(cuda, entry.kernel, entry.launch) : result;
-    for (uint32_t kind = FILL_WIDE; result == cudaSuccess && kind < FILL_KINDS; kind++)
+    for (uint32_t kind = FILL_EVALUATED; result == cudaSuccess && kind < FILL_KINDS; kind++)
         result = ct_plan_launch(cuda, fill_evaluated_kernel(kind), cuda.fills[kind]);
     cuda.scan.blocks = cuda.store_settings.blocks = cuda.store_pyramid_header.blocks = 1;
     // These are no part of a frame, and do not wait for earlier kernels by themselves.

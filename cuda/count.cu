@@ -3,17 +3,6 @@
 
 namespace clustess {
 
-// What atomicAdd takes.
-using Counter = unsigned long long;
-
-static __device__ void add_atomically(clustess_amounts &total, const clustess_amounts &more) {
-    atomicAdd(reinterpret_cast<Counter *>(&total.triangles), more.triangles);
-    atomicAdd(reinterpret_cast<Counter *>(&total.vertices), more.vertices);
-    atomicAdd(reinterpret_cast<Counter *>(&total.clusters), more.clusters);
-    atomicAdd(reinterpret_cast<Counter *>(&total.tiles), more.tiles);
-    atomicAdd(reinterpret_cast<Counter *>(&total.bytes), more.bytes);
-}
-
 static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
     count(const __grid_constant__ count_pass pass) {
     __shared__ clustess_amounts warp_tallies[GROUPS_PER_BLOCK];
@@ -39,8 +28,7 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
         if (pass.round == 0 && lane_in_warp() == 0)
             pass.counted_sizes[candidate * pass.inputs.scene.group_count + number] = size;
     }
-    tally = {warp_sum(tally.triangles), warp_sum(tally.vertices), warp_sum(tally.clusters),
-             warp_sum(tally.tiles), warp_sum(tally.bytes)};
+    tally = warp_sum(tally);
     if (lane_in_warp() == 0)
         warp_tallies[warp] = tally;
     __syncthreads();

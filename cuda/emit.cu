@@ -24,6 +24,7 @@ static __device__ allocation take_in_order(allocation &next, allocation size) {
 static __device__ void place_group(const emit_pass &pass, uint32_t number, DicedGroup &group) {
     allocation next =
         allocation_sum(pass.group_offsets[number], pass.tessellation_offsets[group.tessellation]);
+    next = allocation_sum(next, size_of_cells_in_group(&pass.inputs, number));
     const allocation low = take_in_order(next, group.patches[0].size());
     const allocation high = take_in_order(next, group.patches[1].size());
 #pragma unroll

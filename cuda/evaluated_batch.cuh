@@ -9,10 +9,17 @@
 
 namespace clustess {
 
+// No register is free to hold these through a sweep.
+struct NextSweep {
+    job_record job;
+    uint32_t sets;
+};
+
 struct PolynomialSpace {
     static constexpr uint32_t JOBS = MAX_BATCH, TILES = WARP;
     static constexpr uint32_t ARENA_QUADS = 3 * MAX_POLYNOMIAL_BLOCKS;
 
+    NextSweep next_sweeps[JOBS];
     evaluated_job jobs[JOBS];
     union {
         float_quad arenas[JOBS][ARENA_QUADS];
@@ -23,15 +30,15 @@ struct PolynomialSpace {
         return nullptr;
     }
 
-    __device__ surface_source *wide() {
+    __device__ window_cache *windows(uint32_t /*job*/) {
         return nullptr;
     }
 };
 
-struct PlannedSpace {
-    static constexpr uint32_t JOBS = 1, TILES = JOB_TILES;
-    static constexpr uint32_t ARENA_QUADS = IS_DATA_CENTRE_GPU ? 536 : LEAST_ARENA_QUADS;
+template <uint32_t quads> struct SpaceForPlans {
+    static constexpr uint32_t JOBS = 1, TILES = JOB_TILES, ARENA_QUADS = quads;
 
+    NextSweep next_sweeps[JOBS];
     evaluated_job jobs[JOBS];
     job_caches own_caches;
     float_quad arenas[JOBS][ARENA_QUADS];
@@ -41,16 +48,18 @@ struct PlannedSpace {
         return &own_caches;
     }
 
-    __device__ surface_source *wide() {
+    __device__ window_cache *windows(uint32_t /*job*/) {
         return nullptr;
     }
 };
 
-struct WideSpace : PlannedSpace {
-    surface_source sources[2];
+using PlannedSpace = SpaceForPlans<IS_DATA_CENTRE_GPU ? 536 : LEAST_ARENA_QUADS>;
 
-    __device__ surface_source *wide() {
-        return sources;
+struct GeneralSpace : SpaceForPlans<600> {
+    window_cache own_windows[2];
+
+    __device__ window_cache *windows(uint32_t /*job*/) {
+        return own_windows;
     }
 };
 
@@ -69,24 +78,30 @@ template <class Space> class EvaluatedBatch {
 
     __device__ __forceinline__ void run(const job_record *jobs, uint32_t count) {
         const uint32_t own = Space::JOBS > 1 ? lane / LANES : 0;
-        uint32_t later_sets = 0;
-        bool is_first = true;
-        do {
-            const job_record job = jobs[min_u32(own, count - 1)];
+        // A job that is alone has the others' room too.
+        arena_quads = count > 1 ? Space::ARENA_QUADS : Space::JOBS * Space::ARENA_QUADS;
+        job_record job = jobs[min_u32(own, count - 1)];
+        uint32_t later_sets = own < count;
+        for (bool is_first = true;; is_first = false) {
             tables = &pass.scene.tessellations[job.tessellation].tables;
-            const bool takes_part = own < count && (is_first || later_sets);
+            const bool takes_part = later_sets;
             __syncwarp();
             if (takes_part) {
                 const job_space prepared = space_of(own);
                 prepare_job(&pass, &job, kind, is_first, &later_sets, &prepared);
             }
+            if (kind.order && lane % LANES == 0)
+                space.next_sweeps[own] = {job, later_sets};
             __syncwarp();
             fill_tiles(outputs_of_sweep(&pass, kind, is_first), job.first_tile,
                        takes_part && lane % LANES == 0
                            ? job_end(&job, &space.jobs[own].grid) - job.first_tile
                            : 0);
-            is_first = false;
-        } while (kind.order && in_any_lane(later_sets != 0));
+            later_sets = kind.order ? space.next_sweeps[own].sets : 0;
+            if (!kind.order || !in_any_lane(later_sets != 0))
+                return;
+            job = space.next_sweeps[own].job;
+        }
     }
 
   private:
@@ -95,9 +110,9 @@ template <class Space> class EvaluatedBatch {
     __device__ __forceinline__ job_space space_of(uint32_t number) const {
         return {&space.jobs[number],
                 space.caches(),
-                space.wide(),
-                {tables, space.arenas[number], {lane % LANES, LANES}},
-                Space::ARENA_QUADS};
+                space.windows(number),
+                {tables, &space.arenas[0][0] + number * Space::ARENA_QUADS, {lane % LANES, LANES}},
+                arena_quads};
     }
 
     // The first lane of each job passes the job's tile count, and all other lanes pass 0.
@@ -117,18 +132,22 @@ template <class Space> class EvaluatedBatch {
                 const patch_grid grid = space.jobs[holder / LANES].grid;
                 const patch_grid known = kind.is_triangle ? grid : quad_grid(grid);
                 const tile_area tile = tile_at(&known, index);
-                tile_walk walk = start_walk(&known, &tile, kind.is_triangle);
+                tile_walk walk =
+                    start_walk(&known, &space.jobs[holder / LANES].steps, &tile, kind.is_triangle);
                 walk.owner = static_cast<uint16_t>(holder / LANES);
                 space.walks[lane] = walk;
                 size = clustess_tile_vertices(tile.width, tile.height);
-                is_unusual = !reads_usual_map(&outputs, &space.jobs[walk.owner]);
+                is_unusual = !reads_usual_map(&outputs, &space.jobs[walk.owner]) ||
+                             space.jobs[walk.owner].steps.is_nested != (pass.jobs.cells != nullptr);
             }
             __syncwarp();
             const bool has_spare_registers = IS_DATA_CENTRE_GPU || !kind.has_plans;
-            if (!kind.order || kind.may_be_wide || !has_spare_registers || in_any_lane(is_unusual))
+            if (!kind.order || kind.has_windows || !has_spare_registers || in_any_lane(is_unusual))
                 fill_vertices(outputs, size);
+            else if (pass.jobs.cells)
+                fill_vertices(knowing_usual_maps(outputs, true), size);
             else
-                fill_vertices(knowing_usual_maps(outputs), size);
+                fill_vertices(knowing_usual_maps(outputs, false), size);
         }
     }
 
@@ -151,7 +170,9 @@ template <class Space> class EvaluatedBatch {
         const job_space owner = space_of(Space::JOBS > 1 ? walk.owner : 0);
         const evaluated_vertex made = evaluate_vertex(
             kind, &outputs, &owner,
-            point_in_tile(&owner.own->grid, &walk, static_cast<int32_t>(index), kind.is_triangle),
+            point_in_tile(&owner.own->grid, &owner.own->steps, &walk, static_cast<int32_t>(index),
+                          kind.is_triangle, is_nested_job(&outputs, owner.own),
+                          outputs.has_usual_maps),
             outputs.has_map_values ? same3(pass.vertices[vertex]) : zero3());
         if (!is_stored)
             return;
@@ -180,6 +201,7 @@ template <class Space> class EvaluatedBatch {
         pass.normals || pass.previous_vertices || pass.uv_sets || pass.faces;
     const uint32_t lane = lane_in_warp();
     const mesh_tables *tables = nullptr;
+    uint32_t arena_quads = 0;
 };
 
 } // namespace clustess

@@ -11,7 +11,7 @@ namespace clustess {
 constexpr uint32_t FILL_WARPS = 4; // in a block; tools/check_registers reads this line
 constexpr uint32_t LANES_PER_BATCHED_JOB = 4, MAX_BATCH = WARP / LANES_PER_BATCHED_JOB;
 constexpr uint32_t QUICK_BATCH_VERTICES = 2400, EVALUATED_BATCH_VERTICES = 600,
-                   PLANNED_BATCH_VERTICES = 300;
+                   PLANNED_BATCH_VERTICES = 300, NEARLY_FULL_JOB_VERTICES = 900;
 
 static __device__ __forceinline__ thread_team whole_warp() {
     return {lane_in_warp(), WARP};
@@ -22,8 +22,8 @@ static __device__ __forceinline__ void prefetch(const void *address) {
 }
 
 // Batches of about `batch_vertices` spread the wait for memory, and yet let the warps end at about
-// the same time. At a uniform rate no job is much larger than the mean, so all but the last can be
-// larger.
+// the same time. At a uniform rate, or if most are full, no job is much larger than the mean, so
+// all but the last can be larger.
 class Batches {
   public:
     __device__ __forceinline__ Batches(const fill_pass &pass, uint32_t batch_vertices)
@@ -37,6 +37,8 @@ class Batches {
         early = late = size_for(batch_vertices);
         if (batch_vertices < QUICK_BATCH_VERTICES && pass.settings->uniform_rate > 0)
             early = size_for(4 * batch_vertices);
+        if (batch_vertices == EVALUATED_BATCH_VERTICES && per_job > NEARLY_FULL_JOB_VERTICES)
+            early = size_for(4 * per_job);
         early_batches = from_lane((jobs - jobs / 4) / early, 0);
     }
 
@@ -113,8 +115,8 @@ static __device__ __forceinline__ void for_each_own_job(const fill_pass &pass, V
             prefetch(&pass.jobs.grids[job.grid_index]);
             prefetch(surface + (size_t)5 * (lane_in_warp() % LANES_PER_BATCHED_JOB));
         }
-        for (uint32_t i = 0; i < count; i++)
-            visit(jobs + i);
+        for (; count; count--)
+            visit(jobs++);
     });
 }
 

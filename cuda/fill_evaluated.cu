@@ -8,21 +8,18 @@ namespace clustess {
 
 // The blocks on one multiprocessor that registers and shared memory allow.
 constexpr uint32_t blocks_of_fill(uint32_t kind) {
-    if (kind == FILL_WIDE)
-        return 2;
     return IS_DATA_CENTRE_GPU && kind <= FILL_EVALUATED + FOR_EACH_ORDER ? 5 : 4;
 }
 
 template <uint32_t kind>
 static __global__ void __launch_bounds__(FILL_WARPS *WARP, blocks_of_fill(kind))
     fill_evaluated(const __grid_constant__ fill_pass pass) {
-    constexpr bool has_plans = kind == FILL_WIDE || ((kind - FILL_EVALUATED) & FOR_PLANS) != 0;
-    using Space = std::conditional_t<kind == FILL_WIDE, WideSpace,
-                                     std::conditional_t<has_plans, PlannedSpace, PolynomialSpace>>;
+    constexpr bool has_plans = ((kind - FILL_EVALUATED) & FOR_PLANS) != 0;
+    using Space = std::conditional_t<has_plans, PlannedSpace, PolynomialSpace>;
     __shared__ Space spaces[FILL_WARPS];
     Space &space = spaces[warp_in_block()];
     const auto fill_job = [&](const job_record *job) {
-        EvaluatedBatch<Space>(pass, space, evaluation_of_job(&pass, job, kind)).run(job, 1);
+        EvaluatedBatch<Space>(pass, space, evaluation_of(kind)).run(job, 1);
     };
     if constexpr (has_plans && !IS_DATA_CENTRE_GPU && kind >= FILL_EVALUATED + FOR_EACH_ORDER)
         for_each_lone_job(pass, fill_job);
@@ -43,12 +40,12 @@ template <uint32_t kind> static ct_kernel kernel_of_kind() {
 
 template <uint32_t... offsets>
 static ct_kernel pick_kernel(uint32_t kind, std::integer_sequence<uint32_t, offsets...> /*all*/) {
-    const ct_kernel kernels[] = {kernel_of_kind<FILL_WIDE + offsets>()...};
-    return kernels[kind - FILL_WIDE];
+    const ct_kernel kernels[] = {kernel_of_kind<FILL_EVALUATED + offsets>()...};
+    return kernels[kind - FILL_EVALUATED];
 }
 
 ct_kernel fill_evaluated_kernel(uint32_t kind) {
-    return pick_kernel(kind, std::make_integer_sequence<uint32_t, FILL_KINDS - FILL_WIDE>());
+    return pick_kernel(kind, std::make_integer_sequence<uint32_t, FILL_KINDS - FILL_EVALUATED>());
 }
 
 } // namespace clustess

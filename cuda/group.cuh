@@ -11,8 +11,25 @@ constexpr uint32_t GROUPS_PER_BLOCK = 4;
 constexpr uint32_t GROUP_BLOCK_THREADS = GROUPS_PER_BLOCK * WARP;
 constexpr uint32_t PATCHES_PER_LANE = GROUP_PATCHES / WARP;
 
+// What atomicAdd takes.
+using Counter = unsigned long long;
+
+static __device__ __forceinline__ void add_atomically(clustess_amounts &total,
+                                                      const clustess_amounts &more) {
+    atomicAdd(reinterpret_cast<Counter *>(&total.triangles), more.triangles);
+    atomicAdd(reinterpret_cast<Counter *>(&total.vertices), more.vertices);
+    atomicAdd(reinterpret_cast<Counter *>(&total.clusters), more.clusters);
+    atomicAdd(reinterpret_cast<Counter *>(&total.tiles), more.tiles);
+    atomicAdd(reinterpret_cast<Counter *>(&total.bytes), more.bytes);
+}
+
+static __device__ __forceinline__ clustess_amounts warp_sum(const clustess_amounts &own) {
+    return {warp_sum(own.triangles), warp_sum(own.vertices), warp_sum(own.clusters),
+            warp_sum(own.tiles), warp_sum(own.bytes)};
+}
+
 struct DicedPatch {
-    bool exists;
+    bool exists; // and has no node
     patch_grid grid;
     uint32_t leader, surface, queue, max_rate_edges;
 
@@ -71,10 +88,11 @@ static __device__ __forceinline__ DicedGroup dice_group(const dicing_inputs &inp
 #pragma unroll
     for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
         const uint32_t index = first + lane_in_warp() + half * WARP;
-        if (index >= tessellation->tables.patch_count)
+        if (index >= tessellation->tables.patch_count ||
+            has_node(&inputs, &rule, tessellation->first_grid + index))
             continue;
         const patch_record patch = tessellation->tables.patches[index];
-        const patch_demand demand = load_demand(&inputs, tessellation, &patch, index);
+        const patch_demand demand = load_demand(inputs.demands, tessellation, &patch, index);
         const patch_grid grid = dice_patch(&rule, &patch, &demand);
         group.patches[half] = {
             true,

@@ -18,6 +18,8 @@ ct_kernel kernel_of(void (*function)(Parameters...), uint32_t threads, uint32_t 
 
 // Each of these takes its pass. The scan follows `allocate` with the same one, in one block.
 ct_kernel begin_kernel();
+ct_kernel subdivide_fans_kernel();
+ct_kernel probe_rings_kernel();
 ct_kernel measure_kernel();
 ct_kernel measure_uniform_kernel();
 ct_kernel count_kernel();
@@ -29,12 +31,19 @@ ct_kernel fill_plain_kernel();
 ct_kernel fill_creased_kernel();
 ct_kernel fill_coarse_kernel();
 ct_kernel fill_irregular_kernel();
-ct_kernel fill_evaluated_kernel(uint32_t kind); // FILL_WIDE or any later one
+ct_kernel fill_unplanned_kernel();
+ct_kernel fill_general_kernel();
+ct_kernel fill_evaluated_kernel(uint32_t kind); // FILL_EVALUATED or any later one
 ct_kernel stitch_kernel();
 ct_kernel close_borders_kernel();
 ct_kernel renew_normals_kernel();
 ct_kernel indices_kernel();
 ct_kernel deactivate_kernel();
+ct_kernel grow_cells_kernel();
+ct_kernel count_cells_kernel();
+ct_kernel size_cells_kernel();
+ct_kernel emit_cells_kernel();
+ct_kernel stitch_cells_kernel();
 ct_kernel reduce_depth_kernel();
 ct_kernel map_level_kernel();
 

@@ -25,9 +25,11 @@ struct ct_cuda_state {
     clustess_allocator device_allocator;
     cudaMemPool_t asset_pool; // null with the caller's allocator, or on a GPU that has no pools
     ct_driver_context driver_context;
-    ct_launch begin, measure, measure_uniform, count, allocate, scan, emit, records;
+    ct_launch begin, subdivide_fans, probe_rings, measure, measure_uniform, count, allocate, scan,
+        emit, records;
     ct_launch fills[FILL_KINDS];
     ct_launch stitch, indices, deactivate, close_borders, renew_normals;
+    ct_launch grow_cells, count_cells, size_cells, emit_cells, stitch_cells;
     ct_launch store_settings, store_pyramid_header, reduce_depth, map_level;
 };
 

@@ -13,8 +13,7 @@ static __device__ __forceinline__ void measure_own_patch(const rates_pass &pass,
     if (index >= tessellation->tables.patch_count)
         return;
     const patch_record patch = tessellation->tables.patches[index];
-    const patch_demand demand =
-        measure_patch(&pass, tessellation, instance, &patch, is_probed, probes);
+    const patch_demand demand = measure_patch(&pass, instance, index, &patch, is_probed, probes);
 #pragma unroll
     for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++) {
         uint32_t &highest = pass.demands[demand_index(tessellation, &patch, index, which)];

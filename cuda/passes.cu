@@ -62,6 +62,13 @@ void run_begin(submission *to, const begin_pass *pass) {
     launch(to, kernels(to).begin, pass->cleared_words / 4, *pass);
 }
 
+void run_rings(submission *to, const rings_pass *pass) {
+    if (pass->stage == RINGS_TO_PROBES)
+        launch(to, kernels(to).probe_rings, uint64_t{pass->item_count} * PROBE_COUNT, *pass);
+    else
+        launch(to, kernels(to).subdivide_fans, uint64_t{pass->item_count} * LANES_PER_FAN, *pass);
+}
+
 void run_rates(submission *to, const rates_pass *pass) {
     const uint64_t patches = uint64_t{pass->instances.group_count} * GROUP_PATCHES;
     launch(to, kernels(to).measure, patches, *pass);
@@ -107,6 +114,26 @@ void run_deactivate(submission *to, const deactivate_pass *pass) {
     launch(to, kernels(to).deactivate, pass->jobs.most_tiles, *pass);
 }
 
+void run_grow_cells(submission *to, const rates_pass *pass) {
+    launch(to, kernels(to).grow_cells, ALL_THREADS, *pass);
+}
+
+void run_count_cells(submission *to, const count_pass *pass) {
+    launch(to, kernels(to).count_cells, ALL_THREADS, *pass);
+}
+
+void run_size_cells(submission *to, const emit_pass *pass) {
+    launch(to, kernels(to).size_cells, ALL_THREADS, *pass);
+}
+
+void run_emit_cells(submission *to, const emit_pass *pass) {
+    launch(to, kernels(to).emit_cells, ALL_THREADS, *pass);
+}
+
+void run_stitch_cells(submission *to, const stitch_pass *pass) {
+    launch(to, kernels(to).stitch_cells, ALL_THREADS, *pass);
+}
+
 void run_pyramid(submission *to, const pyramid_pass *pass) {
     launch(to, kernels(to).reduce_depth, ALL_THREADS, *pass);
 }
@@ -126,9 +153,10 @@ void store_settings(submission *to, dicing_settings *place, const dicing_setting
 } // namespace
 
 const pass_calls cuda_passes = {
-    enter_stage,   run_begin,      run_rates,   run_count,     run_allocate,
-    run_emit,      run_records,    run_fill,    run_stitch,    run_normals,
-    run_indices,   run_deactivate, run_pyramid, run_map_level, store_pyramid_header,
-    store_settings};
+    enter_stage,          run_begin,      run_rings,        run_rates,      run_count,
+    run_allocate,         run_emit,       run_records,      run_fill,       run_stitch,
+    run_normals,          run_indices,    run_deactivate,   run_grow_cells, run_count_cells,
+    run_size_cells,       run_emit_cells, run_stitch_cells, run_pyramid,    run_map_level,
+    store_pyramid_header, store_settings};
 
 } // namespace clustess

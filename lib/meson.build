@@ -4,7 +4,8 @@ if has_cuda
 endif
 
 cpu_passes = files('cpu/copy_borders.c', 'cpu/fill_coarse.c', 'cpu/fill_evaluated.c', 'cpu/fill_irregular.c',
-                   'cpu/fill_spline.c', 'cpu/layout.c', 'cpu/measure.c', 'cpu/passes.c')
+                   'cpu/fill_spline.c', 'cpu/fill_unplanned.c', 'cpu/layout.c', 'cpu/measure.c', 'cpu/passes.c',
+                   'cpu/probe_cells.c', 'cpu/rings.c')
 avx2_objects = []
 if host_machine.cpu_family() == 'x86_64'
   library_arguments += '-DCLUSTESS_HAS_AVX2'
@@ -22,10 +23,11 @@ library_parts = static_library(
   'clustess_parts',
   'base/allocator_turns.c', 'base/failure.c', 'base/host_memory.c', 'base/key_map.c', 'base/thread_pool.c',
   'tables/borders.c', 'tables/build_tables.c', 'tables/build_threads.c', 'tables/cage_check.c',
-  'tables/cage_warnings.c', 'tables/corner_limit.c', 'tables/gather.c', 'tables/loop_leaf.c',
-  'tables/neighbourhood.c', 'tables/osd_adapter.cpp', 'tables/patch_order.c', 'tables/plan_cost.c',
-  'tables/plan_samples.c', 'tables/plans.c', 'tables/quadtree.c', 'tables/seams.c',
-  'tables/subdivide.c', 'tables/supports.c', 'tables/surfaces.c',
+  'tables/cage_mending.c', 'tables/cage_warnings.c', 'tables/corner_limit.c', 'tables/fan_rules.c', 'tables/gather.c',
+  'tables/hit_tables.c', 'tables/loop_leaf.c', 'tables/neighbourhood.c', 'tables/osd_adapter.cpp',
+  'tables/patch_order.c', 'tables/plan_choice.c', 'tables/plan_cost.c', 'tables/plan_store.c',
+  'tables/plan_weights.c', 'tables/plans.c', 'tables/quadtree.c', 'tables/ring_fans.c', 'tables/seams.c',
+  'tables/subdivide.c', 'tables/supports.c', 'tables/surfaces.c', 'tables/table_block.c', 'tables/unplanned.c',
   'backend/schedule.c',
   'cpu/backend.c', cpu_passes,
   'api/budget.c', 'api/commit.c', 'api/context.c', 'api/depth_pyramid.c', 'api/dicing.c',

@@ -8,7 +8,8 @@ checks = declare_dependency(
   link_with: static_library(
     'checks',
     'support/check_positions.c', 'support/check_records.c', 'support/check_watertight.c',
-    'support/oracle.cpp', 'support/shapes.c', 'support/tangles.c', 'support/workloads.c',
+    'support/costly_cages.c', 'support/oracle.cpp', 'support/shapes.c', 'support/tangles.c',
+    'support/workloads.c',
     # The oracle is only calls to OpenSubdiv, whose templates are slow to compile with a sanitizer.
     cpp_args: '-fno-sanitize=all',
     dependencies: [tool_support, opensubdiv],
@@ -38,9 +39,13 @@ programs = {
   'properties': both,
   'allocation': both,
   'untidy': both,
+  'mending': both,
   'tangles': both,
+  'unplanned': both,
   'limits': both,
   'rates': both,
+  'nested': both,
+  'nested_rates': both,
   'normals': both,
   'uvs': both,
   'displaced_borders': both,
@@ -58,6 +63,7 @@ programs = {
   'threads': both,
   'timing': both,
   'import': both,
+  'tables': ['cpu'],
   'patch_bounds': ['cpu'],
   'demands': ['cpu'],
   'obj': ['cpu'],
@@ -67,17 +73,24 @@ if has_cuda
 endif
 # Huge pages spare the tests' large buffers most of their page faults.
 test_environment = {'CLUSTESS_COMMAND': command.full_path(), 'GLIBC_TUNABLES': 'glibc.malloc.hugetlb=1'}
+# These run again with no allowance for plans, which leaves small cages none.
+also_without_plans = ['nested', 'normals', 'uvs', 'displaced_borders', 'displaced_heights', 'inactive', 'patch_bounds']
 priority = programs.keys().length()
 foreach name, backends : programs
   program = executable('test_' + name, 'test_@0@.c'.format(name),
                        name == 'allocation' ? 'support/failing_new.cpp' : [], link_with: test_support,
                        include_directories: internal_headers,
-                       c_args: cuda_arguments,
+                       c_args: [cuda_arguments, '-D_DEFAULT_SOURCE'],
                        dependencies: [checks, cmocka, stb, tinyexr, threads, cuda_runtime])
   foreach backend : backends
-    test(name, program, args: backend, suite: name == 'flight' ? [backend, 'long'] : backend,
+    test(name, program, args: backend, suite: name in ['flight', 'unplanned'] ? [backend, 'long'] : backend,
          workdir: meson.project_source_root(),
          env: test_environment, depends: command, priority: priority, timeout: 900)
+    if name in also_without_plans
+      test(name + '_without_plans', program, args: backend, suite: [backend, 'long'],
+           workdir: meson.project_source_root(),
+           env: test_environment + {'CLUSTESS_NO_PLANS': '1'}, priority: priority, timeout: 900)
+    endif
   endforeach
   priority = priority - 1
 endforeach

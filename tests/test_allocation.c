@@ -45,7 +45,7 @@ static void fail_each(whole_run *run, ledger *book) {
     print_message("%zu allocations\n", calls);
 }
 
-/* Between them, these have every scheme, and plans that are wide and not. */
+/* Between them, these have every scheme, and patches with plans and without. */
 static host_cage make_subject(int which) {
     host_cage cage =
         which == 0
@@ -71,6 +71,10 @@ TEST(on_the_host) {
         whole_run run = run_on(&cage);
         run.options.host_allocator = (clustess_allocator){allocate_on_host, release_on_host, &book};
         fail_each(&run, &book);
+        book = (ledger){0};
+        run.options.plan_bytes = 0;
+        if (cage.scheme == CLUSTESS_SCHEME_CATMULL_CLARK)
+            fail_each(&run, &book);
         release_cage(&cage);
     }
 }
@@ -87,6 +91,41 @@ TEST(on_the_device) {
     fail_each(&run, &book);
     release_cage(&cage);
 #endif
+}
+
+TEST(in_the_tables_for_hits) {
+    host_cage source = make_subject(0);
+    source.flags |= CLUSTESS_CAGE_WELD_UVS | CLUSTESS_CAGE_SKIP_BAD_PARTS; /* it mends them anew */
+    APPEND(source.face_sizes, 0);
+    if (source.materials.count)
+        APPEND(source.materials, 0);
+    const clustess_cage cage = describe_cage(&source);
+    ledger book = {0};
+    whole_run run = run_on(&source);
+    run.options.host_allocator = (clustess_allocator){allocate_on_host, release_on_host, &book};
+    clustess_context *context = NULL;
+    clustess_mesh *mesh = NULL;
+    ASSERT_OK(clustess_context_create(&run.options, &context, &last_error));
+    ASSERT_OK(clustess_mesh_create(context, &cage, &mesh, &last_error));
+    release_cage(&source); /* the mesh has its own copy */
+    const size_t live = book.live;
+    clustess_span tables = {0};
+    size_t call = 0;
+    while (!tables.data) {
+        assert_int_equal(book.live, live);
+        book = (ledger){.failing_call = ++call, .live = live};
+        const clustess_status status =
+            clustess_mesh_get_tables(mesh, CLUSTESS_TABLE_FORMAT, &tables, &last_error);
+        assert_int_equal(status, book.calls < call ? CLUSTESS_OK : CLUSTESS_OUT_OF_MEMORY);
+    }
+    ASSERT_AT_LEAST(call, 10);
+    clustess_span again = {0};
+    book.failing_call = book.calls + 1;
+    ASSERT_OK(clustess_mesh_get_tables(mesh, CLUSTESS_TABLE_FORMAT, &again, &last_error));
+    assert_ptr_equal(again.data, tables.data);
+    clustess_mesh_destroy(mesh);
+    clustess_context_destroy(context);
+    assert_int_equal(book.live, 0);
 }
 
 TEST(inside_opensubdiv) {
@@ -117,6 +156,7 @@ int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(on_the_host),
         cmocka_unit_test(on_the_device),
+        cmocka_unit_test(in_the_tables_for_hits),
         cmocka_unit_test(inside_opensubdiv),
     };
     return cmocka_run_group_tests_name("allocation", tests, NULL, NULL);

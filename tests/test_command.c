@@ -1,6 +1,4 @@
 /* The clustess command, run as users run it. */
-#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl*): for wait4 */
-
 #include "io/key_ids.h"
 #include "rig.h"
 
@@ -314,6 +312,24 @@ TEST(untidy_cages_work_with_a_warning) {
     assert_int_equal(json_number("triangles"), 18);
 }
 
+TEST(faults_in_uvs_matter_only_where_uvs_are_used) {
+#define SHEET "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
+#define DISPLACED " --displace grey.png --amplitude 1"
+    assert_true(stbi_write_png("grey.png", 1, 1, 1, (uint8_t[]){51}, 0));
+    write_text("uvs.obj", SHEET "vt nan 0\nf 1/1 3/1 4/2\n");
+    assert_exits("tessellate uvs.obj --rate 2", 0, "");
+    assert_string_equal(err.bytes, "");
+    assert_exits("tessellate uvs.obj --rate 2" DISPLACED, 1, "uvs.obj:7: \"nan\"");
+    write_text("uvs.obj", SHEET "f 1 3 4\n");
+    assert_exits("tessellate uvs.obj --rate 2", 0, "");
+    assert_string_equal(err.bytes, "");
+    assert_exits("tessellate uvs.obj --rate 2" DISPLACED, 0,
+                 "uvs.obj:7: warning: a face has no UVs");
+    write_text("uvs.obj", SHEET "vt 0 0\nf 1/2 3/2 4/2\nf 2 4\n");
+    assert_exits("tessellate uvs.obj --rate 2" DISPLACED, 0, "uvs.obj:9: warning: a face of under");
+    assert_null(strstr(err.bytes, "seams"));
+}
+
 static void assert_displaces_to(const char *line, point expected) {
     assert_exits(line, 0, "");
     host_cage mesh = load_cage("mesh.obj");
@@ -373,6 +389,7 @@ int run_suite(void) {
         cmocka_unit_test(a_failed_write_leaves_the_old_output_and_no_draft),
         cmocka_unit_test(progress_shows_on_a_terminal_only),
         cmocka_unit_test(a_locale_with_decimal_commas_changes_nothing),
+        cmocka_unit_test(faults_in_uvs_matter_only_where_uvs_are_used),
         cmocka_unit_test(untidy_cages_work_with_a_warning),
     };
     top = load_top();

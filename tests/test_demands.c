@@ -22,8 +22,8 @@ static size_t visit_demands(const rates_pass *pass, bool of_measured, void *data
         for (uint32_t i = group.first_patch; i < end; i++, count++) {
             const patch_record *patch = &tessellation->tables.patches[i];
             patch_probes probes;
-            const patch_demand demand = measure_patch(pass, tessellation, instance, patch,
-                                                      needs_probes(pass->settings), &probes);
+            const patch_demand demand =
+                measure_patch(pass, instance, i, patch, needs_probes(pass->settings), &probes);
             for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++)
                 if (has_demand(patch, which))
                     visit(data, demand_index(tessellation, patch, i, which), demand.at[which],

@@ -124,7 +124,8 @@ TEST(real_cages_under_real_maps_on_both_back_ends) {
         const clustess_view view = view_from(
             point_sum(centre, 0.6f * size, (point){0.48f, 0.36f, 0.8f}), centre, 640, 360);
         const clustess_dicing dicings[] = {uniform_dicing(1), uniform_dicing(3), uniform_dicing(16),
-                                           screen_dicing(&view, 1)};
+                                           screen_dicing(&view, 1),
+                                           nested(screen_dicing(&view, 2))};
         rig rigs[] = {open_rig(), open_rig_on(CLUSTESS_BACKEND_CPU)};
         const size_t count = backend_under_test == CLUSTESS_BACKEND_CPU ? 1 : 2;
         for (size_t k = 0; k < count; k++) {
@@ -198,15 +199,17 @@ static void move_and_close(rig *self, float noise) {
 }
 
 TEST(the_renderer_moves_every_vertex_as_it_likes) {
-    host_cage cube = make_cube(10), cages[] = {load_top(), triangulate_cage(&cube)};
+    host_cage cube = make_cube(10),
+              cages[] = {load_top(), triangulate_cage(&cube), load_top(), triangulate_cage(&cube)};
     for (size_t i = 0; i < COUNT_OF(cages); i++) {
         project_uvs(&cages[i], 0.3f, 0.5f);
         rig self = open_rig();
         self.extra_outputs = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS | CLUSTESS_BUDGET_FACES |
                              CLUSTESS_BUDGET_PREVIOUS_VERTICES;
         place_cage(&self, &cages[i]);
-        const clustess_view view = view_from((point){1.5f, 1, 2}, (point){0}, 640, 360);
-        const clustess_dicing dicing = screen_dicing(&view, 5);
+        clustess_view view = view_from((point){1.5f, 1, 2}, (point){0}, 640, 360);
+        const clustess_dicing dicing =
+            i < 2 ? screen_dicing(&view, 5) : close_up_dicing(&self, &view, 10);
         ASSERT_AT_LEAST(run_full_frame(&self, &dicing)->counts.collapsed_triangles, 10);
         for (size_t tile = 0; tile < self.frame.counts.used.tiles; tile++) {
             const tile_grid grid = grid_of_tile(&self.frame, tile);
@@ -228,15 +231,17 @@ TEST(the_renderer_moves_every_vertex_as_it_likes) {
 
 TEST(closing_can_renew_the_normals) {
     host_cage plane = make_plane(2, 1),
-              cages[] = {repeat_cage(&plane, 1), triangulate_cage(&plane)};
+              cages[] = {repeat_cage(&plane, 1), triangulate_cage(&plane), repeat_cage(&plane, 1),
+                         triangulate_cage(&plane)};
     for (size_t i = 0; i < COUNT_OF(cages); i++) {
         project_uvs(&cages[i], 5, 0);
         rig self = open_rig();
         self.extra_outputs = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS | CLUSTESS_BUDGET_FACES |
                              CLUSTESS_BUDGET_PREVIOUS_VERTICES;
         place_cage(&self, &cages[i]);
-        const clustess_dicing dicing = uniform_dicing(25);
-        run_full_frame(&self, &dicing);
+        const clustess_view view = view_from((point){0.2f, 0.3f, 0.1f}, (point){0}, 160, 100);
+        const clustess_dicing dicing = i < 2 ? uniform_dicing(25) : nested(screen_dicing(&view, 5));
+        assert_int_equal(count_cell_sizes(run_full_frame(&self, &dicing)) != 0, i >= 2);
         move_and_close(&self, 0); /* to z = x / 2 */
         const host_frame *frame = fetch_frame(&self);
         for (size_t k = 0; k < frame->counts.used.vertices; k++)

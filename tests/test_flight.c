@@ -52,13 +52,10 @@ static int build_flight(void **state) {
     *ground = make_plane(1, 10);
     for (size_t i = 0; i < ground->points.count; i++)
         ground->points.items[i] = (point){ground->points.items[i].x, 0, -ground->points.items[i].y};
-    /* At full rate the ground would sit at the maximum throughout, and hide how the rest varies. */
-    clustess_instance coarser = instance_at(add_cage(&self->set, ground), 1, (point){0});
-    coarser.rate_scale = 0.03f;
-    add_instance(&self->set, coarser);
+    place_cage(&self->set, ground);
     for (int frame = 0; frame < FRAMES; frame++) {
         const clustess_view view = view_at(frame);
-        const clustess_dicing dicing = screen_dicing(&view, 1);
+        const clustess_dicing dicing = nested(screen_dicing(&view, 1));
         const uint64_t demand = measure(&self->set, &dicing).triangles;
         self->peak = demand > self->peak ? demand : self->peak;
     }
@@ -84,7 +81,7 @@ static void fly(flight *self, uint64_t percent) {
     double least_share = 1;
     for (int frame = 0; frame < FRAMES; frame++) {
         const clustess_view view = view_at(frame);
-        const clustess_dicing dicing = screen_dicing(&view, 1);
+        const clustess_dicing dicing = nested(screen_dicing(&view, 1));
         const clustess_counts *counts = &run_frame(&self->set, &dicing)->counts;
         assert_watertight(&self->set);
         ASSERT_AT_MOST(counts->used.triangles, limit);

@@ -13,8 +13,8 @@ static cudaGraph_t capture_frame(const rig *self, cudaStream_t stream) {
     return graph;
 }
 
-static size_t count_launches(rig *self, cudaStream_t stream) {
-    const clustess_dicing dicing = uniform_dicing(2);
+static size_t count_launches(rig *self, cudaStream_t stream, bool is_nested) {
+    const clustess_dicing dicing = is_nested ? nested(uniform_dicing(2)) : uniform_dicing(2);
     run_full_frame(self, &dicing);
     cudaGraph_t graph = capture_frame(self, stream);
     size_t nodes = 0;
@@ -29,23 +29,24 @@ TEST(ten_thousand_instances_take_the_launches_of_one) {
     cudaStream_t stream = NULL;
     ASSERT_CUDA(cudaStreamCreate(&stream));
     place_cage(&self, &cage);
-    const size_t for_one = count_launches(&self, stream);
+    const size_t for_one = count_launches(&self, stream, false),
+                 if_nested = count_launches(&self, stream, true);
     const uint64_t triangles = self.frame.counts.used.triangles;
     const clustess_tessellation own = tessellation_of(&self, 0);
     for (uint32_t i = 1, id = 0; i < 10000; i++) {
         ASSERT_OK(clustess_scene_add_tessellation(self.scene, &own, &id, &last_error));
         add_instance(&self, instance_at(id, 1, (point){(float)i, 0, 0}));
     }
-    assert_int_equal(count_launches(&self, stream), for_one);
+    assert_int_equal(count_launches(&self, stream, false), for_one);
+    assert_int_equal(count_launches(&self, stream, true), if_nested);
     assert_int_equal(self.frame.counts.used.triangles, 10000 * triangles);
-    print_message("%zu launches, with indices\n", for_one);
+    print_message("%zu launches, with indices; %zu if nested\n", for_one, if_nested);
     ASSERT_CUDA(cudaStreamDestroy(stream));
     close_rig(&self);
     release_cage(&cage);
 }
 
-static void replay_with_changes(bool is_timed) {
-    host_cage cage = load_real_cage("spot.obj");
+static void replay_with_changes(host_cage cage, bool is_timed, uint32_t flags) {
     rig rigs[] = {open_rig(), open_rig_on(CLUSTESS_BACKEND_CPU)};
     clustess_budget budget = clustess_budget_defaults();
     budget.limits.triangles = 100000;
@@ -56,6 +57,9 @@ static void replay_with_changes(bool is_timed) {
     cudaStream_t stream = NULL;
     ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
     ASSERT_OK(clustess_scene_set_timing(rigs[0].scene, is_timed, &last_error));
+    clustess_dicing dicing = uniform_dicing(1);
+    dicing.flags = flags;
+    ASSERT_OK(clustess_scene_set_dicing(rigs[0].scene, &dicing, stream, &last_error));
     cudaGraph_t graph = capture_frame(&rigs[0], stream);
     cudaGraphExec_t replay = NULL;
     ASSERT_CUDA(cudaGraphInstantiate(&replay, graph, 0));
@@ -69,7 +73,8 @@ static void replay_with_changes(bool is_timed) {
         }
         const clustess_view view =
             view_from((point){1, 1, 24 - 3 * (float)frame}, (point){0}, 1280, 720);
-        const clustess_dicing dicing = screen_dicing(&view, 1);
+        dicing = screen_dicing(&view, 1);
+        dicing.flags = flags;
         ASSERT_OK(clustess_scene_set_dicing(rigs[0].scene, &dicing, stream, &last_error));
         ASSERT_CUDA(cudaGraphLaunch(replay, stream));
         ASSERT_CUDA(cudaStreamSynchronize(stream));
@@ -79,6 +84,7 @@ static void replay_with_changes(bool is_timed) {
         assert_on_limit_surface(&rigs[0]);
     }
     ASSERT_AT_MOST(rigs[0].frame.counts.rate_scale, 0.99);
+    assert_int_equal(count_cell_sizes(&rigs[0].frame) != 0, flags != 0);
     clustess_timings timings = clustess_timings_defaults();
     assert_int_equal(clustess_scene_get_timings(rigs[0].scene, &timings, NULL) == CLUSTESS_OK,
                      is_timed);
@@ -92,8 +98,9 @@ static void replay_with_changes(bool is_timed) {
 }
 
 TEST(a_replay_follows_a_new_camera_new_points_and_a_moved_instance) {
-    replay_with_changes(false);
-    replay_with_changes(true);
+    replay_with_changes(load_real_cage("spot.obj"), false, 0);
+    replay_with_changes(load_real_cage("spot.obj"), true, 0);
+    replay_with_changes(make_plane(2, 5), false, CLUSTESS_DICING_NESTED);
 }
 
 int run_suite(void) {

@@ -125,7 +125,7 @@ static void assert_answers_match(const rig *self, const rig_object *before, cons
     }
 }
 
-static void assert_hits_decode(host_cage *cage) {
+static void assert_hits_decode(host_cage *cage, bool is_nested) {
     const float size = cage_diagonal(cage);
     for (size_t face = 0; face < cage->materials.count; face++)
         cage->materials.items[face] = (uint32_t)face % 3;
@@ -141,7 +141,9 @@ static void assert_hits_decode(host_cage *cage) {
     clustess_tessellation moving = tessellation_of(&self, 0);
     moving.previous_points = before.points;
     ASSERT_OK(clustess_scene_set_tessellation(self.scene, 0, &moving, &last_error));
-    const clustess_dicing dicing = world_dicing(size / 120);
+    clustess_view view;
+    const clustess_dicing dicing =
+        is_nested ? close_up_dicing(&self, &view, 5) : world_dicing(size / 120);
     const host_frame *frame = run_full_frame(&self, &dicing);
 
     host_frame previous = *frame;
@@ -152,8 +154,10 @@ static void assert_hits_decode(host_cage *cage) {
 
     traced_hits *hits = trace_hits(&self, size);
     answer_queries(&self, 0, before.points, hits->queries[0], hits->count * QUERIES_PER_HIT);
+    size_t in_cells = 0;
     for (size_t i = 0; i < hits->count; i++) {
         const hit_query *queries = hits->queries[i];
+        in_cells += (frame->tiles[hits->tiles[i]].flags & CLUSTESS_TILE_CELL) != 0;
         assert_int_equal(queries->hit.face, frame->tiles[hits->tiles[i]].face);
         assert_int_equal(queries->hit.material, cage->materials.count ? queries->hit.face % 3 : 0);
         assert_int_equal(queries->instance, 0);
@@ -172,6 +176,7 @@ static void assert_hits_decode(host_cage *cage) {
         ASSERT_AT_MOST(point_distance(point_from(queries->surface.value), hits->places[i]),
                        2 * chord_error + 2e-5 * size);
     }
+    ASSERT_AT_LEAST(in_cells, is_nested ? 100 : 0);
     free(hits);
     destroy_oracle(before.reference);
     clustess_buffer_destroy(self.context, before.points);
@@ -180,7 +185,7 @@ static void assert_hits_decode(host_cage *cage) {
 
 static void traced_hits_decode_to_the_limit_surface(void **state) {
     host_cage cage = load_cage(*state);
-    assert_hits_decode(&cage);
+    assert_hits_decode(&cage, false);
     release_cage(&cage);
 }
 
@@ -190,9 +195,22 @@ TEST(left_handed_and_wide_patches_decode_too) {
     project_uvs(&cages[2], 0.5f, 0.5f);
     for (size_t i = 0; i < COUNT_OF(cages); i++) {
         cages[i].flags = CLUSTESS_CAGE_LEFT_HANDED;
-        assert_hits_decode(&cages[i]);
+        assert_hits_decode(&cages[i], false);
         release_cage(&cages[i]);
     }
+}
+
+TEST(cells_decode_too) {
+    host_cage cages[] = {load_top(), load_cage("tests/cages/fvar_islands.obj"),
+                         load_cage("tests/cages/loop_dome.obj"), make_spindle(5)};
+    cages[3].scheme = CLUSTESS_SCHEME_BILINEAR;
+    for (uint32_t flags = 0; flags <= CLUSTESS_CAGE_LEFT_HANDED; flags += CLUSTESS_CAGE_LEFT_HANDED)
+        for (size_t i = 0; i < COUNT_OF(cages); i++) {
+            cages[i].flags = flags;
+            assert_hits_decode(&cages[i], true);
+        }
+    for (size_t i = 0; i < COUNT_OF(cages); i++)
+        release_cage(&cages[i]);
 }
 
 TEST(an_unmoved_mesh_has_no_motion_while_its_rates_change) {
@@ -255,6 +273,7 @@ int run_suite(void) {
                                         "data/osd/*fvar*.obj"};
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(left_handed_and_wide_patches_decode_too),
+        cmocka_unit_test(cells_decode_too),
         cmocka_unit_test(an_unmoved_mesh_has_no_motion_while_its_rates_change),
         cmocka_unit_test(a_hit_names_its_instance_unless_the_tessellation_is_shared),
     };

@@ -12,6 +12,7 @@ typedef struct trio {
     host_cage healthy, victim;
     clustess_view view;
     host_frame clean;
+    uint32_t dicing_flags;
 } trio;
 
 static void open_trio(trio *self, host_cage victim, uint32_t outputs) {
@@ -19,7 +20,8 @@ static void open_trio(trio *self, host_cage victim, uint32_t outputs) {
                    load_top(),
                    victim,
                    view_from((point){1, 2, 5}, (point){0}, 320, 180),
-                   {.vertices = NULL}};
+                   {.vertices = NULL},
+                   CLUSTESS_DICING_DETERMINISTIC};
     self->victim.materials.count = 0;
     for (size_t i = 0; i < self->victim.face_sizes.count; i++)
         APPEND(self->victim.materials, 77);
@@ -38,7 +40,7 @@ static void close_trio(trio *self) {
 /* Rate 0 is from the camera. */
 static clustess_dicing dicing_of(const trio *self, uint32_t rate) {
     clustess_dicing dicing = rate ? uniform_dicing(rate) : screen_dicing(&self->view, 2);
-    dicing.flags = CLUSTESS_DICING_DETERMINISTIC;
+    dicing.flags = self->dicing_flags;
     return dicing;
 }
 
@@ -154,11 +156,35 @@ TEST(texels_of_scalar_and_vector_maps) {
     }
 }
 
+TEST(points_and_texels_of_cells) {
+    for (uint32_t i = 0; i < 2 * COUNT_OF(poisons); i++) {
+        host_cage plane = make_plane(6, 15);
+        project_uvs(&plane, 0.1f, 0.5f);
+        trio self;
+        open_trio(&self, plane, i % 2 ? CLUSTESS_BUDGET_NORMALS : 0);
+        self.dicing_flags |= CLUSTESS_DICING_NESTED;
+        float texels[16][16] = {0};
+        const clustess_image image = float_image(&texels[0][0], 16, 16, 1);
+        displace(&self.set, 77, &image, 1, scalar_displacement(0.1f));
+        keep_clean_frame(&self, 0);
+        ASSERT_AT_LEAST(count_cell_sizes(&self.clean), 1);
+        if (i < COUNT_OF(poisons))
+            texels[7][8] = poisons[i];
+        else
+            self.victim.points.items[8].y = poisons[i % COUNT_OF(poisons)];
+        displace(&self.set, 77, &image, 1, scalar_displacement(0.1f));
+        update_points(&self.set, VICTIM);
+        ASSERT_BETWEEN(run_poisoned_frame(&self, 0), 1e-9, 0.2);
+        close_trio(&self);
+    }
+}
+
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(control_points_of_every_kind_of_patch),
         cmocka_unit_test(transforms_unless_another_instance_shares_the_tessellation),
         cmocka_unit_test(texels_of_scalar_and_vector_maps),
+        cmocka_unit_test(points_and_texels_of_cells),
     };
     return cmocka_run_group_tests_name("inactive", tests, NULL, NULL);
 }

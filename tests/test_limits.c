@@ -1,4 +1,5 @@
 /* What passes a limit is refused before it costs memory or time, and what reaches one works. */
+#include "costly_cages.h"
 #include "rig.h"
 
 #include <unistd.h>
@@ -63,10 +64,21 @@ static host_cage make_disc(int32_t size) {
 TEST(valence_and_face_size) {
     assert_shape_refused(make_spindle(CLUSTESS_MAX_VALENCE + 1), "more than 1024 faces");
     assert_shape_refused(make_disc(CLUSTESS_MAX_VALENCE + 1), "face 0 has 1025 vertices");
+}
+
+TEST(tables_for_hits_on_an_uneven_pole) {
     host_cage creased = make_disc(CLUSTESS_MAX_VALENCE);
     APPEND(creased.corners, 0);
     APPEND(creased.corner_sharpnesses, 2);
-    assert_shape_refused(creased, "GiB of tables");
+    rig self = open_capped_rig();
+    clustess_span tables;
+    place_cage(&self, &creased);
+    allocated = 0;
+    ASSERT_REFUSED(clustess_mesh_get_tables(self.objects.items[0].mesh, CLUSTESS_TABLE_FORMAT,
+                                            &tables, &last_error),
+                   CLUSTESS_UNSUPPORTED, "2 GiB of tables for decoding hits");
+    close_capped_rig(&self);
+    release_cage(&creased);
 }
 
 TEST(counts_that_no_array_could_have) {
@@ -117,16 +129,13 @@ static void assert_memory_goes_to(host_cage shape, const char *words) {
 
 TEST(a_lack_of_memory_names_what_is_costly) {
     assert_memory_goes_to(make_torus(300), "the cage has 90000 faces");
-    host_cage painted = make_torus(24);
-    const int32_t *corners = painted.face_vertices.items;
-    uint32_t seed = 1;
-    for (size_t i = 0; i < painted.face_vertices.count; i += 2)
-        add_crease(&painted, corners[i], corners[i + 1], 1 + 2 * next_random(&seed));
-    assert_memory_goes_to(painted, "with semi-sharp creases or corners");
-    host_cage disc = make_disc(100);
-    APPEND(disc.corners, 0);
-    APPEND(disc.corner_sharpnesses, 2);
-    assert_memory_goes_to(disc, "with vertices or faces of high valence");
+    assert_memory_goes_to(make_few_creases(600), "with semi-sharp creases or corners");
+    assert_memory_goes_to(make_decimated(500), "with irregular vertices");
+    host_cage cap = make_disc(40);
+    APPEND(cap.corners, 0);
+    APPEND(cap.corner_sharpnesses, CLUSTESS_INFINITELY_SHARP);
+    assert_memory_goes_to(repeat_cage(&cap, 4), "with vertices or faces of high valence");
+    release_cage(&cap);
 }
 
 static void assert_crowd_refused(uint32_t instances, bool shares, const char *words) {
@@ -171,6 +180,7 @@ TEST(the_highest_valence_works) {
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(valence_and_face_size),
+        cmocka_unit_test(tables_for_hits_on_an_uneven_pole),
         cmocka_unit_test(counts_that_no_array_could_have),
         cmocka_unit_test(maps_rates_and_budgets),
         cmocka_unit_test(a_lack_of_memory_names_what_is_costly),

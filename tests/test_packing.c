@@ -57,7 +57,8 @@ TEST(cars_under_a_camera_fill_their_clusters) {
     clustess_view view = clustess_view_defaults();
     clustess_dicing dicing = clustess_dicing_defaults();
     dicing.visibility = 0;
-    ASSERT_OK(tune_adaptive_dicing(self.scene, cage_bounds(&cars), &view, &dicing, &last_error));
+    const clustess_camera camera = camera_above(cage_bounds(&cars));
+    ASSERT_OK(tune_adaptive_dicing(self.scene, &camera, &view, &dicing, &last_error));
     clustess_budget budget = clustess_budget_defaults();
     budget.limits = measure(&self, &dicing);
     use_budget(&self, &budget);

@@ -1,5 +1,5 @@
 /* Visibility bounds a patch from sixteen probes and a margin. This checks the margin. */
-#include "api/mesh.h"
+#include "api/scene.h"
 #include "kernel/rates/probes.h"
 
 #include "cage_files.h"
@@ -9,11 +9,11 @@ static void bounds_hold_the_surface(void **state) {
     host_cage cage = load_cage(*state);
     rig self = open_rig_on(CLUSTESS_BACKEND_CPU);
     place_cage(&self, &cage);
-    const clustess_dicing dicing = uniform_dicing(14);
+    /* Only a frame that needs probes finds those of patches that have no plan. */
+    const clustess_dicing probed = world_dicing(cage_diagonal(&cage)), dicing = uniform_dicing(14);
     const host_frame *made = run_full_frame(&self, &dicing);
-    const tessellation_record tessellation = {.tables = self.objects.items[0].mesh->tables,
-                                              .points = (const char *)cage.points.items,
-                                              .point_stride = sizeof(point)};
+    measure(&self, &probed);
+    const tessellation_record tessellation = self.scene->committed.input.scene.tessellations[0];
     const float rounding = 2e-6f * cage_diagonal(&cage);
     for (size_t i = 0; i < made->counts.used.tiles; i++) {
         const tile_grid grid = grid_of_tile(made, i);

@@ -35,8 +35,8 @@ static host_cage random_base(uint32_t *seed) {
     }
 }
 
-static void add_face(host_cage *cage, const int32_t *vertices, int32_t size, bool is_flipped,
-                     uint32_t *seed) {
+static void add_untidy_face(host_cage *cage, const int32_t *vertices, int32_t size, bool is_flipped,
+                            uint32_t *seed) {
     APPEND(cage->face_sizes, size);
     APPEND(cage->materials, below(seed, 2));
     for (int32_t i = 0; i < size; i++)
@@ -55,10 +55,10 @@ static host_cage random_topology(uint32_t *seed, bool is_tangled) {
             at[1] = (int32_t)below(seed, base.points.count);
         const bool is_flipped = is_tangled && one_in(seed, 8);
         if (size == 4 && one_in(seed, 5)) {
-            add_face(&cage, at, 3, is_flipped, seed);
-            add_face(&cage, (int32_t[]){at[0], at[2], at[3]}, 3, false, seed);
+            add_untidy_face(&cage, at, 3, is_flipped, seed);
+            add_untidy_face(&cage, (int32_t[]){at[0], at[2], at[3]}, 3, false, seed);
         } else if (face == 0 || !one_in(seed, 10)) {
-            add_face(&cage, at, size, is_flipped, seed);
+            add_untidy_face(&cage, at, size, is_flipped, seed);
         }
     }
     release_cage(&base);
@@ -114,6 +114,17 @@ static clustess_dicing random_dicing(uint32_t *seed, clustess_view *view) {
     return one_in(seed, 5) ? uniform_dicing(1 + below(seed, 40)) : dicing;
 }
 
+/* Half of them close to the surface, and with no limit to the rate. */
+static clustess_dicing random_nested_dicing(const rig *self, uint32_t *seed, clustess_view *view) {
+    clustess_dicing dicing = nested(random_dicing(seed, view));
+    if (one_in(seed, 2) && dicing.views) {
+        dicing.segment_length =
+            close_up_dicing(self, view, 4 * dicing.segment_length).segment_length;
+        dicing.max_rate = CLUSTESS_MAX_RATE;
+    }
+    return dicing;
+}
+
 static void set_up(rig *self, const host_cage *cage, uint32_t seed, bool is_displaced) {
     place_cage(self, cage);
     float texels[4 * 4 * 3];
@@ -146,9 +157,10 @@ static void keeps_the_promises(void **state) {
     set_up(&self, &cage, seed, is_displaced);
     set_up(&reference, &cage, seed, is_displaced);
     const clustess_amounts limits = info_of(&self).limits;
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 5; i++) {
         clustess_view view;
-        const clustess_dicing dicing = random_dicing(&seed, &view);
+        const clustess_dicing dicing =
+            i < 3 ? random_dicing(&seed, &view) : random_nested_dicing(&self, &seed, &view);
         const host_frame *frame = run_frame(&self, &dicing);
         ASSERT_AT_MOST(frame->counts.used.triangles, limits.triangles);
         ASSERT_AT_MOST(frame->counts.used.clusters, limits.clusters);

@@ -234,9 +234,7 @@ TEST(the_maximum_rate_reaches_an_irregular_corner) {
     run_full_frame(&self, &dicing);
     assert_int_equal(highest_rate(&self, 0), CLUSTESS_MAX_RATE);
     assert_watertight(&self);
-    /* The oracle itself has not converged this close to a corner. */
-    ASSERT_CHECK(check_on_limit_surface(diced_object(&self, 0), 1, 2e-3 * cage_diagonal(&cage),
-                                        &last_error));
+    assert_on_limit_surface(&self);
     close_rig(&self);
     release_cage(&cage);
 }

@@ -154,7 +154,7 @@ static void run_backwards(void *user, void (*task)(void *data, uint32_t index), 
 }
 
 static rig deterministic_run(const clustess_context_options *options, const host_cage *cage,
-                             const host_cage *earlier, uint32_t outputs) {
+                             const host_cage *earlier, uint32_t outputs, bool is_nested) {
     rig self = open_rig_with(options);
     const uint32_t earlier_id = add_cage(&self, earlier);
     for (int i = 0; i < 6; i++) {
@@ -179,10 +179,12 @@ static rig deterministic_run(const clustess_context_options *options, const host
     budget.limits.triangles = 400000;
     budget.flags = CLUSTESS_BUDGET_INDICES | outputs;
     use_budget(&self, &budget);
-    const clustess_view view = view_from((point){-1, 1, 3}, (point){1, 0, -1}, 1920, 1080);
-    clustess_dicing dicing = screen_dicing(&view, 0.5f);
-    dicing.flags = CLUSTESS_DICING_DETERMINISTIC;
+    clustess_view view = view_from((point){-1, 1, 3}, (point){1, 0, -1}, 1920, 1080);
+    clustess_dicing dicing =
+        is_nested ? close_up_dicing(&self, &view, 2) : screen_dicing(&view, 0.5f);
+    dicing.flags |= CLUSTESS_DICING_DETERMINISTIC;
     ASSERT_AT_MOST(run_frame(&self, &dicing)->counts.rate_scale, 0.99);
+    assert_int_equal(count_cell_sizes(&self.frame) != 0, is_nested);
     return self;
 }
 
@@ -220,10 +222,10 @@ static void assert_deterministic(host_cage cage) {
     variants[5].parallel_for_user = &borrowed;
     const uint32_t outputs[] = {0, CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS |
                                        CLUSTESS_BUDGET_PREVIOUS_VERTICES};
-    for (size_t k = 0; k < COUNT_OF(outputs); k++) {
-        rig first = deterministic_run(&variants[0], &cage, &earlier, outputs[k]);
+    for (size_t k = 0; k < 2 * COUNT_OF(outputs); k++) {
+        rig first = deterministic_run(&variants[0], &cage, &earlier, outputs[k / 2], k % 2);
         for (size_t i = 1; i < COUNT_OF(variants); i++) {
-            rig other = deterministic_run(&variants[i], &cage, &earlier, outputs[k]);
+            rig other = deterministic_run(&variants[i], &cage, &earlier, outputs[k / 2], k % 2);
             assert_same_bytes(&first.frame, &other.frame);
             close_rig(&other);
         }

@@ -1,5 +1,6 @@
 /* Real neighbourhoods, welded, doubled, flipped and creased at random, have closed and finite
  * surfaces. CLUSTESS_SEEDS asks for more of them, and CLUSTESS_FIRST_SEED for others. */
+#include "costly_cages.h"
 #include "rig.h"
 #include "tangles.h"
 
@@ -75,13 +76,21 @@ static uint32_t try_seeds(uint32_t first, uint32_t count) {
     clustess_context_options options = clustess_context_defaults();
     options.backend = backend_under_test;
     options.thread_count = 1;
+    const uint64_t allowances[] = {options.plan_bytes, 0};
     for (current_seed = first; current_seed < first + count; current_seed++) {
+        options.plan_bytes = allowances[current_seed / COUNT_OF(tidy) % 2];
         uint32_t state_of_seed = current_seed * 2654435761u;
         host_cage cage = make_tangle(&tidy[current_seed % COUNT_OF(tidy)],
                                      (chooser){random_below, &state_of_seed});
         rig self = open_rig_with(&options);
         dice_closed(&self, &cage, 2 + current_seed % 5);
         outside += assert_within_cage(&self, &cage);
+        if (current_seed % 3 == 0) {
+            clustess_view view;
+            const clustess_dicing close_up = close_up_dicing(&self, &view, 40);
+            assert_int_equal(run_full_frame(&self, &close_up)->counts.inactive_triangles, 0);
+            assert_watertight(&self);
+        }
         close_rig(&self);
         release_cage(&cage);
     }
@@ -97,6 +106,7 @@ TEST(random_tangles_stay_closed) {
 
 TEST(chaikin_creases_overshoot_as_in_opensubdiv) {
     ASSERT_AT_LEAST(try_seeds(7903, 1), 1);
+    ASSERT_AT_LEAST(try_seeds(45867, 1), 1); /* beside an edge that has one end */
     ASSERT_AT_LEAST(try_seeds(89779, 1), 1);
 }
 
@@ -126,9 +136,29 @@ TEST(two_fans_at_one_vertex_keep_their_surfaces_under_any_crease) {
     }
 }
 
+/* OpenSubdiv takes vertex 0 for manifold, and lists only the edges of its second fan. */
+TEST(every_edge_can_be_creased_where_a_face_meets_a_fan_twice) {
+    static const int32_t faces[][7] = {{4, 0, 1, 2, 3},          {4, 4, 1, 0, 5},
+                                       {4, 5, 0, 3, 6},          {4, 0, 7, 8, 9},
+                                       {6, 9, 10, 0, 11, 12, 0}, {4, 12, 13, 7, 0}};
+    host_cage cage = {.boundary = CLUSTESS_BOUNDARY_EDGE_ONLY, .flags = CLUSTESS_CAGE_LEFT_HANDED};
+    uint32_t seed = 1;
+    for (int i = 0; i < 14; i++)
+        APPEND(cage.points, (point){next_random(&seed), next_random(&seed), next_random(&seed)});
+    for (size_t i = 0; i < COUNT_OF(faces); i++)
+        add_face(&cage, faces[i] + 1, faces[i][0]);
+    paint_creases(&cage, 1, 3, 1);
+    rig self = open_rig();
+    dice_closed(&self, &cage, 4);
+    assert_within_cage(&self, &cage);
+    close_rig(&self);
+    release_cage(&cage);
+}
+
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(two_fans_at_one_vertex_keep_their_surfaces_under_any_crease),
+        cmocka_unit_test(every_edge_can_be_creased_where_a_face_meets_a_fan_twice),
         cmocka_unit_test(chaikin_creases_overshoot_as_in_opensubdiv),
         cmocka_unit_test_teardown(random_tangles_stay_closed, name_failed_seed),
     };

@@ -4,7 +4,8 @@ BEGIN {
     REGISTERS = 65536; SCHEDULERS = 4; REGISTER_UNIT = 256; MOST_WARPS = 48
     SHARED_BYTES = 102400; RESERVED_BYTES = 1024; SHARED_UNIT = 128
     LEAST_WARPS = 16
-    WIDE_FILL = "fill_evaluated<3>"
+    # A sample that these two miss in their caches costs many others, so they trade warps for room.
+    least_warps["fill_unplanned"] = 12; least_warps["fill_general"] = 8
     split("sm_86 sm_89 sm_120", tracers)
 }
 
@@ -53,7 +54,7 @@ END {
         for (j = 1; j in tracers && kernel ~ /^fill_/ && used[kernel, tracers[j]]; j++) {
             warps = resident_warps(used[kernel, tracers[j]], shared[kernel, tracers[j]])
             line = line sprintf(" %4d", warps)
-            if (warps < LEAST_WARPS && kernel != WIDE_FILL)
+            if (warps < (kernel in least_warps ? least_warps[kernel] : LEAST_WARPS))
                 complain(kernel " keeps only " warps " warps resident on " tracers[j])
         }
         if (kernel ~ /^fill_/ && j in tracers)

@@ -102,12 +102,16 @@ typedef struct clustess_context_options {
     clustess_parallel_for *parallel_for; /* replaces the library's own threads */
     void *parallel_for_user;
     const uint8_t *cuda_device_uuid; /* 16 bytes, as Vulkan's deviceUUID; replaces `cuda_device` */
+    /* What all meshes together may spend on plans, besides 1.3 KB for each face of a large one. An
+     * irregular patch that gets no plan is slower to dice. See docs/limits.md. */
+    uint64_t plan_bytes;
 } clustess_context_options;
 
 static inline clustess_context_options clustess_context_defaults(void) {
     clustess_context_options options = CLUSTESS_ZERO;
     options.struct_size = sizeof options;
     options.cuda_device = -1;
+    options.plan_bytes = 40000000;
     return options;
 }
 
@@ -202,7 +206,12 @@ typedef enum clustess_boundary {
 typedef enum clustess_cage_flags {
     CLUSTESS_CAGE_LEFT_HANDED = 1, /* faces wind clockwise; output is always counter-clockwise */
     CLUSTESS_CAGE_CHAIKIN_CREASES = 2,
-    CLUSTESS_CAGE_SMOOTH_TRIANGLES = 4
+    CLUSTESS_CAGE_SMOOTH_TRIANGLES = 4,
+    /* Equal UVs at a vertex are one, whatever their indices, and so make no seam. */
+    CLUSTESS_CAGE_WELD_UVS = 8,
+    /* Warns of, and leaves out, faces of under three vertices, and creases, corners and holes that
+     * would be refused. The other faces keep their numbers. */
+    CLUSTESS_CAGE_SKIP_BAD_PARTS = 16
 } clustess_cage_flags;
 
 /* Which UVs are interpolated linearly, as UsdGeomMesh's faceVaryingLinearInterpolation says. */
@@ -284,7 +293,7 @@ CLUSTESS_API void clustess_mesh_destroy(clustess_mesh *mesh);
 
 typedef struct clustess_mesh_info {
     size_t struct_size;
-    uint64_t table_bytes; /* in back-end memory */
+    uint64_t table_bytes; /* that frames read. A shared plan counts for the mesh that built it. */
     uint32_t patch_count;
     uint32_t patches_by_type[3]; /* indexed by clustess_patch_type */
 } clustess_mesh_info;
@@ -307,13 +316,19 @@ typedef enum clustess_warning_kind {
     CLUSTESS_WARNING_OPPOSED_WINDING = 3,
     CLUSTESS_WARNING_NON_MANIFOLD_EDGE = 4,
     CLUSTESS_WARNING_VALENCE_TWO = 5,
-    CLUSTESS_WARNING_HIGH_VALENCE = 6
+    CLUSTESS_WARNING_HIGH_VALENCE = 6,
+    CLUSTESS_WARNING_UNWELDED_UVS = 7, /* see CLUSTESS_CAGE_WELD_UVS */
+    /* Under CLUSTESS_CAGE_SKIP_BAD_PARTS. `first` counts the cage's parts of that kind. */
+    CLUSTESS_WARNING_SKIPPED_FACE = 8,
+    CLUSTESS_WARNING_SKIPPED_CREASE = 9,
+    CLUSTESS_WARNING_SKIPPED_CORNER = 10,
+    CLUSTESS_WARNING_SKIPPED_HOLE = 11
 } clustess_warning_kind;
 
 typedef struct clustess_warning {
     clustess_warning_kind kind;
     uint32_t count;
-    uint32_t first; /* a vertex for an unused one or valence two, and else a face */
+    uint32_t first; /* a vertex for an unused one or valence two, a skipped part, or else a face */
     char message[244];
 } clustess_warning;
 
@@ -328,7 +343,8 @@ typedef struct clustess_span {
 } clustess_span;
 
 /* The tables that decode.h reads, for the `format` CLUSTESS_TABLE_FORMAT. They live as long as the
- * mesh, never change and hold no pointers, so they may be copied to where shaders can read them. */
+ * mesh, never change and hold no pointers, so they may be copied to where shaders can read them.
+ * The first call builds them, which blocks, and can take far more memory than the mesh. */
 CLUSTESS_API clustess_status clustess_mesh_get_tables(const clustess_mesh *mesh, uint32_t format,
                                                       clustess_span *tables, clustess_error *error);
 
@@ -628,7 +644,10 @@ typedef enum clustess_dicing_flags {
     /* The same calls give the same bytes on every run, thread count and back end. */
     CLUSTESS_DICING_DETERMINISTIC = 1,
     /* Fit the budget afresh, as after a cut, instead of holding the last frame's scale steady. */
-    CLUSTESS_DICING_FORGET_SCALE = 2
+    CLUSTESS_DICING_FORGET_SCALE = 2,
+    /* Rates are powers of two and follow the displaced surface, and a large patch is split into
+     * cells with a grid each. A captured frame keeps the setting that it was captured with. */
+    CLUSTESS_DICING_NESTED = 4
 } clustess_dicing_flags;
 
 typedef struct clustess_dicing {
@@ -638,10 +657,11 @@ typedef struct clustess_dicing {
     clustess_rate_mode mode;
     uint32_t rate;
     float segment_length;
-    /* If positive, undisplaced patches stop refining once their triangles are about this close to
-     * the surface, in the unit of `segment_length`. Ignored by CLUSTESS_RATE_UNIFORM. */
+    /* If positive, patches stop refining once their triangles are about this close to the surface,
+     * in the unit of `segment_length`. Displaced ones do so only under nested dicing. Ignored by
+     * CLUSTESS_RATE_UNIFORM. */
     float flatness;
-    uint32_t max_rate;    /* up to CLUSTESS_MAX_RATE */
+    uint32_t max_rate;    /* up to CLUSTESS_MAX_RATE, which nested dicing takes as no limit */
     uint32_t hidden_rate; /* the most that a hidden patch asks for */
     uint32_t visibility;  /* clustess_visibility */
     /* Rates fade to the hidden rate over this fraction of half the image, outside the frustum. */

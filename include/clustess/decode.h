@@ -62,19 +62,21 @@ CLUSTESS_INLINE clustess_hit clustess_decode_hit(uint64_t clusters, uint64_t til
                                                  uint32_t cluster_id, uint32_t primitive, float b1,
                                                  float b2) {
     const uint64_t cluster = clustess_element(clusters, cluster_id, 32u);
-    const clustess_triangle triangle = clustess_cluster_triangle(
-        clustess_load(cluster, 6u) >> 24, clustess_load(cluster, 7u) & 0xffu, primitive);
+    const uint32_t width = clustess_load(cluster, 6u) >> 24,
+                   height = clustess_load(cluster, 7u) & 0xffu;
+    const clustess_triangle triangle = clustess_cluster_triangle(width, height, primitive);
     const uint64_t tile = clustess_element(tiles, clustess_load(cluster, 4u) + triangle.tile, 32u);
     const uint32_t kind = clustess_load(tile, 1u), corner = clustess_load(tile, 2u),
                    size = clustess_load(tile, 3u);
     const uint32_t early = clustess_load(tile, 4u), late = clustess_load(tile, 5u);
     const clustess_grid grid = {
         size & 0xffffu, size >> 16, {early & 0xffffu, early >> 16, late & 0xffffu, late >> 16}};
+    const clustess_placed_tile placed = {kind >> 24, corner & 0xffffu, corner >> 16,
+                                         width,      height,           grid};
     float x = 0.0f, y = 0.0f;
     CLUSTESS_UNROLL
     for (int i = 0; i < 3; i++) {
-        const clustess_sample at = clustess_sample_grid(grid, (corner & 0xffffu) + triangle.x[i],
-                                                        (corner >> 16) + triangle.y[i]);
+        const clustess_sample at = clustess_sample_tile(placed, triangle.x[i], triangle.y[i]);
         const float weight = i == 0 ? 1.0f - b1 - b2 : i == 1 ? b1 : b2;
         x += weight * CLUSTESS_FLOAT(at.u) / CLUSTESS_FLOAT(at.u_steps);
         y += weight * CLUSTESS_FLOAT(at.v) / CLUSTESS_FLOAT(at.v_steps);

@@ -105,4 +105,45 @@ CLUSTESS_INLINE clustess_sample clustess_sample_grid(clustess_grid grid, uint32_
                                : clustess_sample_whole_grid(grid, x, y);
 }
 
+/* A tile's record, and its cluster's tile size. */
+CLUSTESS_TYPEDEF(clustess_placed_tile)
+struct clustess_placed_tile {
+    uint32_t flags, x, y, width, height;
+    clustess_grid grid;
+};
+
+/* As clustess_snap, for 2^steps and 2^rate, with a result in steps. A side that runs against its
+ * axis `is_late`. */
+CLUSTESS_INLINE uint32_t clustess_snap_nested(uint32_t step, uint32_t steps, uint32_t rate,
+                                              bool is_late) {
+    const uint32_t stride = 1u << (steps - rate);
+    return (step + (is_late ? stride : stride - 1u) / 2u) & ~(stride - 1u);
+}
+
+CLUSTESS_INLINE clustess_sample clustess_sample_cell(clustess_placed_tile tile, uint32_t x,
+                                                     uint32_t y) {
+    const clustess_grid grid = tile.grid;
+    const uint32_t rows = tile.height != 0u ? tile.height : tile.width;
+    const uint32_t column = tile.x * tile.width + x, row = tile.y * rows + y;
+    const bool has_diagonal = grid.rates[3] == 0u;
+    clustess_sample at = {column, 1u << grid.width, row, 1u << grid.height};
+    if (y == 0u)
+        at.u = clustess_snap_nested(at.u, grid.width, grid.rates[0], false);
+    if (x == tile.width)
+        at.v = clustess_snap_nested(at.v, grid.height, grid.rates[1], false);
+    if (has_diagonal ? column == row : y == rows)
+        at.u = clustess_snap_nested(at.u, grid.width, grid.rates[2], true);
+    if (has_diagonal ? column == row : x == 0u)
+        at.v = clustess_snap_nested(at.v, grid.height, grid.rates[has_diagonal ? 2 : 3], true);
+    at.u -= (tile.flags & 4u) != 0u ? at.v : 0u;
+    return at;
+}
+
+/* The position in its patch of vertex (x, y) of any tile. */
+CLUSTESS_INLINE clustess_sample clustess_sample_tile(clustess_placed_tile tile, uint32_t x,
+                                                     uint32_t y) {
+    return (tile.flags & 8u) != 0u ? clustess_sample_cell(tile, x, y)
+                                   : clustess_sample_grid(tile.grid, tile.x + x, tile.y + y);
+}
+
 #endif

@@ -8,6 +8,7 @@
 #define CLUSTESS_MAX_CLUSTER_TRIANGLES 256
 #define CLUSTESS_MAX_CLUSTER_VERTICES 256
 #define CLUSTESS_MAX_RATE 4096
+#define CLUSTESS_MAX_NESTED_RATE 524288
 
 typedef enum clustess_patch_type {
     CLUSTESS_PATCH_PLAIN = 0,    /* a bicubic B-spline, or for Loop a box spline */
@@ -18,7 +19,10 @@ typedef enum clustess_patch_type {
 typedef enum clustess_tile_flags {
     CLUSTESS_TILE_SUBFACE = 1,    /* the patch is one sub-quad of a face that is not a quad */
     CLUSTESS_TILE_TRANSPOSED = 2, /* left-handed cage: a sample's u is the face's v */
-    CLUSTESS_TILE_LOOP = 4        /* the patch is a triangle; the tile may be one or not */
+    CLUSTESS_TILE_LOOP = 4,       /* the patch is a triangle; the tile may be one or not */
+    /* Only under nested dicing: the patch is split. Then x and y count tiles of this size, the grid
+     * and the rates are exponents of two, and the rates are those of the tile's own sides. */
+    CLUSTESS_TILE_CELL = 8
 } clustess_tile_flags;
 
 /* `tile_count` grids of one shape, tessellation and material. */
@@ -76,12 +80,28 @@ typedef struct clustess_counts {
     uint32_t reserved[8];
 } clustess_counts;
 
-/* The position of vertex (x, y) in a patch's grid, from a tile's fields. */
+/* The position of vertex (x, y) in a patch's grid, from the fields of a tile that is not of a cell.
+ */
 CLUSTESS_INLINE clustess_sample clustess_grid_sample(uint32_t width, uint32_t height,
                                                      const uint16_t rates[4], uint32_t x,
                                                      uint32_t y) {
     const clustess_grid grid = {width, height, {rates[0], rates[1], rates[2], rates[3]}};
     return clustess_sample_grid(grid, x, y);
+}
+
+/* The position in its patch of vertex (x, y) of a tile, of a cell or not. */
+CLUSTESS_INLINE clustess_sample clustess_tile_sample(const clustess_cluster *cluster,
+                                                     const clustess_tile *tile, uint32_t x,
+                                                     uint32_t y) {
+    const uint16_t *rates = tile->rates;
+    const clustess_placed_tile placed = {
+        tile->flags,
+        tile->x,
+        tile->y,
+        cluster->tile_width,
+        cluster->tile_height,
+        {tile->grid_width, tile->grid_height, {rates[0], rates[1], rates[2], rates[3]}}};
+    return clustess_sample_tile(placed, x, y);
 }
 
 /* The cluster-local vertices of one triangle of a cluster whose tiles are width × height. */

@@ -6,7 +6,11 @@
 
 enum {
     MAX_CLUSTER_BYTES = 1 << 30,
-    DEFAULT_EXTRA_TRIANGLES = 1 << 24
+    DEFAULT_EXTRA_TRIANGLES = 1 << 24,
+    LEAST_CELLS = 1 << 15,
+    MOST_COARSE_CELLS = 1 << 12,
+    TILES_FOR_A_CELL = 16,
+    MOST_MORE_CELLS = 1 << 20
 };
 
 /* Records hold 32-bit positions; the search multiplies limits by percentages. */
@@ -53,7 +57,7 @@ static clustess_amounts mesh_minimum(const clustess_scene *scene, const clustess
     for (uint32_t first = 0; first < mesh->tables.patch_count; first += GROUP_PATCHES) {
         const diced_group group =
             dice_group(rule, mesh->host_patches + first, no_demands,
-                       min_u32(GROUP_PATCHES, mesh->tables.patch_count - first));
+                       min_u32(GROUP_PATCHES, mesh->tables.patch_count - first), 0);
         for (uint32_t i = 0; i < group.count; i++)
             tally_patch(&scene->topologies, &group.grids[i], &minimum);
     }
@@ -94,9 +98,13 @@ static uint64_t limit_or(uint64_t limit, uint64_t most) {
     return limit ? min_u64(limit, most) : most;
 }
 
+uint64_t ct_room_for_cells(uint64_t tiles) {
+    return LEAST_CELLS + min_u64(tiles / TILES_FOR_A_CELL, MOST_MORE_CELLS);
+}
+
 /* A tile has more than half a vertex a triangle, and at most two more vertices than triangles. A
  * patch has at most one tile more than one for each 64 triangles, and only whole patches share a
- * cluster. */
+ * cluster. Coarse cells add more, with no such bound. */
 static clustess_amounts derive_limits(clustess_amounts given, const clustess_amounts *minimum,
                                       uint64_t patches, size_t vertex_bytes) {
     if (!(given.triangles | given.vertices | given.clusters | given.tiles | given.bytes))
@@ -108,6 +116,8 @@ static clustess_amounts derive_limits(clustess_amounts given, const clustess_amo
     limits.vertices = min_u64(limits.vertices, limits.clusters * CLUSTESS_MAX_CLUSTER_VERTICES);
     limits.triangles = limit_or(given.triangles, min_u64(MAX_COUNT, 2 * limits.vertices));
     limits.triangles = min_u64(limits.triangles, limits.clusters * CLUSTESS_MAX_CLUSTER_TRIANGLES);
+    patches += given.tiles ? ct_room_for_cells(given.tiles)
+                           : min_u64(limits.triangles / 16, MOST_COARSE_CELLS);
     limits.tiles = min_u64(limits.tiles, patches + min_u64(limits.clusters, limits.triangles / 64));
     limits.clusters = min_u64(limits.clusters, limits.tiles);
     limits.vertices = min_u64(limits.vertices, limits.triangles + 2 * limits.tiles);

@@ -8,4 +8,7 @@
 clustess_status ct_resolve_budget(clustess_scene *scene, clustess_amounts *limits,
                                   clustess_error *error);
 
+/* The nodes that a scene with this limit has room for. */
+uint64_t ct_room_for_cells(uint64_t tiles);
+
 #endif

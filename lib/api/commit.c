@@ -2,17 +2,20 @@
 #include "budget.h"
 
 typedef struct scene_totals {
-    uint64_t instances, groups, instance_groups, patches, demands;
+    uint64_t instances, groups, instance_groups, patches, demands, ring_points;
+    uint64_t ring_items[RING_STAGES];
     uint64_t patches_by_queue[QUEUE_COUNT];
+    uint32_t queues_of_cells; /* a bit for each */
     bool needs_stitch;
 } scene_totals;
 
 /* Offsets in the scratch block. The first `uploaded_bytes` come from the host. */
 typedef struct scratch_layout {
     size_t tessellations, previous_tessellations, displacements, instances, tessellation_groups,
-        instance_groups, uploaded_bytes;
+        instance_groups, ring_items[RING_STAGES], uploaded_bytes;
     size_t demands, group_bounds, counted_sizes, group_offsets, tessellation_offsets, grids,
-        queues[QUEUE_COUNT], bytes;
+        queues[QUEUE_COUNT], rings, previous_rings, bytes;
+    size_t nodes, placed_cells, root_queue, cell_words, cell_word_count, cell_capacity;
 } scratch_layout;
 
 static uint32_t groups_of(const tessellation_entry *entry) {
@@ -48,10 +51,17 @@ static void add_tessellation(const clustess_scene *scene, const tessellation_ent
                    undisplaced = mesh->tables.patch_count - displaced;
     totals->instances += entry->instance_count;
     totals->needs_stitch |= mesh->needs_stitch || displaced;
+    const uint32_t displaced_queues = ~0u << QUEUE_DISPLACED;
+    totals->queues_of_cells |=
+        mesh->queues_of_cells[uv_sets_of(scene) != 0] &
+        ((displaced ? displaced_queues : 0) | (undisplaced ? ~displaced_queues : 0));
     totals->groups += groups_of(entry);
     totals->instance_groups += (uint64_t)entry->instance_count * groups_of(entry);
     totals->patches += mesh->tables.patch_count;
     totals->demands += mesh->tables.edge_count + (uint64_t)2 * mesh->tables.patch_count;
+    totals->ring_points += mesh->tables.rings.point_count;
+    for (int stage = 0; stage < RING_STAGES; stage++)
+        totals->ring_items[stage] += mesh->tables.rings.counts[stage];
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
         totals->patches_by_queue[queue] +=
             min_u32(mesh->patches_by_queue[uv_sets_of(scene) != 0][queue],
@@ -60,6 +70,18 @@ static void add_tessellation(const clustess_scene *scene, const tessellation_ent
 
 static bool has_previous_pose(const clustess_scene *scene) {
     return scene->budget.flags & CLUSTESS_BUDGET_PREVIOUS_VERTICES;
+}
+
+/* Any frame may be nested, since the dicing changes without a commit. */
+static void lay_out_cells(const clustess_scene *scene, const scene_totals *totals,
+                          const clustess_amounts *limits, scratch_layout *layout) {
+    size_t *end = &layout->bytes;
+    layout->cell_capacity = totals->patches ? ct_room_for_cells(limits->tiles) : 0;
+    layout->cell_word_count = 4 * totals->groups + totals->patches + scene->tessellations.count;
+    layout->nodes = append_to_block(end, layout->cell_capacity * sizeof(cell_node));
+    layout->placed_cells = append_to_block(end, layout->cell_capacity * sizeof(placed_cell));
+    layout->root_queue = append_to_block(end, totals->patches * sizeof(queued_patch));
+    layout->cell_words = append_to_block(end, layout->cell_word_count * sizeof(uint32_t));
 }
 
 static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *totals,
@@ -75,19 +97,29 @@ static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *t
     layout.instances = append_to_block(end, totals->instances * sizeof(instance_record));
     layout.tessellation_groups = append_to_block(end, (tessellations + 1) * sizeof(uint32_t));
     layout.instance_groups = append_to_block(end, totals->instances * sizeof(uint32_t));
+    for (int stage = 0; stage < RING_STAGES; stage++)
+        layout.ring_items[stage] = append_to_block(end, tessellations * sizeof(uint32_t));
     layout.uploaded_bytes = *end;
     layout.demands = append_to_block(end, (totals->demands + totals->groups) * sizeof(uint32_t));
     layout.group_bounds = append_to_block(end, totals->groups * sizeof(group_bound));
     layout.counted_sizes = append_to_block(end, 2 * totals->groups * sizeof(allocation));
     layout.group_offsets = append_to_block(end, (totals->groups + 1) * sizeof(allocation));
     layout.tessellation_offsets = append_to_block(end, (tessellations + 1) * sizeof(allocation));
-    layout.grids = append_to_block(end, totals->patches * sizeof(patch_grid));
+    lay_out_cells(scene, totals, limits, &layout);
+    layout.grids =
+        append_to_block(end, (totals->patches + layout.cell_capacity) * sizeof(patch_grid));
+    const size_t most_leaves = layout.cell_capacity * 4 / 5; /* that are not whole patches */
     for (int queue = 0; queue < QUEUE_COUNT; queue++) {
-        const size_t patches = totals->patches_by_queue[queue];
-        const size_t jobs =
-            patches && queue != QUEUE_COARSE ? patches + limits->tiles / JOB_TILES : patches;
+        const size_t patches =
+            totals->patches_by_queue[queue] + (totals->queues_of_cells >> queue & 1) * most_leaves;
+        const size_t jobs = patches && !is_coarse_queue((uint32_t)queue)
+                                ? patches + limits->tiles / JOB_TILES
+                                : patches;
         layout.queues[queue] = append_to_block(end, jobs * sizeof(job_record));
     }
+    layout.rings = append_to_block(end, totals->ring_points * sizeof(vec3));
+    layout.previous_rings =
+        append_to_block(end, has_previous_pose(scene) * totals->ring_points * sizeof(vec3));
     return layout;
 }
 
@@ -95,8 +127,9 @@ static void *at_offset(void *block, size_t offset) {
     return (char *)block + offset;
 }
 
+/* `block` is to be uploaded to `scratch`. */
 static void write_host_copy(const clustess_scene *scene, const scratch_layout *layout,
-                            void *block) {
+                            void *scratch, void *block) {
     tessellation_record *tessellations = at_offset(block, layout->tessellations);
     tessellation_record *previous_tessellations = at_offset(block, layout->previous_tessellations);
     uint32_t *tessellation_groups = at_offset(block, layout->tessellation_groups);
@@ -109,35 +142,44 @@ static void write_host_copy(const clustess_scene *scene, const scratch_layout *l
             const displaced_patches displaced = find_displaced(scene, source->mesh);
             record = (tessellation_record){source->mesh->tables,
                                            (const char *)source->points,
+                                           (vec3 *)at_offset(scratch, layout->rings) +
+                                               before.ring_points,
                                            source->point_stride,
                                            source->displacement_bound,
                                            (uint32_t)before.patches,
                                            (uint32_t)before.demands,
                                            CLUSTESS_SHARED_TESSELLATION,
+                                           (uint32_t)before.instances,
+                                           0,
                                            displaced.count > 0,
                                            displaced.bound};
         }
         tessellations[id] = record;
-        record.points =
-            source->previous_points ? (const char *)source->previous_points : record.points;
-        if (has_previous_pose(scene))
+        if (has_previous_pose(scene)) {
+            record.points =
+                source->previous_points ? (const char *)source->previous_points : record.points;
+            record.rings = (vec3 *)at_offset(scratch, layout->previous_rings) + before.ring_points;
             previous_tessellations[id] = record;
+        }
+        for (int stage = 0; stage < RING_STAGES; stage++)
+            ((uint32_t *)at_offset(block, layout->ring_items[stage]))[id] =
+                (uint32_t)before.ring_items[stage];
         add_tessellation(scene, entry, &before);
         tessellation_groups[id + 1] = (uint32_t)before.groups;
     }
     instance_record *instances = at_offset(block, layout->instances);
     uint32_t *instance_groups = at_offset(block, layout->instance_groups);
-    uint32_t group = 0;
     for (size_t id = 0; id < scene->instances.count; id++) {
         const instance_entry *entry = &scene->instances.items[id];
         if (!entry->is_live)
             continue;
-        *instances++ = entry->record;
-        *instance_groups++ = group;
-        const tessellation_entry *owner = &scene->tessellations.items[entry->record.tessellation];
-        group += groups_of(owner);
-        if (owner->instance_count == 1)
-            tessellations[entry->record.tessellation].instance = (uint32_t)id;
+        tessellation_record *owner = &tessellations[entry->record.tessellation];
+        instances[owner->first_instance + owner->instance_count] = entry->record;
+        owner->instance = owner->instance_count++ ? CLUSTESS_SHARED_TESSELLATION : (uint32_t)id;
+    }
+    for (uint32_t i = 0, group = 0; i < before.instances; i++) {
+        instance_groups[i] = group;
+        group += groups_of(&scene->tessellations.items[instances[i].tessellation]);
     }
     displacement_record *displacements = at_offset(block, layout->displacements);
     for (size_t i = 0; i < scene->displacements.count; i++)
@@ -160,6 +202,10 @@ static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *to
                                        .first_groups = at_offset(block, layout->instance_groups),
                                        .count = (uint32_t)totals->instances,
                                        .group_count = (uint32_t)totals->instance_groups};
+    for (int stage = 0; stage < RING_STAGES; stage++) {
+        input->first_ring_items[stage] = at_offset(block, layout->ring_items[stage]);
+        input->ring_items[stage] = (uint32_t)totals->ring_items[stage];
+    }
     input->settings = &scene->fixtures->settings;
     input->topologies = &scene->fixtures->topologies;
     input->min_rate = scene->budget.min_rate;
@@ -173,9 +219,26 @@ static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *to
     scratch->group_offsets = at_offset(block, layout->group_offsets);
     scratch->tessellation_offsets = at_offset(block, layout->tessellation_offsets);
     scratch->grids = at_offset(block, layout->grids);
-    for (int queue = 0; queue < QUEUE_COUNT; queue++)
-        scratch->queues[queue] =
-            totals->patches_by_queue[queue] ? at_offset(block, layout->queues[queue]) : NULL;
+    input->has_previous_pose = has_previous_pose(scene);
+    input->queues_of_patches = 0;
+    for (int queue = 0; queue < QUEUE_COUNT; queue++) {
+        input->queues_of_patches |= (uint32_t)(totals->patches_by_queue[queue] != 0) << queue;
+        scratch->queues[queue] = (input->queues_of_patches | totals->queues_of_cells) >> queue & 1
+                                     ? at_offset(block, layout->queues[queue])
+                                     : NULL;
+    }
+    uint32_t *cell_words = at_offset(block, layout->cell_words),
+             *roots = cell_words + 4 * totals->groups;
+    scratch->cells = (cell_tree){NULL,
+                                 at_offset(block, layout->nodes),
+                                 at_offset(block, layout->root_queue),
+                                 (allocation *)cell_words,
+                                 roots,
+                                 roots + totals->patches,
+                                 (uint32_t)layout->cell_capacity};
+    scratch->placed_cells = at_offset(block, layout->placed_cells);
+    scratch->first_cell_grid = (uint32_t)totals->patches;
+    scratch->cell_words = (uint32_t)layout->cell_word_count;
 }
 
 /* The upload waits for the stream, so no earlier frame still uses a block that is replaced. */
@@ -185,15 +248,16 @@ static clustess_status upload_scratch(clustess_scene *scene, const scratch_layou
     void *host_copy = ct_allocate(host_allocator(context), layout->uploaded_bytes, 1);
     if (!host_copy)
         return NO_MEMORY(error, "the scene's records");
-    write_host_copy(scene, layout, host_copy);
     const bool is_kept =
         layout->bytes <= scene->scratch_bytes && layout->bytes > scene->scratch_bytes / 2;
     void *block = scene->scratch;
     clustess_status status =
         is_kept ? CLUSTESS_OK : clustess_buffer_create(context, layout->bytes, &block, error);
-    if (status == CLUSTESS_OK)
+    if (status == CLUSTESS_OK) {
+        write_host_copy(scene, layout, block, host_copy);
         status = clustess_buffer_upload(context, block, host_copy, layout->uploaded_bytes, stream,
                                         error);
+    }
     ct_release(host_allocator(context), host_copy);
     /* From here on only the device can fail, and then the last commit is lost. */
     scene->has_commit &= !block;
@@ -236,6 +300,8 @@ static clustess_status check_totals(const scene_totals *totals, clustess_error *
 static void keep_assets(clustess_scene *scene) {
     for (size_t id = 0; id < scene->tessellations.count; id++) {
         tessellation_entry *entry = &scene->tessellations.items[id];
+        if (entry->source.mesh == entry->committed_mesh)
+            continue;
         if (entry->source.mesh)
             entry->source.mesh->references++;
         clustess_mesh_destroy(entry->committed_mesh);
@@ -270,8 +336,8 @@ clustess_status clustess_scene_commit(clustess_scene *scene, void *stream, clust
     TRY(upload_scratch(scene, &layout, stream, error));
     if (scene->budget_is_new)
         TRY(upload_budget(scene, stream, error));
-    /* The last frame's jobs are gone, so closing its borders must find none. */
-    const uint32_t no_jobs[QUEUE_COUNT] = {0};
+    /* The last frame's jobs and cells are gone, so closing its borders must find none. */
+    const uint32_t no_jobs[QUEUE_COUNT + 1] = {0};
     TRY(clustess_buffer_upload(scene->context, scene->fixtures->frame_state.counters.job_counts,
                                no_jobs, sizeof no_jobs, stream, error));
     point_frame_at_scratch(scene, &totals, &layout);

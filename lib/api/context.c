@@ -51,7 +51,12 @@ static void share_allocators(clustess_context *context) {
         ct_take_turns(&options->device_allocator, &context->allocator_lock, &context->device_turns);
 }
 
+static void release_asset(void *context, void *buffer) {
+    ct_destroy_asset_buffer(context, buffer);
+}
+
 static void release_context(clustess_context *context) {
+    ct_close_store(&context->plans);
     pthread_mutex_destroy(&context->allocator_lock);
     ct_release(&context->host_turns.given, context);
 }
@@ -70,6 +75,8 @@ clustess_status clustess_context_create(const clustess_context_options *options,
         return NO_MEMORY(error, "a context");
     made->options = chosen;
     share_allocators(made);
+    ct_open_store(&made->plans, host_allocator(made),
+                  (block_sink){ct_place_asset, release_asset, made}, chosen.plan_bytes);
     const clustess_status status = start_backend(made, error);
     if (status == CLUSTESS_OK)
         *context = made;
@@ -145,6 +152,12 @@ clustess_status clustess_buffer_upload(clustess_context *context, void *buffer, 
 clustess_status ct_upload_asset(clustess_context *context, void *buffer, const void *host,
                                 size_t bytes, clustess_error *error) {
     return copy(context, buffer, host, bytes, context->device.asset_stream, error);
+}
+
+clustess_status ct_place_asset(void *context, clustess_span block, void **buffer,
+                               clustess_error *error) {
+    TRY(ct_create_asset_buffer(context, block.bytes, buffer, error));
+    return ct_upload_asset(context, *buffer, block.data, block.bytes, error);
 }
 
 clustess_status clustess_buffer_download(clustess_context *context, void *host, const void *buffer,

@@ -5,6 +5,7 @@
 #include "backend/backend.h"
 #include "base/allocator_turns.h"
 #include "base/host_memory.h"
+#include "tables/plan_store.h"
 
 enum {
     REMEMBERED_POINTERS = 64 /* the spans of a few frames in flight */
@@ -20,6 +21,7 @@ struct clustess_context {
      */
     const void *reachable[REMEMBERED_POINTERS];
     uint32_t oldest_reachable;
+    plan_store plans;
 };
 
 struct clustess_import {
@@ -33,6 +35,9 @@ clustess_status ct_create_asset_buffer(const clustess_context *context, size_t b
 void ct_destroy_asset_buffer(const clustess_context *context, void *buffer);
 clustess_status ct_upload_asset(clustess_context *context, void *buffer, const void *host,
                                 size_t bytes, clustess_error *error);
+/* Creates such a buffer with a copy of `block`. Destroy it after a failure too. */
+clustess_status ct_place_asset(void *context, clustess_span block, void **buffer,
+                               clustess_error *error);
 
 /* Refuses host memory that the back end cannot reach. NULL passes. `owner` and `field` name it. */
 clustess_status ct_require_backend_memory(clustess_context *context, const void *memory,
@@ -47,13 +52,6 @@ static inline submission submit_to(const clustess_context *context, void *stream
 
 static inline const clustess_allocator *host_allocator(const clustess_context *context) {
     return &context->options.host_allocator;
-}
-
-/* Lays arrays out in one block: returns the offset of the next, and grows `total` past it. */
-static inline size_t append_to_block(size_t *total, size_t bytes) {
-    const size_t offset = *total;
-    *total += round_up(bytes, 16);
-    return offset;
 }
 
 #endif

@@ -24,7 +24,7 @@ static clustess_status check_dicing(const clustess_dicing *dicing, clustess_erro
         return INVALID(error, "dicing.mode is %d, which names no mode", (int)dicing->mode);
     if (dicing->visibility >= 2 * CLUSTESS_HIDE_OCCLUDED)
         return INVALID(error, "dicing.visibility has unknown bits: %#x", dicing->visibility);
-    if (dicing->flags >= 2 * CLUSTESS_DICING_FORGET_SCALE)
+    if (dicing->flags >= 2 * CLUSTESS_DICING_NESTED)
         return INVALID(error, "dicing.flags has unknown bits: %#x", dicing->flags);
     if (dicing->view_count > CLUSTESS_MAX_VIEWS)
         return INVALID(error, "dicing.view_count is %u; the limit is %d", dicing->view_count,
@@ -92,5 +92,7 @@ clustess_status clustess_scene_set_dicing(clustess_scene *scene, const clustess_
     }
     submission to = submit_to(scene->context, stream, error);
     to.device->passes->store_settings(&to, &scene->fixtures->settings, &settings);
+    if (to.status == CLUSTESS_OK)
+        scene->committed.input.is_nested = chosen.flags & CLUSTESS_DICING_NESTED;
     return to.status;
 }

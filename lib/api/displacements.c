@@ -31,6 +31,13 @@ static float bound_of(const clustess_map *map, const map_sampler *sampler) {
     return bound;
 }
 
+static float range_of(const clustess_map *map, const map_sampler *sampler) {
+    float range = 0;
+    for (int i = 0; i < (sampler->kind == CLUSTESS_DISPLACE_ALONG_NORMAL ? 1 : 3); i++)
+        range = hypotf(range, sampler->scale * (map->highest[i] - map->lowest[i]));
+    return range;
+}
+
 static displacement_record record_of(const clustess_displacement *displacement, uint32_t material) {
     const clustess_map *map = displacement->map;
     const bool is_udim = map->traits & MAP_IS_UDIM;
@@ -47,7 +54,8 @@ static displacement_record record_of(const clustess_displacement *displacement, 
                                  (float)map->tile_count,
                                  (uint16_t)wrap_u,
                                  (uint16_t)wrap_v};
-    return (displacement_record){sampler, material, displacement->uv_set, bound_of(map, &sampler)};
+    return (displacement_record){sampler, material, displacement->uv_set, bound_of(map, &sampler),
+                                 range_of(map, &sampler)};
 }
 
 /* The material's entry, or the place for it. */
@@ -93,9 +101,11 @@ clustess_status clustess_scene_set_displacement(clustess_scene *scene, uint32_t 
 void ct_renew_displacement_bounds(clustess_scene *scene) {
     for (size_t i = 0; i < scene->displacements.count; i++) {
         displacement_entry *entry = &scene->displacements.items[i];
-        const float bound = bound_of(entry->map, &entry->record.sampler);
-        scene->has_no_edits &= bound == entry->record.bound;
+        const float bound = bound_of(entry->map, &entry->record.sampler),
+                    range = range_of(entry->map, &entry->record.sampler);
+        scene->has_no_edits &= bound == entry->record.bound && range == entry->record.range;
         entry->record.bound = bound;
+        entry->record.range = range;
     }
 }
 

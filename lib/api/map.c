@@ -68,6 +68,8 @@ static map_tile size_tile(const clustess_map *map, uint32_t width, uint32_t heig
         const size_t bytes = bytes_of_texel(map) * strip * count_strips(columns);
         tile.plane_size += (uint32_t)(round_up(bytes, MAP_LEVEL_ALIGNMENT) / MAP_LEVEL_ALIGNMENT);
     }
+    if (level_count > FIRST_RANGE_LEVEL)
+        tile.plane_size += 2 * (tile.plane_size - tile.levels[FIRST_RANGE_LEVEL].start);
     return tile;
 }
 

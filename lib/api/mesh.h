@@ -4,21 +4,29 @@
 
 #include "context.h"
 #include "tables/cage_warnings.h"
+#include "tables/plan_choice.h"
 
 #include <stdatomic.h>
 
 struct clustess_mesh {
     clustess_context *context;
     atomic_size_t references; /* the caller's, and those of scenes */
-    void *memory;
+    void *memory, *rules, *uv_rings;
     mesh_tables tables;
+    plan_holdings holdings;
     patch_record *host_patches;                /* for finding a scene's minimum at commit */
     uint32_t patches_by_queue[2][QUEUE_COUNT]; /* at most: in frames without UVs, and with */
+    uint32_t queues_of_cells[2];               /* likewise, with a bit for each */
     uint32_t patches_by_type[3];
     uint32_t uv_set_count;
     bool needs_stitch; /* if it is not displaced */
     size_t table_bytes;
-    cage_warnings warnings;
+    clustess_warning *warnings;
+    uint32_t warning_count;
+
+    pthread_mutex_t hit_lock; /* for what follows */
+    clustess_cage *cage;      /* until it has become `hit_tables` */
+    clustess_span hit_tables;
 };
 
 uint32_t ct_count_patches_of(const clustess_mesh *mesh, uint32_t material);

@@ -18,6 +18,8 @@ static clustess_status frame_to_close(const clustess_scene *scene, const clustes
                                       uint32_t flags, void *stream, frame_memory *frame,
                                       clustess_error *error) {
     TRY(ct_frame_with_output(scene, output, stream, frame, error));
+    /* The dicing may have changed since the last frame. If that had no cells, this finds none. */
+    frame->input.is_nested = true;
     if (flags > CLUSTESS_CLOSE_WITH_NEW_NORMALS)
         return INVALID(error, "the closing flags have unknown bits: %#x", flags);
     if (flags && !(scene->committed_flags & CLUSTESS_BUDGET_NORMALS))

@@ -9,9 +9,11 @@
 #include "kernel/finish/close_borders.h"
 #include "kernel/finish/deactivate.h"
 #include "kernel/finish/indices.h"
+#include "kernel/finish/stitch_cells.h"
 #include "kernel/layout/begin_pass.h"
-#include "kernel/layout/tiling_passes.h"
+#include "kernel/layout/cell_layout.h"
 #include "kernel/layout/write_records.h"
+#include "kernel/rates/rings_pass.h"
 #include "stage_clock.h"
 
 #ifdef __cplusplus
@@ -34,6 +36,7 @@ typedef struct submission {
 typedef struct pass_calls {
     void (*enter_stage)(submission *to, uint32_t stage); /* STAGE_COUNT leaves the last */
     void (*begin)(submission *to, const begin_pass *pass);
+    void (*make_rings)(submission *to, const rings_pass *pass);
     void (*find_rates)(submission *to, const rates_pass *pass);
     void (*count)(submission *to, const count_pass *pass); /* idle once the search is over */
     void (*allocate)(submission *to, const allocate_pass *pass);
@@ -44,6 +47,12 @@ typedef struct pass_calls {
     void (*renew_normals)(submission *to, const normals_pass *pass);
     void (*write_indices)(submission *to, const indices_pass *pass);
     void (*deactivate)(submission *to, const deactivate_pass *pass);
+    /* Only in nested frames. */
+    void (*grow_cells)(submission *to, const rates_pass *pass);
+    void (*count_cells)(submission *to, const count_pass *pass);
+    void (*size_cells)(submission *to, const emit_pass *pass);
+    void (*emit_cells)(submission *to, const emit_pass *pass);
+    void (*stitch_cells)(submission *to, const stitch_pass *pass);
     void (*reduce_depth)(submission *to, const pyramid_pass *pass);
     void (*write_map_level)(submission *to, const map_level_pass *pass);
     /* From the host to back-end memory. */

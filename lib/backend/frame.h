@@ -18,6 +18,9 @@ typedef struct frame_scratch {
     allocation *counted_sizes, *group_offsets, *tessellation_offsets;
     patch_grid *grids;
     job_record *queues[QUEUE_COUNT];
+    cell_tree cells; /* without its counters, which are the state's */
+    placed_cell *placed_cells;
+    uint32_t first_cell_grid, cell_words; /* the second counts those that start at 0 */
 } frame_scratch;
 
 /* The spans of clustess_output. Those that the budget does not ask for are NULL. */
@@ -37,11 +40,15 @@ typedef struct frame_input {
     scene_records scene;
     const tessellation_record *previous_tessellations; /* the same, with the previous points */
     instance_list instances;
+    const uint32_t *first_ring_items[RING_STAGES]; /* see rings_pass */
+    uint32_t ring_items[RING_STAGES];
     const dicing_settings *settings;
     const topology_table *topologies;
     clustess_amounts minimum, limits;
     uint32_t min_rate;
-    uint32_t uv_sets;  /* a bit for each that is written */
+    uint32_t uv_sets;           /* a bit for each that is written */
+    uint32_t queues_of_patches; /* a bit for each that is used without cells too */
+    bool is_nested, has_previous_pose;
     bool needs_stitch; /* false if the fills leave no border open */
 } frame_input;
 
@@ -51,16 +58,26 @@ typedef struct frame_memory {
     frame_output output;
 } frame_memory;
 
+static inline cell_tree cells_of(const frame_memory *frame) {
+    cell_tree cells = frame->scratch.cells;
+    cells.counters = &frame->scratch.state->counters.cells;
+    return frame->input.is_nested ? cells : (cell_tree){0};
+}
+
 static inline rates_pass rates_pass_of(const frame_memory *frame) {
     const frame_input *input = &frame->input;
     return (rates_pass){.scene = input->scene,
+                        .previous_tessellations = input->is_nested && input->has_previous_pose
+                                                      ? input->previous_tessellations
+                                                      : NULL,
                         .instances = input->instances,
                         .settings = input->settings,
                         .group_bounds = frame->scratch.group_bounds,
                         .min_rate = input->min_rate,
                         .demands = frame->scratch.demands,
                         .active_groups = frame->scratch.active_groups,
-                        .may_be_inactive = &frame->scratch.state->counters.may_be_inactive};
+                        .may_be_inactive = &frame->scratch.state->counters.may_be_inactive,
+                        .cells = cells_of(frame)};
 }
 
 #endif

@@ -4,7 +4,13 @@
 
 static dicing_inputs dicing_inputs_of(const frame_memory *frame) {
     return (dicing_inputs){frame->input.scene, frame->input.settings, frame->scratch.demands,
-                           frame->input.min_rate};
+                           frame->input.min_rate, cells_of(frame)};
+}
+
+static job_record *queue_of(const frame_memory *frame, int queue) {
+    return frame->input.is_nested || frame->input.queues_of_patches >> queue & 1
+               ? frame->scratch.queues[queue]
+               : NULL;
 }
 
 static job_list jobs_of(const frame_memory *frame) {
@@ -12,28 +18,58 @@ static job_list jobs_of(const frame_memory *frame) {
     job_list jobs = {.grids = frame->scratch.grids,
                      .counts = state->counters.job_counts,
                      .used = &state->search.used,
+                     .cells = frame->input.is_nested ? frame->scratch.placed_cells : NULL,
+                     .first_cell_grid = frame->scratch.first_cell_grid,
                      .most_tiles = (uint32_t)frame->input.limits.tiles};
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
-        jobs.queues[queue] = frame->scratch.queues[queue];
+        jobs.queues[queue] = queue_of(frame, queue);
     return jobs;
+}
+
+static void make_rings(submission *to, const frame_memory *frame, const tessellation_record *pose,
+                       uint32_t stages) {
+    const frame_input *input = &frame->input;
+    const bool has_tangents = frame->output.normals || frame->output.faces || input->uv_sets ||
+                              input->scene.displacement_count || input->is_nested;
+    for (uint32_t stage = 0; stage < stages; stage++) {
+        const rings_pass pass = {pose,
+                                 input->first_ring_items[stage],
+                                 input->settings,
+                                 input->scene.tessellation_count,
+                                 input->ring_items[stage],
+                                 stage,
+                                 has_tangents};
+        if (pass.item_count)
+            RUN(to, make_rings, &pass);
+    }
 }
 
 static void find_rates(submission *to, const frame_memory *frame) {
     const frame_scratch *scratch = &frame->scratch;
-    const begin_pass begin = {.scene = frame->input.scene,
-                              .settings = frame->input.settings,
-                              .cleared_words =
-                                  (uint32_t)(scratch->active_groups - scratch->demands) +
-                                  frame->input.scene.group_count,
-                              .search = &scratch->state->search,
-                              .counters = &scratch->state->counters,
-                              .demands = scratch->demands,
-                              .tessellation_offsets = scratch->tessellation_offsets,
-                              .group_bounds = scratch->group_bounds};
     const rates_pass rates = rates_pass_of(frame);
+    const begin_pass begin = {
+        .scene = frame->input.scene,
+        .previous_tessellations = rates.previous_tessellations,
+        .settings = frame->input.settings,
+        .cleared_words =
+            (uint32_t)(scratch->active_groups - scratch->demands) + frame->input.scene.group_count,
+        .cleared_cell_words = frame->input.is_nested ? scratch->cell_words : 0,
+        .search = &scratch->state->search,
+        .counters = &scratch->state->counters,
+        .demands = scratch->demands,
+        .cell_words = (uint32_t *)scratch->cells.group_sizes,
+        .tessellation_offsets = scratch->tessellation_offsets,
+        .group_bounds = scratch->group_bounds};
     RUN(to, enter_stage, CLUSTESS_STAGE_RATES);
     RUN(to, begin, &begin);
+    make_rings(to, frame, frame->input.scene.tessellations, RING_STAGES);
+    /* Not later, since fills do not wait for the pass just before them. */
+    if (frame->output.previous_vertices || rates.previous_tessellations)
+        make_rings(to, frame, frame->input.previous_tessellations,
+                   rates.previous_tessellations ? RING_STAGES : RINGS_TO_PROBES);
     RUN(to, find_rates, &rates);
+    if (frame->input.is_nested)
+        RUN(to, grow_cells, &rates);
 }
 
 static void search_budget(submission *to, const frame_memory *frame, uint32_t rounds) {
@@ -44,8 +80,11 @@ static void search_budget(submission *to, const frame_memory *frame, uint32_t ro
                         .search = &frame->scratch.state->search,
                         .counted_sizes = frame->scratch.counted_sizes};
     RUN(to, enter_stage, CLUSTESS_STAGE_BUDGET);
-    for (; count.round < rounds; count.round++)
+    for (; count.round < rounds; count.round++) {
+        if (frame->input.is_nested)
+            RUN(to, count_cells, &count);
         RUN(to, count, &count);
+    }
 }
 
 static void tile_patches(submission *to, const frame_memory *frame) {
@@ -63,10 +102,17 @@ static void tile_patches(submission *to, const frame_memory *frame) {
                       .tessellation_offsets = scratch->tessellation_offsets,
                       .writes_uvs = frame->input.uv_sets != 0,
                       .grids = scratch->grids,
+                      .placed_cells = scratch->placed_cells,
+                      .first_cell_grid = scratch->first_cell_grid,
                       .counters = &scratch->state->counters};
     memcpy(emit.queues, scratch->queues, sizeof emit.queues);
     RUN(to, enter_stage, CLUSTESS_STAGE_TILING);
+    if (frame->input.is_nested)
+        RUN(to, size_cells, &emit);
     RUN(to, allocate, &allocate);
+    /* Cells have the largest jobs, which would hold up a fill's end if they came last. */
+    if (frame->input.is_nested)
+        RUN(to, emit_cells, &emit);
     RUN(to, emit, &emit);
 }
 
@@ -88,6 +134,7 @@ static fill_pass pose_of(const frame_memory *frame, vec3 *vertices, uint32_t *co
     return (fill_pass){.scene = frame->input.scene,
                        .jobs = jobs_of(frame),
                        .settings = frame->input.settings,
+                       .demands = frame->scratch.demands,
                        .vertices = vertices,
                        .may_be_inactive = &frame->scratch.state->counters.may_be_inactive,
                        .taken_batches = counters};
@@ -102,13 +149,20 @@ static void fill(submission *to, fill_pass *pose, uint32_t kind, uint32_t queue)
     pose->taken_batches++;
 }
 
-static void stitch(submission *to, fill_pass *pose, bool is_for_normals) {
-    const stitch_pass pass = {.tessellations = pose->scene.tessellations,
-                              .jobs = pose->jobs,
+/* Without a counter, it is for vertices that the renderer has moved. */
+static void stitch(submission *to, const frame_memory *frame, vec3 *vertices, bool is_for_normals,
+                   uint32_t *counter) {
+    const stitch_pass pass = {.tessellations = frame->input.scene.tessellations,
+                              .jobs = jobs_of(frame),
                               .is_for_normals = is_for_normals,
-                              .vertices = is_for_normals ? pose->normals : pose->vertices,
-                              .taken_batches = pose->taken_batches++};
+                              .is_moved = !counter,
+                              .tessellations_with_cells = cells_of(frame).tessellations,
+                              .placed_cells = &frame->scratch.state->counters.placed_cells,
+                              .vertices = vertices,
+                              .taken_batches = counter};
     RUN(to, stitch, &pass);
+    if (frame->input.is_nested)
+        RUN(to, stitch_cells, &pass);
 }
 
 /* The previous pose is timed as one stage. */
@@ -119,7 +173,7 @@ static void enter_fill_stage(submission *to, const fill_pass *pose, uint32_t sta
 
 /* A `shape` is FOR_PLANS, FOR_TRIANGLES, both or neither. Undisplaced quads keep their quick fills,
  * and so their positions, when a frame has attributes: the last fills add only those. */
-static void fill_pose(submission *to, fill_pass *pose, bool needs_stitch) {
+static void fill_pose(submission *to, const frame_memory *frame, fill_pass *pose) {
     const uint32_t first_order = FILL_EVALUATED + FOR_EACH_ORDER,
                    displacing = first_order + (pose->normals ? FOR_EACH_ORDER : 0);
     const bool has_attributes = pose->normals || pose->faces || pose->uv_sets;
@@ -127,29 +181,40 @@ static void fill_pose(submission *to, fill_pass *pose, bool needs_stitch) {
     enter_fill_stage(to, pose, CLUSTESS_STAGE_FILL_REGULAR);
     for (uint32_t queue = QUEUE_PLAIN; queue < QUEUE_COARSE; queue++)
         fill(to, pose, FILL_PLAIN + queue % 2, queue);
+    fill(to, pose, FILL_PLAIN, QUEUE_PLAIN_WITH_UNPLANNED_UVS);
+    fill(to, pose, FILL_CREASED, QUEUE_CREASED_WITH_UNPLANNED_UVS);
 
     enter_fill_stage(to, pose, CLUSTESS_STAGE_FILL_IRREGULAR);
+    if (!has_attributes)
+        fill(to, pose, FILL_UNPLANNED, QUEUE_UNPLANNED);
     for (uint32_t shape = FOR_EACH_ORDER; !has_attributes && shape--;)
         fill(to, pose, FILL_EVALUATED + shape, QUEUE_EVALUATED + shape);
     fill(to, pose, FILL_COARSE, QUEUE_COARSE);
+    fill(to, pose, FILL_COARSE, QUEUE_COARSE_WITH_UNPLANNED_UVS);
 
     enter_fill_stage(to, pose, CLUSTESS_STAGE_FILL_SHADED);
-    fill(to, pose, FILL_WIDE, QUEUE_WIDE_DISPLACED);
-    fill(to, pose, FILL_WIDE, QUEUE_WIDE);
+    fill(to, pose, first_order + FOR_PLANS, QUEUE_PLANNED_CELLS);
+    fill(to, pose, FILL_GENERAL, QUEUE_DISPLACED_UNPLANNED);
+    fill(to, pose, FILL_GENERAL, QUEUE_EVALUATED_WITH_UNPLANNED_UVS);
+    if (has_attributes)
+        fill(to, pose, FILL_GENERAL, QUEUE_UNPLANNED);
     for (uint32_t shape = FOR_EACH_ORDER; shape--;) {
         fill(to, pose, displacing + shape, QUEUE_DISPLACED + shape);
         if (has_attributes)
             fill(to, pose, first_order + shape, QUEUE_EVALUATED + shape);
     }
     pose->has_positions = false;
-    for (uint32_t queue = QUEUE_COARSE + 1; has_attributes && queue--;)
-        fill(to, pose, first_order + (queue > QUEUE_CREASED ? FOR_PLANS : 0), queue);
+    for (uint32_t queue = QUEUE_COARSE_WITH_UNPLANNED_UVS + 1; has_attributes && queue--;)
+        fill(to, pose,
+             queue > QUEUE_COARSE ? FILL_GENERAL
+                                  : first_order + (queue > QUEUE_CREASED ? FOR_PLANS : 0),
+             queue);
 
     enter_fill_stage(to, pose, CLUSTESS_STAGE_STITCH);
-    if (needs_stitch)
-        stitch(to, pose, false);
+    if (frame->input.needs_stitch || frame->input.is_nested)
+        stitch(to, frame, pose->vertices, false, pose->taken_batches++);
     if (pose->normals && pose->scene.displacement_count)
-        stitch(to, pose, true);
+        stitch(to, frame, pose->normals, true, pose->taken_batches++);
 }
 
 static void fill_both_poses(submission *to, const frame_memory *frame) {
@@ -160,14 +225,14 @@ static void fill_both_poses(submission *to, const frame_memory *frame) {
     now.faces = output->faces;
     now.uv_sets = frame->input.uv_sets;
     memcpy(now.uvs, output->uvs, sizeof now.uvs);
-    fill_pose(to, &now, frame->input.needs_stitch);
+    fill_pose(to, frame, &now);
 
     fill_pass previous = pose_of(frame, output->previous_vertices, now.taken_batches);
     previous.scene.tessellations = frame->input.previous_tessellations;
     previous.is_previous_pose = true;
     RUN(to, enter_stage, CLUSTESS_STAGE_MOTION);
     if (previous.vertices)
-        fill_pose(to, &previous, frame->input.needs_stitch);
+        fill_pose(to, frame, &previous);
 }
 
 static void finish(submission *to, const frame_memory *frame) {
@@ -207,25 +272,15 @@ clustess_status ct_measure_frame(submission to, const frame_memory *frame) {
     return to.status;
 }
 
-static void stitch_moved(submission *to, const frame_memory *frame, vec3 *vertices,
-                         bool is_for_normals) {
-    const stitch_pass pass = {.tessellations = frame->input.scene.tessellations,
-                              .jobs = jobs_of(frame),
-                              .is_for_normals = is_for_normals,
-                              .is_moved = true,
-                              .vertices = vertices};
-    RUN(to, stitch, &pass);
-}
-
 clustess_status ct_close_borders(submission to, const frame_memory *frame, bool renews_normals) {
     const frame_output *output = &frame->output;
-    stitch_moved(&to, frame, output->vertices, false);
+    stitch(&to, frame, output->vertices, false, NULL);
     if (output->previous_vertices)
-        stitch_moved(&to, frame, output->previous_vertices, false);
+        stitch(&to, frame, output->previous_vertices, false, NULL);
     if (renews_normals) {
         const normals_pass normals = {jobs_of(frame), output->vertices, output->normals};
         RUN(&to, renew_normals, &normals);
-        stitch_moved(&to, frame, output->normals, true);
+        stitch(&to, frame, output->normals, true, NULL);
     }
     return to.status;
 }

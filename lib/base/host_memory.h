@@ -43,6 +43,13 @@ static inline size_t round_up(size_t value, size_t multiple) {
     return (value + multiple - 1) / multiple * multiple;
 }
 
+/* Lays arrays out in one block: returns the offset of the next, and grows `total` past it. */
+static inline size_t append_to_block(size_t *total, size_t bytes) {
+    const size_t offset = *total;
+    *total += round_up(bytes, 16);
+    return offset;
+}
+
 #ifdef __cplusplus
 }
 #endif

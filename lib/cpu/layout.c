@@ -1,4 +1,4 @@
-/* Counts, sizes and emits one group on the CPU. */
+/* Counts, sizes and emits one group on the CPU, and counts a cell. */
 #include "passes.h"
 
 #include "kernel/layout/serial_group.h"
@@ -9,6 +9,7 @@ typedef struct loaded_group {
     patch_demand demands[GROUP_PATCHES];
     rate_rule rule;
     diced_group diced;
+    uint64_t with_nodes; /* a bit for each patch */
 } loaded_group;
 
 static void load_group(const dicing_inputs *inputs, uint32_t number, loaded_group *group) {
@@ -20,12 +21,45 @@ static void load_group(const dicing_inputs *inputs, uint32_t number, loaded_grou
     group->count = min_u32(GROUP_PATCHES, tessellation->tables.patch_count - group->first_patch);
     for (uint32_t i = 0; i < group->count; i++)
         group->demands[i] =
-            load_demand(inputs, tessellation, &group->patches[i], group->first_patch + i);
+            load_demand(inputs->demands, tessellation, &group->patches[i], group->first_patch + i);
 }
 
 static void dice_at_rung(const dicing_inputs *inputs, uint32_t rung, loaded_group *group) {
     group->rule = rule_at_scale(inputs, scale_of_rung(rung));
-    group->diced = dice_group(group->rule, group->patches, group->demands, group->count);
+    const uint32_t first_grid =
+        inputs->scene.tessellations[group->tessellation].first_grid + group->first_patch;
+    group->with_nodes = 0;
+    for (uint32_t i = 0; group->rule.has_cells && i < group->count; i++)
+        group->with_nodes |= (uint64_t)has_node(inputs, &group->rule, first_grid + i) << i;
+    group->diced =
+        dice_group(group->rule, group->patches, group->demands, group->count, group->with_nodes);
+}
+
+/* The patches without a node, from `index` on. */
+static uint32_t next_patch(const loaded_group *group, uint32_t index) {
+    while (index < group->count && group->with_nodes >> index & 1)
+        index++;
+    return index;
+}
+
+#define FOR_EACH_PATCH(index, group)                                                               \
+    for (uint32_t index = next_patch(&(group), 0); (index) < (group).count;                        \
+         (index) = next_patch(&(group), (index) + 1))
+
+static void add_to_tally(clustess_amounts *total, const clustess_amounts *tally) {
+    ADD_ATOMICALLY(total->triangles, tally->triangles);
+    ADD_ATOMICALLY(total->vertices, tally->vertices);
+    ADD_ATOMICALLY(total->clusters, tally->clusters);
+    ADD_ATOMICALLY(total->tiles, tally->tiles);
+    ADD_ATOMICALLY(total->bytes, tally->bytes);
+}
+
+void VARIANT(ct_count_cell)(const void *data, uint32_t index) {
+    const count_pass *pass = data;
+    for (uint32_t candidate = 0; candidate < pass->search->candidate_count; candidate++) {
+        const clustess_amounts tally = tally_cell(pass, index, candidate);
+        add_to_tally(&pass->search->tallies[candidate], &tally);
+    }
 }
 
 void VARIANT(ct_count_group)(const void *data, uint32_t number) {
@@ -35,17 +69,13 @@ void VARIANT(ct_count_group)(const void *data, uint32_t number) {
     load_group(&pass->inputs, number, &group);
     for (uint32_t candidate = 0; candidate < search->candidate_count; candidate++) {
         dice_at_rung(&pass->inputs, search->candidates[candidate], &group);
-        clustess_amounts tally = {0}, *total = &search->tallies[candidate];
-        for (uint32_t i = 0; i < group.diced.count; i++)
+        clustess_amounts tally = {0};
+        FOR_EACH_PATCH (i, group)
             tally_patch(pass->topologies, &group.diced.grids[i], &tally);
         if (pass->round == 0)
             pass->counted_sizes[candidate * pass->inputs.scene.group_count + number] =
                 allocation_of_amounts(&tally);
-        ADD_ATOMICALLY(total->triangles, tally.triangles);
-        ADD_ATOMICALLY(total->vertices, tally.vertices);
-        ADD_ATOMICALLY(total->clusters, tally.clusters);
-        ADD_ATOMICALLY(total->tiles, tally.tiles);
-        ADD_ATOMICALLY(total->bytes, tally.bytes);
+        add_to_tally(&search->tallies[candidate], &tally);
     }
 }
 
@@ -55,7 +85,7 @@ void VARIANT(ct_size_group)(const void *data, uint32_t number) {
     load_group(&pass->inputs, number, &group);
     dice_at_rung(&pass->inputs, pass->search->rung, &group);
     allocation size = {0};
-    for (uint32_t i = 0; i < group.diced.count; i++)
+    FOR_EACH_PATCH (i, group)
         size = allocation_sum(size, patch_allocation(&group.diced.grids[i]));
     pass->group_offsets[number] = size;
 }
@@ -69,7 +99,7 @@ void VARIANT(ct_emit_group)(const void *data, uint32_t number) {
     const tessellation_record *tessellation = &pass->inputs.scene.tessellations[group.tessellation];
     uint32_t queues[GROUP_PATCHES];
     uint32_t job_positions[QUEUE_COUNT] = {0}, collapsed = 0, max_rate_edges = 0;
-    for (uint32_t i = 0; i < group.diced.count; i++) {
+    FOR_EACH_PATCH (i, group) {
         queues[i] = queue_in_scene(&pass->inputs.scene, pass->writes_uvs, tessellation,
                                    group.first_patch + i, &group.patches[i], &grids[i]);
         job_positions[queues[i]] += job_count(&grids[i]);
@@ -84,8 +114,9 @@ void VARIANT(ct_emit_group)(const void *data, uint32_t number) {
     ADD_ATOMICALLY(pass->counters->max_rate_edges, max_rate_edges);
 
     const uint32_t first_grid = tessellation->first_grid + group.first_patch;
-    allocation next = pass->group_offsets[number];
-    for (uint32_t i = 0; i < group.diced.count; i++) {
+    allocation next =
+        allocation_sum(pass->group_offsets[number], size_of_cells_in_group(&pass->inputs, number));
+    FOR_EACH_PATCH (i, group) {
         const patch_record *patch = &group.patches[i];
         const uint32_t queue = queues[i];
         place_patch(&grids[i], grids[i].position ? grids[group.diced.leaders[i]].first : next);

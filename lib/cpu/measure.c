@@ -1,16 +1,10 @@
 /* Bounds and measures one group on the CPU. */
 #include "passes.h"
 
-static void raise_atomically(uint32_t *highest, uint32_t bits) {
-    uint32_t seen = __atomic_load_n(highest, __ATOMIC_RELAXED);
-    while (seen < bits && !__atomic_compare_exchange_n(highest, &seen, bits, true, __ATOMIC_RELAXED,
-                                                       __ATOMIC_RELAXED)) {
-    }
-}
-
 FLATTENED void VARIANT(ct_bound_group)(const void *data, uint32_t number) {
     const begin_pass *pass = data;
-    pass->group_bounds[number] = bound_group(&pass->scene, number, (thread_team){0, 1});
+    pass->group_bounds[number] =
+        bound_group(&pass->scene, pass->previous_tessellations, number, (thread_team){0, 1});
 }
 
 FLATTENED void VARIANT(ct_measure_group)(const void *data, uint32_t number) {
@@ -25,11 +19,11 @@ FLATTENED void VARIANT(ct_measure_group)(const void *data, uint32_t number) {
          i++) {
         const patch_record *patch = &tessellation->tables.patches[i];
         patch_probes probes;
-        const patch_demand demand = measure_patch(pass, tessellation, instance, patch,
-                                                  needs_probes(pass->settings), &probes);
+        const patch_demand demand =
+            measure_patch(pass, instance, i, patch, needs_probes(pass->settings), &probes);
         for (uint32_t which = 0; which < DEMANDS_PER_PATCH; which++)
             if (has_demand(patch, which))
-                raise_atomically(&pass->demands[demand_index(tessellation, patch, i, which)],
-                                 bits_of_float(demand.at[which]));
+                raise_word(&pass->demands[demand_index(tessellation, patch, i, which)],
+                           bits_of_float(demand.at[which]));
     }
 }

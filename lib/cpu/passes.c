@@ -8,6 +8,8 @@ enum {
     MAX_TASKS = 4096,
     LEAST_GROUPS_PER_TASK = 2,
     LEAST_JOBS_PER_TASK = 4,
+    LEAST_CELLS_PER_TASK = 16,
+    LEAST_RING_ITEMS_PER_TASK = 128,
     LEAST_MAP_ROWS_PER_TASK = 16,
     LEAST_CLUSTERS_PER_TASK = JOB_TILES * LEAST_JOBS_PER_TASK
 };
@@ -71,8 +73,16 @@ static void enter_stage(submission *to, uint32_t stage) {
 static void begin(submission *to, const begin_pass *pass) {
     begin_frame(pass);
     memset(pass->demands, 0, pass->cleared_words * sizeof *pass->demands);
+    memset(pass->cell_words, 0, pass->cleared_cell_words * sizeof *pass->cell_words);
     if (needs_probes(pass->settings))
         for_each_group(to, VARIANT(ct_bound_group), pass, pass->scene.group_count);
+}
+
+static void make_rings(submission *to, const rings_pass *pass) {
+    const bool is_probing = pass->stage == RINGS_TO_PROBES;
+    if (!is_probing || needs_probes(pass->settings))
+        for_each_item(to, is_probing ? VARIANT(ct_probe_rings) : VARIANT(ct_subdivide_fan), pass,
+                      pass->item_count, LEAST_RING_ITEMS_PER_TASK);
 }
 
 static void find_rates(submission *to, const rates_pass *pass) {
@@ -96,14 +106,17 @@ static void allocate(submission *to, const allocate_pass *pass) {
     }
     allocation end = {0};
     for (uint32_t group = 0; group < scene->group_count; group++) {
-        const allocation size = sizes[group];
+        const allocation size =
+            allocation_sum(sizes[group], size_of_cells_in_group(&pass->inputs, group));
         pass->group_offsets[group] = end;
         end = allocation_sum(end, size);
     }
     pass->group_offsets[scene->group_count] = end;
-    for (uint32_t i = 0; i < scene->tessellation_count; i++)
+    for (uint32_t i = 0; i < scene->tessellation_count; i++) {
+        pass->tessellation_offsets[i] = (allocation){0};
         write_range(pass, i, pass->group_offsets[scene->first_groups[i]],
                     pass->group_offsets[scene->first_groups[i + 1]]);
+    }
 }
 
 static void emit(submission *to, const emit_pass *pass) {
@@ -120,11 +133,12 @@ static void write_records(submission *to, const records_pass *pass) {
 }
 
 static void fill_job(const void *data, uint32_t index) {
-    static job_fill *const direct[FILL_WIDE] = {VARIANT(ct_fill_plain), VARIANT(ct_fill_creased),
-                                                VARIANT(ct_fill_coarse)};
+    static job_fill *const direct[FILL_EVALUATED] = {
+        VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_coarse),
+        VARIANT(ct_fill_unplanned), VARIANT(ct_fill_general)};
     const fill_pass *pass = data;
     job_fill *const own =
-        pass->kind < FILL_WIDE ? direct[pass->kind] : VARIANT(ct_evaluated_fill)(pass->kind);
+        pass->kind < FILL_EVALUATED ? direct[pass->kind] : VARIANT(ct_evaluated_fill)(pass->kind);
     own(pass, &pass->jobs.queues[pass->queue][index]);
 }
 
@@ -173,6 +187,58 @@ static void deactivate(submission *to, const deactivate_pass *pass) {
         for_each_job(to, count_inactive, pass, &pass->jobs);
 }
 
+typedef struct cell_level {
+    const rates_pass *pass;
+    uint32_t first_item;
+} cell_level;
+
+static void measure_in_level(const void *data, uint32_t index) {
+    const cell_level *level = data;
+    VARIANT(ct_measure_cell)(level->pass, level->first_item + index);
+}
+
+static void grow_cells(submission *to, const rates_pass *pass) {
+    cell_counters *counters = pass->cells.counters;
+    for (cell_level level = {pass, 0}; level.first_item < counters->queued + counters->nodes;) {
+        const uint32_t end = counters->queued + counters->nodes;
+        for_each_item(to, measure_in_level, &level, end - level.first_item, LEAST_CELLS_PER_TASK);
+        counters->nodes = end_level(&pass->cells, counters->nodes, counters->reserved, alone);
+        level.first_item = end;
+    }
+}
+
+static void count_cells(submission *to, const count_pass *pass) {
+    if (pass->search->candidate_count)
+        for_each_item(to, VARIANT(ct_count_cell), pass, pass->inputs.cells.counters->nodes,
+                      LEAST_CELLS_PER_TASK);
+}
+
+static void size_one_cell(const void *pass, uint32_t index) {
+    size_cell(pass, index, alone);
+}
+
+static void size_cells(submission *to, const emit_pass *pass) {
+    for_each_item(to, size_one_cell, pass, pass->inputs.cells.counters->nodes,
+                  LEAST_CELLS_PER_TASK);
+}
+
+static void emit_one_cell(const void *pass, uint32_t index) {
+    write_jobs(pass, emit_cell(pass, index), alone);
+}
+
+static void emit_cells(submission *to, const emit_pass *pass) {
+    for_each_item(to, emit_one_cell, pass, pass->inputs.cells.counters->nodes,
+                  LEAST_CELLS_PER_TASK);
+}
+
+static void stitch_one_cell(const void *pass, uint32_t index) {
+    stitch_cell(pass, index, alone);
+}
+
+static void stitch_cells(submission *to, const stitch_pass *pass) {
+    for_each_item(to, stitch_one_cell, pass, *pass->placed_cells, LEAST_JOBS_PER_TASK);
+}
+
 static void reduce_row(const void *data, uint32_t y) {
     const pyramid_pass *pass = data;
     for (uint32_t x = 0; x < texels_across(pass->source_width, 0); x++)
@@ -203,8 +269,11 @@ static void store_settings(submission *to, dicing_settings *place, const dicing_
     *place = *value;
 }
 
-const pass_calls VARIANT(ct_cpu_passes) = {
-    enter_stage,   begin,         find_rates,   count,           allocate,
-    emit,          write_records, fill,         stitch,          renew_normals,
-    write_indices, deactivate,    reduce_depth, write_map_level, store_pyramid_header,
-    store_settings};
+const pass_calls VARIANT(ct_cpu_passes) = {enter_stage,   begin,           make_rings,
+                                           find_rates,    count,           allocate,
+                                           emit,          write_records,   fill,
+                                           stitch,        renew_normals,   write_indices,
+                                           deactivate,    grow_cells,      count_cells,
+                                           size_cells,    emit_cells,      stitch_cells,
+                                           reduce_depth,  write_map_level, store_pyramid_header,
+                                           store_settings};

@@ -11,12 +11,6 @@
 #define VARIANT(name) name##_portable
 #endif
 
-/* The shared code is written to be inlined whole, which folds its constant arguments. Under a
- * sanitizer that takes minutes to compile, so such builds define this as nothing. */
-#ifndef FLATTENED
-#define FLATTENED __attribute__((flatten))
-#endif
-
 #define ADD_ATOMICALLY(total, amount) __atomic_fetch_add(&(total), amount, __ATOMIC_RELAXED)
 
 extern const pass_calls ct_cpu_passes_portable, ct_cpu_passes_avx2;
@@ -27,10 +21,16 @@ typedef void item_call(const void *pass, uint32_t item);
 item_call VARIANT(ct_bound_group), VARIANT(ct_measure_group), VARIANT(ct_count_group),
     VARIANT(ct_size_group), VARIANT(ct_emit_group);
 
+/* These do one queued patch or node of a rates_pass, and one node of a count_pass. */
+item_call VARIANT(ct_measure_cell), VARIANT(ct_count_cell);
+
+/* These do one item of a rings_pass. */
+item_call VARIANT(ct_subdivide_fan), VARIANT(ct_probe_rings);
+
 typedef void job_fill(const fill_pass *pass, const job_record *job);
 
 job_fill VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_coarse),
-    VARIANT(ct_fill_irregular);
+    VARIANT(ct_fill_irregular), VARIANT(ct_fill_unplanned), VARIANT(ct_fill_general);
 job_fill *VARIANT(ct_evaluated_fill)(uint32_t kind);
 
 void VARIANT(ct_copy_borders)(const stitch_pass *pass, const job_record *job);

@@ -16,8 +16,9 @@ typedef struct half_owner {
 
 typedef struct edge_claims {
     half_owner halves[2];
-    uint32_t middle; /* a link plus one; a face's first spoke keeps the face's centre here */
-    uint32_t flags;  /* EDGE_EVEN and EDGE_DEGENERATE; EDGE_COUNTED until a side takes it */
+    uint32_t middle;     /* a link plus one; a face's first spoke keeps the face's centre here */
+    uint32_t first_side; /* likewise */
+    uint32_t flags;      /* EDGE_EVEN and EDGE_DEGENERATE; EDGE_COUNTED until a side takes it */
 } edge_claims;
 
 /* For normals, each face's corner also has a vertex and an edge of its own, after the shared ones.
@@ -29,6 +30,7 @@ typedef struct border_map {
     uint32_t *first_spokes; /* by face */
     edge_claims *edges;
     uint32_t *vertex_owners; /* links plus one */
+    index_quad *twins;       /* NULL for normals */
 } border_map;
 
 static bool is_in_whole_patch(const cage_topology *topology, uint32_t corner) {
@@ -93,6 +95,23 @@ static uint32_t link_side(edge_claims *claims, edge_span span, uint32_t own_link
            (is_second_half ? LINK_FROM_MIDDLE : 0);
 }
 
+static uint32_t *twin_of(const border_map *map, uint32_t link) {
+    return &map->twins[link >> LINK_PATCH_SHIFT].at[link & LINK_SIDE_MASK];
+}
+
+static void join_twins(const border_map *map, edge_claims *claims, edge_span span,
+                       uint32_t own_link) {
+    if (!claims->first_side) {
+        claims->first_side = own_link + 1;
+        *twin_of(map, own_link) = own_link;
+    }
+    uint32_t *first = twin_of(map, claims->first_side - 1);
+    const uint32_t next = *first & ~(uint32_t)TWIN_BITS;
+    *first = (*first & TWIN_BITS) | own_link;
+    *twin_of(map, own_link) =
+        next | (span.is_forward ? 0 : TWIN_IS_BACKWARDS) | (span.half ? TWIN_IS_SECOND_HALF : 0);
+}
+
 /* Where the owner of a patch's corner is kept. */
 static uint32_t *corner_owner(const border_map *map, uint32_t origin, uint32_t corner) {
     const cage_topology *topology = map->topology;
@@ -119,6 +138,8 @@ static void link_patch(border_map *map, uint32_t origin, uint32_t index, patch_r
             span.edge << EDGE_INDEX_SHIFT | claims->flags | (span.is_whole ? 0 : EDGE_HALF);
         claims->flags &= ~(uint32_t)EDGE_COUNTED;
         links->sides[side] = is_apart ? own_link : link_side(claims, span, own_link);
+        if (map->twins)
+            join_twins(map, claims, span, own_link);
         uint32_t *owner = corner_owner(map, origin, side);
         if (!*owner || is_apart)
             *owner = own_link + 1;
@@ -173,8 +194,8 @@ static bool link_patches(const clustess_allocator *allocator, border_map *map,
 
 bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *topology,
                      const patch_list *origins, patch_record *patches, patch_links *links,
-                     uint32_t *edge_count) {
-    border_map map = {.topology = topology};
+                     index_quad *twins, uint32_t *edge_count) {
+    border_map map = {.topology = topology, .twins = twins};
     const bool has_room = link_patches(allocator, &map, origins, patches, links);
     *edge_count = map.edge_count;
     return has_room;

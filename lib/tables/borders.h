@@ -5,11 +5,11 @@
 #include "kernel/core/tables.h"
 #include "patch_order.h"
 
-/* Fills every patch's `edges` and links. `edge_count` includes the spokes between sub-quads. False
- * when memory runs out. */
+/* Fills every patch's `edges`, links and twins. `edge_count` includes the spokes between sub-quads.
+ * False when memory runs out. */
 bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *topology,
                      const patch_list *origins, patch_record *patches, patch_links *links,
-                     uint32_t *edge_count);
+                     index_quad *twins, uint32_t *edge_count);
 
 /* Whether the surface has more than one normal anywhere on a border. */
 bool ct_splits_normals(const cage_topology *topology);

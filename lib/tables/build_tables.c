@@ -3,7 +3,9 @@
 #include "base/failure.h"
 #include "borders.h"
 #include "cage_check.h"
+#include "cage_mending.h"
 #include "surfaces.h"
+#include "unplanned.h"
 
 /* Where a corner is in the caller's face. */
 static uint32_t given_corner(const cage_topology *topology, uint32_t corner) {
@@ -12,13 +14,13 @@ static uint32_t given_corner(const cage_topology *topology, uint32_t corner) {
     return topology->flags & CLUSTESS_CAGE_LEFT_HANDED ? (size - index) % size : index;
 }
 
-static patch_record describe_patch(const cage_topology *topology, const patch_origin *origin,
-                                   surface_entry entry) {
+static patch_record describe_patch(const cage_topology *topology, const uint32_t *given_faces,
+                                   const patch_origin *origin, surface_entry entry) {
     const uint32_t face = topology->corners[origin->corner].face;
     return (patch_record){
         .surface = entry.position,
         .material = origin->material,
-        .face = face,
+        .face = given_face(given_faces, face),
         .subface = (uint16_t)given_corner(topology, origin->corner),
         .kind = entry.kind,
         .flags =
@@ -34,11 +36,13 @@ static clustess_status room_status(bool has_room, clustess_error *error) {
 /* All that lasts only while the tables are built. */
 typedef struct builder {
     const clustess_allocator *allocator;
+    mended_cage mended;
     build_threads workers;
     cage_topology topology;
     patch_list origins;
     ARRAY(surface_entry) entries;
     word_array uv_of_corner;
+    fan_list uv_fans;
 } builder;
 
 static clustess_status describe_patches(builder *self, host_tables *tables, clustess_error *error) {
@@ -48,10 +52,10 @@ static clustess_status describe_patches(builder *self, host_tables *tables, clus
                         ARRAY_EXTEND(self->allocator, tables->patches, count),
                     error));
     TRY(ct_find_surfaces(&self->workers, &self->topology, NULL, &self->origins, tables,
-                         self->entries.items, error));
+                         self->entries.items, &tables->fans, error));
     for (size_t i = 0; i < count; i++) {
-        tables->patches.items[i] =
-            describe_patch(&self->topology, &self->origins.items[i], self->entries.items[i]);
+        tables->patches.items[i] = describe_patch(&self->topology, self->mended.given_faces,
+                                                  &self->origins.items[i], self->entries.items[i]);
         tables->patches_by_type[self->entries.items[i].type]++;
     }
     return CLUSTESS_OK;
@@ -74,8 +78,14 @@ static clustess_status describe_uv_set(builder *self, const clustess_uv_set *giv
     for (size_t i = 0; i < given->value_count; i++)
         set->values.items[i] = make_vec3(given->values[2 * i], given->values[2 * i + 1], 0);
     const uv_channel channel = {self->uv_of_corner.items, given->value_count, given->interpolation};
+    ct_release_fan_list(self->allocator, &self->uv_fans);
+    self->uv_fans = (fan_list){.point_count = tables->uv_rings.count};
     TRY(ct_find_surfaces(&self->workers, topology, &channel, &self->origins, tables,
-                         self->entries.items, error));
+                         self->entries.items, &self->uv_fans, error));
+    const size_t ring_points = self->uv_fans.point_count - tables->uv_rings.count;
+    TRY(room_status(ARRAY_EXTEND(self->allocator, tables->uv_rings, ring_points), error));
+    ct_make_rings(&self->uv_fans, tables->book.rules.items, set->values.items,
+                  tables->uv_rings.items);
     for (size_t i = 0; i < self->origins.count; i++)
         set->surfaces.items[i] = self->entries.items[i].position + self->entries.items[i].kind;
     return CLUSTESS_OK;
@@ -94,19 +104,24 @@ static bool join_surfaces(host_tables *tables) {
     return starts[SURFACE_ARRAYS] <= UINT32_MAX;
 }
 
-static clustess_status build_patches(builder *self, const clustess_cage *cage,
-                                     const clustess_uv_set *uv_sets, host_tables *tables,
-                                     clustess_error *error) {
+static clustess_status build_patches(builder *self, host_tables *tables, clustess_error *error) {
+    const clustess_cage *cage = &self->mended.cage;
+    TRY(ct_mend_cage(&self->mended, &tables->warnings, error));
     TRY(ct_build_topology(self->allocator, cage, &self->topology, error));
     TRY(room_status(ct_list_patches(&self->workers, cage, &self->topology, &self->origins), error));
     TRY(describe_patches(self, tables, error));
     for (size_t i = 0; i < cage->uv_set_count; i++)
-        TRY(describe_uv_set(self, &uv_sets[i], tables, &tables->uv_sets[i], error));
+        TRY(describe_uv_set(self, &self->mended.uv_sets[i], tables, &tables->uv_sets[i], error));
+    return room_status(join_surfaces(tables), error);
+}
+
+static clustess_status link_patches(builder *self, host_tables *tables, clustess_error *error) {
     const size_t count = self->origins.count;
-    TRY(room_status(join_surfaces(tables) && ARRAY_EXTEND(self->allocator, tables->links, count) &&
+    TRY(room_status(ARRAY_EXTEND(self->allocator, tables->links, count) &&
+                        ARRAY_EXTEND(self->allocator, tables->twins, count) &&
                         ct_link_borders(self->allocator, &self->topology, &self->origins,
                                         tables->patches.items, tables->links.items,
-                                        &tables->edge_count),
+                                        tables->twins.items, &tables->edge_count),
                     error));
     TRY(room_status(
         ct_list_supports(self->allocator, &self->topology, &self->origins, &tables->supports),
@@ -119,25 +134,33 @@ static clustess_status build_patches(builder *self, const clustess_cage *cage,
     tables->needs_stitch =
         ct_mark_equal_borders(&self->workers, tables->patches.items, (uint32_t)count,
                               tables->surfaces[KIND_PLAIN].items, tables->links.items);
-    return room_status(ct_find_warnings(self->allocator, cage, &self->topology,
-                                        tables->patches.items, count, &tables->warnings),
+    return room_status(ct_find_warnings(self->allocator, &self->mended.cage,
+                                        self->mended.given_faces, &self->topology,
+                                        tables->patches.items, tables->traits.items, count,
+                                        &tables->warnings),
                        error);
 }
 
 clustess_status ct_build_tables(const clustess_context_options *options, const clustess_cage *cage,
-                                host_tables *tables, clustess_error *error) {
-    builder self = {.allocator = &options->host_allocator};
-    *tables = (host_tables){.plans.trees.allocator = self.allocator};
-    clustess_uv_set uv_sets[CLUSTESS_MAX_UV_SETS];
+                                plan_store *store, host_tables *tables, clustess_error *error) {
+    builder self = {.allocator = &options->host_allocator,
+                    .mended = {.allocator = &options->host_allocator, .cage = *cage}};
+    *tables = (host_tables){.book.allocator = self.allocator};
     TRY(ct_check_cage(self.allocator, cage, error));
-    TRY(ct_read_uv_sets(cage, uv_sets, error));
+    TRY(ct_read_uv_sets(cage, self.mended.uv_sets, error));
     TRY(ct_start_build_threads(options, cage->face_count, &self.workers, error));
-    const clustess_status status = build_patches(&self, cage, uv_sets, tables, error);
+    tables->holdings = ct_open_holdings(store, cage->face_count);
+    clustess_status status = build_patches(&self, tables, error);
+    if (status == CLUSTESS_OK && serves_frames(store))
+        status = link_patches(&self, tables, error);
     ct_stop_build_threads(&self.workers);
     ct_release(self.allocator, self.uv_of_corner.items);
+    ct_close_rule_book(&tables->book);
+    ct_release_fan_list(self.allocator, &self.uv_fans);
     ct_release(self.allocator, self.entries.items);
     ct_release(self.allocator, self.origins.items);
     ct_release_topology(self.allocator, &self.topology);
+    ct_release_mended_cage(&self.mended);
     return status;
 }
 
@@ -146,6 +169,7 @@ void ct_release_tables(const clustess_allocator *allocator, host_tables *tables)
     ct_release(allocator, tables->traits.items);
     ct_release(allocator, tables->links.items);
     ct_release(allocator, tables->normal_links.items);
+    ct_release(allocator, tables->twins.items);
     for (int i = 0; i < SURFACE_ARRAYS; i++)
         ct_release(allocator, tables->surfaces[i].items);
     for (size_t i = 0; i < CLUSTESS_MAX_UV_SETS; i++) {
@@ -154,5 +178,8 @@ void ct_release_tables(const clustess_allocator *allocator, host_tables *tables)
     }
     ct_release(allocator, tables->supports.starts.items);
     ct_release(allocator, tables->supports.edges.items);
-    ct_release_plan_library(&tables->plans);
+    ct_release(allocator, tables->book.rules.items);
+    ct_release(allocator, tables->uv_rings.items);
+    ct_release_fan_list(allocator, &tables->fans);
+    ct_close_holdings(&tables->holdings);
 }

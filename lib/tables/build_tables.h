@@ -3,7 +3,8 @@
 #define CLUSTESS_BUILD_TABLES_H
 
 #include "cage_warnings.h"
-#include "plans.h"
+#include "plan_choice.h"
+#include "ring_fans.h"
 #include "supports.h"
 
 enum {
@@ -20,9 +21,14 @@ typedef struct host_tables {
     ARRAY(patch_record) patches;
     ARRAY(uint8_t) traits;
     ARRAY(patch_links) links, normal_links; /* the second is empty if it would equal the first */
-    word_array surfaces[SURFACE_ARRAYS];    /* positions count through all of them in turn */
+    ARRAY(index_quad) twins;
+    word_array surfaces[SURFACE_ARRAYS]; /* positions count through all of them in turn */
     host_uv_set uv_sets[CLUSTESS_MAX_UV_SETS];
-    plan_library plans;
+    plan_holdings holdings;
+    fan_list fans;        /* of the positions */
+    rule_book book;       /* UVs mostly have the rules of the positions */
+    ARRAY(vec3) uv_rings; /* of all sets */
+    plan_costs costs;
     support_list supports;
     uint32_t edge_count;
     bool needs_stitch;
@@ -30,9 +36,10 @@ typedef struct host_tables {
     cage_warnings warnings;
 } host_tables;
 
-/* Release the tables after a failure too. */
+/* Only a store that serves frames gets links, supports and warnings. Release the tables after a
+ * failure too. */
 clustess_status ct_build_tables(const clustess_context_options *options, const clustess_cage *cage,
-                                host_tables *tables, clustess_error *error);
+                                plan_store *store, host_tables *tables, clustess_error *error);
 void ct_release_tables(const clustess_allocator *allocator, host_tables *tables);
 
 #endif

@@ -13,10 +13,8 @@ enum {
 static clustess_status check_indices(const int32_t *indices, size_t count, size_t limit,
                                      const char *field, const char *elements,
                                      clustess_error *error) {
-    if (count && !indices)
-        return INVALID(error, "cage.%s is NULL", field);
     for (size_t i = 0; i < count; i++)
-        if (indices[i] < 0 || (size_t)indices[i] >= limit)
+        if (!is_index_below(indices[i], limit))
             return INVALID(error, "cage.%s[%zu] is %d, but the cage has %zu %s", field, i,
                            indices[i], limit, elements);
     return CLUSTESS_OK;
@@ -24,8 +22,6 @@ static clustess_status check_indices(const int32_t *indices, size_t count, size_
 
 static clustess_status check_sharpnesses(const float *values, size_t count, const char *field,
                                          clustess_error *error) {
-    if (count && !values)
-        return INVALID(error, "cage.%s is NULL", field);
     for (size_t i = 0; i < count; i++)
         if (!(values[i] >= 0))
             return INVALID(error, "cage.%s[%zu] is %g, but a sharpness must be 0 or more", field, i,
@@ -36,11 +32,10 @@ static clustess_status check_sharpnesses(const float *values, size_t count, cons
 static clustess_status check_faces(const clustess_cage *cage, clustess_error *error) {
     if (!cage->face_count)
         return INVALID(error, "the cage has no faces");
-    REQUIRE(cage->face_vertex_counts, error);
     uint64_t index_count = 0;
     for (size_t face = 0; face < cage->face_count; face++) {
         const int32_t size = cage->face_vertex_counts[face];
-        if (size < 3)
+        if (size < (skips_bad_parts(cage) ? 0 : 3))
             return INVALID(error, "face %zu has %d vertices, but needs at least 3", face, size);
         if (size > 3 && cage->scheme == CLUSTESS_SCHEME_LOOP)
             return INVALID(error,
@@ -73,8 +68,6 @@ static clustess_status check_valences(const clustess_allocator *allocator,
 }
 
 static clustess_status check_creases(const clustess_cage *cage, clustess_error *error) {
-    if (cage->crease_count)
-        REQUIRE(cage->crease_lengths, error);
     uint64_t index_count = 0;
     for (size_t crease = 0; crease < cage->crease_count; crease++) {
         if (cage->crease_lengths[crease] < 2)
@@ -98,20 +91,40 @@ static clustess_status check_creases(const clustess_cage *cage, clustess_error *
                              "crease_sharpnesses", error);
 }
 
-static clustess_status check_counts(const clustess_cage *cage, clustess_error *error) {
-#define COUNT(field)                                                                               \
-    { #field, cage->field }
+static clustess_status check_arrays(const clustess_cage *cage, clustess_error *error) {
+#define ARRAY_OF(items, count)                                                                     \
+    { #items, #count, cage->items, cage->count }
     const struct {
-        const char *field;
-        size_t value;
-    } counts[] = {COUNT(point_count),  COUNT(face_count),         COUNT(face_vertex_index_count),
-                  COUNT(crease_count), COUNT(crease_index_count), COUNT(corner_count),
-                  COUNT(hole_count)};
-    for (size_t i = 0; i < sizeof counts / sizeof *counts; i++)
-        if (counts[i].value > MAX_CAGE_ELEMENTS)
+        const char *name, *count_name;
+        const void *items;
+        size_t count;
+    } arrays[] = {{NULL, "point_count", cage, cage->point_count},
+                  ARRAY_OF(face_vertex_counts, face_count),
+                  ARRAY_OF(face_vertex_indices, face_vertex_index_count),
+                  ARRAY_OF(crease_lengths, crease_count),
+                  ARRAY_OF(crease_indices, crease_index_count),
+                  ARRAY_OF(crease_sharpnesses, crease_sharpness_count),
+                  ARRAY_OF(corner_indices, corner_count),
+                  ARRAY_OF(corner_sharpnesses, corner_count),
+                  ARRAY_OF(hole_indices, hole_count)};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
+        if (arrays[i].count > MAX_CAGE_ELEMENTS)
             return FAIL(error, CLUSTESS_UNSUPPORTED, "cage.%s is %zu; the limit is %d",
-                        counts[i].field, counts[i].value, MAX_CAGE_ELEMENTS);
+                        arrays[i].count_name, arrays[i].count, MAX_CAGE_ELEMENTS);
+        if (arrays[i].count && !arrays[i].items)
+            return INVALID(error, "cage.%s is NULL", arrays[i].name);
+    }
     return CLUSTESS_OK;
+}
+
+static clustess_status check_tags(const clustess_cage *cage, clustess_error *error) {
+    TRY(check_creases(cage, error));
+    TRY(check_indices(cage->corner_indices, cage->corner_count, cage->point_count, "corner_indices",
+                      "points", error));
+    TRY(check_sharpnesses(cage->corner_sharpnesses, cage->corner_count, "corner_sharpnesses",
+                          error));
+    return check_indices(cage->hole_indices, cage->hole_count, cage->face_count, "hole_indices",
+                         "faces", error);
 }
 
 clustess_status ct_check_cage(const clustess_allocator *allocator, const clustess_cage *cage,
@@ -121,17 +134,12 @@ clustess_status ct_check_cage(const clustess_allocator *allocator, const clustes
     if ((uint32_t)cage->interpolate_boundary > CLUSTESS_BOUNDARY_EDGE_ONLY)
         return INVALID(error, "cage.interpolate_boundary is %d, which names no mode",
                        (int)cage->interpolate_boundary);
-    if (cage->flags >= 2 * CLUSTESS_CAGE_SMOOTH_TRIANGLES)
+    if (cage->flags >= 2 * CLUSTESS_CAGE_SKIP_BAD_PARTS)
         return INVALID(error, "cage.flags has unknown bits: %#x", cage->flags);
-    TRY(check_counts(cage, error));
+    TRY(check_arrays(cage, error));
     TRY(check_faces(cage, error));
-    TRY(check_creases(cage, error));
-    TRY(check_indices(cage->corner_indices, cage->corner_count, cage->point_count, "corner_indices",
-                      "points", error));
-    TRY(check_sharpnesses(cage->corner_sharpnesses, cage->corner_count, "corner_sharpnesses",
-                          error));
-    TRY(check_indices(cage->hole_indices, cage->hole_count, cage->face_count, "hole_indices",
-                      "faces", error));
+    if (!skips_bad_parts(cage))
+        TRY(check_tags(cage, error));
     return check_valences(allocator, cage, error);
 }
 
@@ -143,8 +151,9 @@ static clustess_status check_uv_set(const clustess_cage *cage, const clustess_uv
     if (set->value_count > MAX_CAGE_ELEMENTS)
         return FAIL(error, CLUSTESS_UNSUPPORTED, "cage.uv_sets[%zu] has more than %d values",
                     number, MAX_CAGE_ELEMENTS);
-    if (!set->values)
-        return INVALID(error, "cage.uv_sets[%zu].values is NULL", number);
+    if (!set->values || !set->indices)
+        return INVALID(error, "cage.uv_sets[%zu].%s is NULL", number,
+                       set->values ? "indices" : "values");
     for (size_t i = 0; i < (size_t)2 * set->value_count; i++)
         if (!isfinite(set->values[i]))
             return INVALID(error, "value %zu of cage.uv_sets[%zu] is not finite", i / 2, number);

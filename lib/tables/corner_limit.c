@@ -1,10 +1,54 @@
 #include "corner_limit.h"
 
-/* OpenSubdiv's limit masks for darts and for valence 2 are approximate, so the level at which they
- * apply is part of the surface's definition. By this one, all finite sharpness has run out. */
-enum {
-    LIMIT_LEVEL = 10
-};
+#include "kernel/core/rings.h"
+
+void ct_find_limit_mask(const neighbourhood *shape, vertex_mask *limit) {
+    const fan *around = shape->fans.items;
+    float sharpnesses[MAX_VERTEX_EDGES];
+    ct_fan_sharpnesses(shape, around, sharpnesses);
+    ct_vertex_mask(shape->flags, around->sharpness, sharpnesses, around->spoke_count, true, limit);
+}
+
+/* The two subdominant left eigenvectors of the subdivision matrix. */
+static void weigh_smooth_tangents(uint32_t valence, uint32_t i, corner_weights *weights) {
+    const double step = 2 * acos(-1.0) / valence;
+    const double edge_weight = 1 + cos(step) + cos(step / 2) * sqrt(2 * (9 + cos(step)));
+    weights->ends[1] = edge_weight * cos(step * i);
+    weights->ends[2] = edge_weight * sin(step * i);
+    weights->faces[1] = cos(step * i) + cos(step * (i + 1));
+    weights->faces[2] = sin(step * i) + sin(step * (i + 1));
+}
+
+/* Along the crease, and across it. With one face, the crease's own bend is all there is across. */
+static void weigh_crease_tangents(uint32_t faces, uint32_t i, corner_weights *weights) {
+    weights->ends[1] = (i == 0) - (i == faces);
+    weights->ends[2] = faces == 1 ? 1 : sin(acos(-1.0) * i / faces);
+}
+
+/* Two quads are a B-spline, whose tangent across the crease is known exactly. */
+static void weigh_regular_crease(uint32_t i, corner_weights *weights) {
+    weights->ends[1] = 1.0 - i;
+    weights->ends[2] = i == 1 ? 4 : -1;
+    weights->faces[2] = i < 2;
+}
+
+corner_weights ct_weigh_spoke(const neighbourhood *shape, const vertex_mask *limit,
+                              uint32_t index) {
+    const fan *around = shape->fans.items;
+    corner_weights weights = {{index < limit->edge_count ? limit->edges[index] : 0},
+                              {index < limit->face_count ? limit->faces[index] : 0}};
+    if (is_infinite(around->sharpness)) {
+        weights.ends[1] = index == spoke_index(around, 0);
+        weights.ends[2] = index == spoke_index(around, 1);
+    } else if (around->is_closed) {
+        weigh_smooth_tangents(around->face_count, index, &weights);
+    } else if (around->face_count == 2 && !(shape->flags & RULES_LOOP)) {
+        weigh_regular_crease(index, &weights);
+    } else {
+        weigh_crease_tangents(around->face_count, index, &weights);
+    }
+    return weights;
+}
 
 /* Adds a point, relative to the fan's centre. */
 static void add_offset(const stencil_patch *patch, double *row, double weight, uint32_t point) {
@@ -12,42 +56,21 @@ static void add_offset(const stencil_patch *patch, double *row, double weight, u
     add_row(row, -weight, row_of(patch, patch->shape.fans.items[0].point), patch->row_length);
 }
 
-/* The two subdominant left eigenvectors of the subdivision matrix. */
-static void add_smooth_tangents(const stencil_patch *patch, double *first, double *second) {
+static void add_limit_rows(const stencil_patch *patch, double *rows, size_t stride) {
     const neighbourhood *shape = &patch->shape;
-    const double step = 2 * acos(-1.0) / shape->fans.items[0].face_count;
-    const double edge_weight = 1 + cos(step) + cos(step / 2) * sqrt(2 * (9 + cos(step)));
-    for (uint32_t i = 0; i < shape->fans.items[0].face_count; i++) {
+    const fan *around = shape->fans.items;
+    vertex_mask limit;
+    ct_find_limit_mask(shape, &limit);
+    add_row(rows, 1, row_of(patch, around->point), patch->row_length);
+    for (uint32_t i = 0; i < around->face_count + !around->is_closed; i++) {
         const spoke *edge = &shape->spokes.items[i];
-        add_offset(patch, first, edge_weight * cos(step * i), edge->point);
-        add_offset(patch, second, edge_weight * sin(step * i), edge->point);
-        if (!edge->inner_count)
-            continue;
-        const uint32_t inner = shape->inner_points.items[edge->first_inner];
-        add_offset(patch, first, cos(step * i) + cos(step * (i + 1)), inner);
-        add_offset(patch, second, sin(step * i) + sin(step * (i + 1)), inner);
-    }
-}
-
-/* Along the crease, and across it. With one face, the crease's own bend is all there is across. */
-static void add_crease_tangents(const stencil_patch *patch, double *along, double *across) {
-    const spoke *spokes = patch->shape.spokes.items;
-    const uint32_t faces = patch->shape.fans.items[0].face_count;
-    add_offset(patch, along, 1, spokes[0].point);
-    add_offset(patch, along, -1, spokes[faces].point);
-    for (uint32_t i = 0; i <= faces; i++)
-        add_offset(patch, across, faces == 1 ? 1 : sin(acos(-1.0) * i / faces), spokes[i].point);
-}
-
-static void add_tangents(const stencil_patch *patch, double *first, double *second) {
-    const fan *around = &patch->shape.fans.items[0];
-    if (is_infinite(around->sharpness)) {
-        add_offset(patch, first, 1, patch->shape.spokes.items[spoke_index(around, 0)].point);
-        add_offset(patch, second, 1, patch->shape.spokes.items[spoke_index(around, 1)].point);
-    } else if (around->is_closed) {
-        add_smooth_tangents(patch, first, second);
-    } else {
-        add_crease_tangents(patch, first, second);
+        const corner_weights weights = ct_weigh_spoke(shape, &limit, i);
+        for (size_t which = 0; which < 3; which++) {
+            add_offset(patch, rows + which * stride, weights.ends[which], edge->point);
+            if (edge->inner_count)
+                add_offset(patch, rows + which * stride, weights.faces[which],
+                           shape->inner_points.items[edge->first_inner]);
+        }
     }
 }
 
@@ -67,8 +90,7 @@ bool ct_add_corner_limit(const clustess_allocator *allocator, const stencil_patc
         return true;
     }
     if (level == LIMIT_LEVEL) {
-        ct_add_limit_row(patch, rows);
-        add_tangents(patch, rows + stride, rows + 2 * stride);
+        add_limit_rows(patch, rows, stride);
         return true;
     }
     stencil_patch child = {0};

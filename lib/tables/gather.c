@@ -2,13 +2,16 @@
 
 #include "kernel/core/arithmetic.h"
 
-/* Borders and non-manifold edges are sharp. */
-static void mark_sharp_vertices(const cage_topology *topology, bool *has_sharp_edge) {
+/* Borders and non-manifold edges are sharp, and for UVs so are seams. */
+static void mark_sharp_vertices(const cage_topology *topology, const uv_channel *uvs,
+                                bool *has_sharp_edge) {
     for (uint32_t i = 0; i < topology->edge_count; i++) {
         const cage_edge *edge = &topology->edges[i];
         if (edge->sharpness > 0)
             has_sharp_edge[edge->vertices[0]] = has_sharp_edge[edge->vertices[1]] = true;
     }
+    for (uint32_t i = 0; uvs && i < topology->face_starts[topology->face_count]; i++)
+        has_sharp_edge[topology->corners[i].vertex] |= ct_is_seam(topology, uvs, i);
 }
 
 bool ct_start_gatherer(gatherer *gather, const clustess_allocator *allocator,
@@ -19,12 +22,13 @@ bool ct_start_gatherer(gatherer *gather, const clustess_allocator *allocator,
         (gatherer){.allocator = allocator,
                    .topology = topology,
                    .uvs = uvs,
+                   .most_points = UINT32_MAX,
                    .shape.flags = topology->flags | (is_linear ? RULES_LINEAR : 0),
                    .point_of_vertex = ct_allocate(allocator, count, sizeof(uint32_t)),
                    .edge_is_in_fan = ct_allocate(allocator, topology->edge_count, sizeof(bool)),
                    .has_sharp_edge = ct_allocate(allocator, topology->vertex_count, sizeof(bool))};
-    if (gather->has_sharp_edge && !uvs)
-        mark_sharp_vertices(topology, gather->has_sharp_edge);
+    if (gather->has_sharp_edge && !(gather->shape.flags & RULES_LINEAR))
+        mark_sharp_vertices(topology, uvs, gather->has_sharp_edge);
     return gather->point_of_vertex && gather->edge_is_in_fan && gather->has_sharp_edge &&
            ARRAY_RESERVE(allocator, gather->vertices, count);
 }
@@ -38,8 +42,7 @@ void ct_release_gatherer(gatherer *gather) {
 }
 
 static inline uint32_t point_for(gatherer *gather, uint32_t corner) {
-    const uint32_t vertex =
-        gather->uvs ? gather->uvs->values[corner] : gather->topology->corners[corner].vertex;
+    const uint32_t vertex = value_of_corner(gather, corner);
     uint32_t *point = &gather->point_of_vertex[vertex];
     if (*point >= gather->vertices.count || gather->vertices.items[*point] != vertex) {
         *point = gather->shape.point_count++;
@@ -108,7 +111,7 @@ static inline bool add_face(gatherer *gather, uint32_t corner, bool is_smooth) {
         return false;
     leading->first_inner = (uint32_t)shape->inner_points.count;
     leading->inner_count = face_size(topology, topology->corners[corner].face) - 3;
-    for (uint32_t i = 0; i < leading->inner_count; i++) {
+    for (uint32_t i = 0; i < leading->inner_count && !has_given_up(gather); i++) {
         at = next_corner(topology, at);
         if (!ARRAY_PUSH(gather->allocator, shape->inner_points, point_for(gather, at)))
             return false;
@@ -209,17 +212,29 @@ static bool add_smooth_fan(gatherer *gather, uint32_t own_corner) {
     return ARRAY_PUSH(gather->allocator, gather->shape.fans, around);
 }
 
-bool ct_gather_face(gatherer *gather, uint32_t first_corner) {
+static inline bool add_any_fan(gatherer *gather, uint32_t corner) {
+    const bool is_smooth = !(gather->shape.flags & RULES_LINEAR) &&
+                           !gather->has_sharp_edge[gather->topology->corners[corner].vertex];
+    return is_smooth ? add_smooth_fan(gather, corner) : add_fan(gather, corner);
+}
+
+static void start_afresh(gatherer *gather) {
     ct_clear_neighbourhood(&gather->shape);
     gather->vertices.count = 0;
-    const bool may_be_cut = gather->uvs || (gather->shape.flags & RULES_LINEAR);
+}
+
+bool ct_gather_fan(gatherer *gather, uint32_t corner) {
+    start_afresh(gather);
+    return add_any_fan(gather, corner);
+}
+
+bool ct_gather_face(gatherer *gather, uint32_t first_corner) {
+    start_afresh(gather);
     uint32_t corner = first_corner;
     do {
-        const bool is_smooth =
-            !may_be_cut && !gather->has_sharp_edge[gather->topology->corners[corner].vertex];
-        if (!(is_smooth ? add_smooth_fan(gather, corner) : add_fan(gather, corner)))
+        if (!add_any_fan(gather, corner))
             return false;
         corner = next_corner(gather->topology, corner);
-    } while (corner != first_corner);
+    } while (corner != first_corner && !has_given_up(gather));
     return true;
 }

@@ -1,6 +1,6 @@
 #include "loop_leaf.h"
 
-static bool is_regular_fan(const neighbourhood *shape, const fan *around) {
+bool ct_is_regular_fan(const neighbourhood *shape, const fan *around) {
     if (!around->is_closed && around->face_count == 1)
         return is_infinite(around->sharpness);
     const uint32_t is_open = !around->is_closed, faces = is_open ? 3 : 6;
@@ -15,7 +15,7 @@ static bool is_regular_fan(const neighbourhood *shape, const fan *around) {
 
 bool ct_is_regular_triangle(const neighbourhood *shape) {
     for (size_t corner = 0; corner < 3; corner++)
-        if (!is_regular_fan(shape, &shape->fans.items[corner]))
+        if (!ct_is_regular_fan(shape, &shape->fans.items[corner]))
             return false;
     return true;
 }

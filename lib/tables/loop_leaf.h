@@ -4,6 +4,7 @@
 
 #include "subdivide.h"
 
+bool ct_is_regular_fan(const neighbourhood *shape, const fan *around);
 bool ct_is_regular_triangle(const neighbourhood *shape);
 
 /* Writes the Bézier points of a regular triangle into the sixteen zeroed rows after its own. */

@@ -1,7 +1,6 @@
 #include "neighbourhood.h"
 
-#include <math.h>
-#include <string.h>
+#include "kernel/core/arithmetic.h"
 
 void ct_clear_neighbourhood(neighbourhood *shape) {
     shape->fans.count = shape->spokes.count = shape->inner_points.count = 0;
@@ -19,25 +18,55 @@ void ct_fan_sharpnesses(const neighbourhood *shape, const fan *around, float *sh
         sharpnesses[i] = shape->spokes.items[around->first_spoke + i].sharpness;
 }
 
-static void append_words(word_array *key, const void *words, size_t bytes) {
-    if (bytes)
-        memcpy(key->items + key->count, words, bytes);
-    key->count += bytes / sizeof *key->items;
+/* Seven bits at a time: a cage with no two neighbourhoods alike holds a key for every patch. */
+static uint8_t *put_number(uint8_t *at, uint32_t number) {
+    for (; number >= 128; number >>= 7)
+        *at++ = (uint8_t)(number | 128);
+    *at++ = (uint8_t)number;
+    return at;
 }
 
 bool ct_neighbourhood_key(const clustess_allocator *allocator, const neighbourhood *shape,
-                          uint32_t tag, word_array *key) {
-    const uint32_t header[] = {tag, shape->flags, (uint32_t)shape->fans.count};
-    const size_t bytes = sizeof header + ARRAY_BYTES(shape->fans) + ARRAY_BYTES(shape->spokes) +
-                         ARRAY_BYTES(shape->inner_points);
+                          uint32_t tag, byte_array *key) {
+    /* A spoke may also name the first inner point again. */
+    const size_t numbers =
+        3 + 6 * shape->fans.count + 5 * shape->spokes.count + shape->inner_points.count;
     key->count = 0;
-    if (!ARRAY_RESERVE(allocator, *key, bytes / sizeof *key->items))
+    if (!ARRAY_RESERVE(allocator, *key, 5 * numbers))
         return false;
-    append_words(key, header, sizeof header);
-    append_words(key, shape->fans.items, ARRAY_BYTES(shape->fans));
-    append_words(key, shape->spokes.items, ARRAY_BYTES(shape->spokes));
-    append_words(key, shape->inner_points.items, ARRAY_BYTES(shape->inner_points));
+    uint8_t *at = put_number(put_number(key->items, tag), shape->flags);
+    at = put_number(at, (uint32_t)shape->fans.count);
+    for (const fan *around = shape->fans.items; around < shape->fans.items + shape->fans.count;
+         around++) {
+        at = put_number(put_number(at, around->point), bits_of_float(around->sharpness));
+        at = put_number(put_number(at, around->spoke_count), around->face_count);
+        at = put_number(at, 2 * around->own_face + around->is_closed);
+        const spoke *edge = shape->spokes.items + around->first_spoke;
+        for (const spoke *end = edge + around->spoke_count; edge < end; edge++) {
+            const bool is_sharp = edge->sharpness > 0;
+            at = put_number(put_number(at, edge->point + 1), 2 * edge->inner_count + is_sharp);
+            if (is_sharp)
+                at = put_number(put_number(at, bits_of_float(edge->sharpness)),
+                                bits_of_float(edge->far_child_sharpness));
+            for (uint32_t i = 0; i < edge->inner_count; i++)
+                at = put_number(at, shape->inner_points.items[edge->first_inner + i]);
+        }
+    }
+    key->count = (size_t)(at - key->items);
     return true;
+}
+
+static bool is_finite_sharpness(float sharpness) {
+    return sharpness > 0 && !is_infinite(sharpness);
+}
+
+bool ct_is_semi_sharp(const neighbourhood *shape) {
+    bool has_any = false;
+    for (size_t i = 0; i < shape->fans.count; i++)
+        has_any |= is_finite_sharpness(shape->fans.items[i].sharpness);
+    for (size_t i = 0; i < shape->spokes.count; i++)
+        has_any |= is_finite_sharpness(shape->spokes.items[i].sharpness);
+    return has_any;
 }
 
 static const spoke *spoke_at(const neighbourhood *shape, const fan *around, int offset) {
@@ -59,8 +88,7 @@ static bool decays_uniformly(const neighbourhood *shape, const fan *around) {
     return true;
 }
 
-/* Whether the vertex subdivides as the product of two curves, one along each of its own edges. */
-static bool is_separable(const neighbourhood *shape, const fan *around) {
+bool ct_is_separable(const neighbourhood *shape, const fan *around) {
     const spoke *spokes = &shape->spokes.items[around->first_spoke];
     for (uint32_t i = 0; i < around->face_count; i++)
         if (spokes[i].inner_count != 1)
@@ -96,7 +124,7 @@ bool ct_find_spline_form(const neighbourhood *shape, spline_form *form) {
         return false;
     for (size_t corner = 0; corner < 4; corner++) {
         const fan *around = &shape->fans.items[corner];
-        if (!is_separable(shape, around))
+        if (!ct_is_separable(shape, around))
             return false;
         form->sharpnesses[corner] = spoke_at(shape, around, 0)->sharpness;
         const bool crosses_leading = !is_infinite(form->sharpnesses[corner]);

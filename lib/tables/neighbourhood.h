@@ -52,10 +52,17 @@ void ct_release_neighbourhood(const clustess_allocator *allocator, neighbourhood
 void ct_fan_sharpnesses(const neighbourhood *shape, const fan *around, float *sharpnesses);
 
 typedef ARRAY(uint32_t) word_array;
+typedef ARRAY(uint8_t) byte_array;
 
-/* Replaces `key` with words that are equal only for equal neighbourhoods and `tag`s. */
+/* Replaces `key` with bytes that are equal only for equal neighbourhoods and `tag`s. */
 bool ct_neighbourhood_key(const clustess_allocator *allocator, const neighbourhood *shape,
-                          uint32_t tag, word_array *key);
+                          uint32_t tag, byte_array *key);
+
+/* Whether any of its sharpnesses is finite. */
+bool ct_is_semi_sharp(const neighbourhood *shape);
+
+/* Whether the vertex subdivides as the product of two curves, one along each of its own edges. */
+bool ct_is_separable(const neighbourhood *shape, const fan *around);
 
 /* A quad that is a B-spline with a straight crease of one sharpness along each side. */
 typedef struct spline_form {

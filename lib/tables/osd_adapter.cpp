@@ -36,6 +36,20 @@ float capped(float sharpness) {
     return sharpness > 0 ? std::min(sharpness, CLUSTESS_INFINITELY_SHARP) : 0;
 }
 
+// Where a face that repeats a vertex meets a second fan there, OpenSubdiv can take the vertex for
+// manifold, and its list of the vertex's edges then lacks some.
+Far::Index find_edge(const Far::TopologyLevel &level, int from, int to) {
+    Far::Index edge = level.FindEdge(from, to);
+    if (!Far::IndexIsValid(edge))
+        edge = level.FindEdge(to, from);
+    for (int i = 0; !Far::IndexIsValid(edge) && i < level.GetNumEdges(); i++) {
+        const Far::ConstIndexArray ends = level.GetEdgeVertices(i);
+        if (std::minmax(ends[0], ends[1]) == std::minmax(from, to))
+            edge = i;
+    }
+    return edge;
+}
+
 } // namespace
 
 template <>
@@ -71,7 +85,7 @@ bool Factory::assignComponentTags(Far::TopologyRefiner &refiner, const CageSourc
     size_t edges_seen = 0;
     for (size_t crease = 0; crease < cage.crease_count; chain += cage.crease_lengths[crease++]) {
         for (int32_t i = 1; i < cage.crease_lengths[crease]; i++, edges_seen++) {
-            const Far::Index edge = findBaseEdge(refiner, chain[i - 1], chain[i]);
+            const Far::Index edge = find_edge(refiner.GetLevel(0), chain[i - 1], chain[i]);
             if (!Far::IndexIsValid(edge)) {
                 ct_describe(source.error,
                             "crease %zu joins vertices %d and %d, which share no edge", crease,
@@ -123,7 +137,7 @@ void copy_edges(const Far::TopologyLevel &level, cage_topology &topology) {
             static_cast<uint32_t>(
                 has_twins || ends[0] == ends[1]
                     ? edge
-                    : level.FindEdge(std::min(ends[0], ends[1]), std::max(ends[0], ends[1])))};
+                    : find_edge(level, std::min(ends[0], ends[1]), std::max(ends[0], ends[1])))};
         if (!has_twins)
             continue;
         const Far::ConstLocalIndexArray sides = level.GetEdgeFaceLocalIndices(edge);
@@ -134,15 +148,19 @@ void copy_edges(const Far::TopologyLevel &level, cage_topology &topology) {
     }
 }
 
+// It lists the edges anew; see find_edge.
 void copy_vertices(const Far::TopologyLevel &level, cage_topology &topology) {
     uint32_t count = 0;
     for (int vertex = 0; vertex < level.GetNumVertices(); vertex++) {
-        for (const Far::Index edge : level.GetVertexEdges(vertex))
-            topology.vertex_edges[count++] = static_cast<uint32_t>(edge);
         topology.vertex_starts[vertex + 1] = count;
+        count += static_cast<uint32_t>(level.GetVertexEdges(vertex).size());
         topology.vertex_sharpness[vertex] = level.GetVertexSharpness(vertex);
         topology.vertex_is_manifold[vertex] = !level.IsVertexNonManifold(vertex);
     }
+    // Each start moves on to the end of its list, which is where the next begins.
+    for (uint32_t edge = 0; edge < topology.edge_count; edge++)
+        for (const uint32_t vertex : topology.edges[edge].vertices)
+            topology.vertex_edges[topology.vertex_starts[vertex + 1]++] = edge;
 }
 
 Far::TopologyRefiner *create_refiner(const clustess_cage &cage, Factory::Options options,

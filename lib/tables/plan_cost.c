@@ -38,7 +38,7 @@ static bool touches_high_valence(const cage_topology *topology, const bool *has_
 
 typedef struct plan_tally {
     key_map seen;
-    word_array key;
+    byte_array key;
     uint64_t bytes;
 } plan_tally;
 
@@ -74,7 +74,7 @@ clustess_status ct_check_plan_cost(gatherer *gather, const patch_list *origins,
         else if (tally.bytes > (uint64_t)MAX_PLAN_GIB << 30)
             status = FAIL(error, CLUSTESS_UNSUPPORTED,
                           "faces like face %u, at a vertex or face of very high valence, would "
-                          "need more than the limit of %d GiB of tables",
+                          "need more than the limit of %d GiB of tables for decoding hits",
                           face, MAX_PLAN_GIB);
     }
     ct_key_map_release(gather->allocator, &tally.seen);
@@ -83,31 +83,16 @@ clustess_status ct_check_plan_cost(gatherer *gather, const patch_list *origins,
     return status;
 }
 
-static bool is_semi_sharp(float sharpness) {
-    return sharpness > 0 && !is_infinite(sharpness);
-}
-
-static plan_cause cause_of_plan(const neighbourhood *face) {
-    size_t valence = face->fans.count;
-    bool has_semi_sharp = false;
-    for (size_t i = 0; i < face->fans.count; i++) {
-        valence = max_u32((uint32_t)valence, face->fans.items[i].spoke_count);
-        has_semi_sharp |= is_semi_sharp(face->fans.items[i].sharpness);
-    }
-    for (size_t i = 0; i < face->spokes.count; i++)
-        has_semi_sharp |= is_semi_sharp(face->spokes.items[i].sharpness);
+cost_cause ct_cause_of_cost(const neighbourhood *shape) {
+    uint32_t valence = (uint32_t)shape->fans.count;
+    for (size_t i = 0; i < shape->fans.count; i++)
+        valence = max_u32(valence, shape->fans.items[i].spoke_count);
     return valence >= LEAST_COSTLY_VALENCE ? CAUSE_HIGH_VALENCE
-           : has_semi_sharp                ? CAUSE_SEMI_SHARPNESS
+           : ct_is_semi_sharp(shape)       ? CAUSE_SEMI_SHARPNESS
                                            : CAUSE_IRREGULARITY;
 }
 
-void ct_count_plan(plan_costs *costs, const neighbourhood *face, size_t bytes) {
-    const plan_cause cause = cause_of_plan(face);
-    costs->plans[cause]++;
-    costs->bytes[cause] += bytes;
-}
-
-void ct_explain_plan_costs(const plan_costs *costs, size_t face_count, clustess_error *error) {
+void ct_explain_costs(const plan_costs *costs, size_t face_count, clustess_error *error) {
     static const char *const names[CAUSE_COUNT] = {"irregular vertices, faces or UV seams",
                                                    "semi-sharp creases or corners",
                                                    "vertices or faces of high valence"};
@@ -121,5 +106,5 @@ void ct_explain_plan_costs(const plan_costs *costs, size_t face_count, clustess_
         ct_describe(error, "%s: the cage has %zu faces", first.message, face_count);
     else
         ct_describe(error, "%s: %zu different neighbourhoods with %s had taken %zu KB",
-                    first.message, costs->plans[worst], names[worst], costs->bytes[worst] / 1000);
+                    first.message, costs->counts[worst], names[worst], costs->bytes[worst] / 1000);
 }

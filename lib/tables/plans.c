@@ -1,220 +1,239 @@
 #include "plans.h"
 
+#include "base/failure.h"
 #include "corner_limit.h"
 #include "loop_leaf.h"
-#include "plan_samples.h"
+#include "plan_weights.h"
+#include "quadtree.h"
 
 /* A plan under construction. All rows are over the face's control points. */
 typedef struct plan_draft {
-    plan_library *library;
-    plan_record plan;
+    plan_store *store;
+    shared_block *block;
+    weighted_plan plan;
     stencil_patch quadrants[4];
-    uint32_t level; /* of the quadrants, below the cage */
-    size_t row_length;
+    uint32_t level;                                        /* of the quadrants, below the cage */
     const double *first_stage[4 * MAX_FIRST_STAGE_BLOCKS]; /* NULL for padding */
     double *corner_rows;                                   /* twelve, as in plan.corner_weights */
     double *leaf_rows; /* sixteen for each quadrant that is one leaf */
+    byte_array tree_key;
+    size_t *placed_bytes;
+    clustess_status status; /* of placing blocks. All else fails only when memory runs out. */
+    clustess_error *error;
 } plan_draft;
 
-static bool find_shared_tree(plan_library *library, const neighbourhood *shape, uint32_t level,
-                             bool is_turned, shared_tree *found) {
-    const clustess_allocator *allocator = library->trees.allocator;
-    uint32_t index = (uint32_t)library->shared_trees.count;
-    if (!ct_neighbourhood_key(allocator, shape, 2 * level + is_turned, &library->key))
-        return false;
-    if (ct_key_map_find(&library->tree_indices, library->key.items, ARRAY_BYTES(library->key),
-                        &index)) {
-        *found = library->shared_trees.items[index];
+bool ct_is_wide(const neighbourhood *face) {
+    if (face->point_count > 4 * MAX_CONTROL_BLOCKS)
         return true;
+    /* A quadrant has the ring of its corner, and at most seven points more. */
+    const uint32_t sides = (uint32_t)face->fans.count, per_spoke = face->flags & RULES_LOOP ? 1 : 2;
+    uint32_t blocks = 1;
+    for (uint32_t i = 0; i < 4; i++) {
+        const bool is_vertex = sides == patch_sides(face->flags) ? i < sides : i == 0;
+        const uint32_t spokes = is_vertex ? face->fans.items[i].face_count + 1 : i == 2 ? sides : 4;
+        blocks += max_u32(divide_up(per_spoke * spokes + 8, 4), 4);
     }
-    stencil_patch root = {.shape = *shape};
-    found->limit_row = library->limit_rows.count;
-    const bool ok =
-        ct_set_identity_rows(allocator, &root) &&
-        ct_grow_quadtree(&library->trees, &root, is_turned, &found->tree) &&
-        ARRAY_EXTEND(allocator, library->limit_rows, 3 * root.row_length) &&
-        ct_add_corner_limit(allocator, &root, level, library->limit_rows.items + found->limit_row,
-                            root.row_length) &&
-        ARRAY_PUSH(allocator, library->shared_trees, *found) &&
-        ct_key_map_add(allocator, &library->tree_indices, library->key.items,
-                       ARRAY_BYTES(library->key), index);
+    return blocks > MAX_FIRST_STAGE_BLOCKS;
+}
+
+bool ct_is_polynomial(const neighbourhood *face) {
+    return face->point_count <= 4 * MAX_POLYNOMIAL_BLOCKS &&
+           ((face->flags & RULES_LINEAR) ||
+            ((face->flags & RULES_LOOP) && ct_is_regular_triangle(face)));
+}
+
+static bool place(plan_draft *draft, shared_block *block) {
+    *draft->placed_bytes += ARRAY_BYTES(block->quads);
+    draft->status = ct_place_block(draft->store, block, draft->error);
+    return draft->status == CLUSTESS_OK;
+}
+
+/* `root` is the quadrant, over the sources that its tree is to have. */
+static bool add_tree(plan_draft *draft, uint32_t number, const stencil_patch *root) {
+    const clustess_allocator *allocator = draft->plan.allocator;
+    shared_block *tree = draft->block->trees[number] =
+        ct_start_block(draft->store, &draft->tree_key);
+    if (!tree)
+        return false;
+    tree->limit_rows = ct_allocate(allocator, 3 * root->row_length, sizeof(double));
+    if (!tree->limit_rows || !ct_grow_quadtree(allocator, root, turns_child(root, number), tree) ||
+        !ct_add_corner_limit(allocator, root, draft->level, tree->limit_rows, root->row_length) ||
+        !place(draft, tree))
+        return false;
+    ct_share_block(draft->store, tree);
+    return true;
+}
+
+static bool find_shared_tree(plan_draft *draft, uint32_t number) {
+    const clustess_allocator *allocator = draft->plan.allocator;
+    stencil_patch root = {.shape = draft->quadrants[number].shape};
+    if (!ct_neighbourhood_key(allocator, &root.shape, 2 * draft->level + turns_child(&root, number),
+                              &draft->tree_key))
+        return false;
+    draft->block->trees[number] = ct_find_block(draft->store, &draft->tree_key);
+    const bool ok = draft->block->trees[number] ||
+                    (ct_set_identity_rows(allocator, &root) && add_tree(draft, number, &root));
     ct_release(allocator, root.rows.items);
     return ok;
 }
 
 /* Adds a quadrant's source points to the first stage, and finds its corner. */
 static bool add_to_first_stage(plan_draft *draft, uint32_t number) {
-    plan_library *library = draft->library;
     const stencil_patch *patch = &draft->quadrants[number];
-    quadrant_record *quadrant = &draft->plan.quadrants[number];
-    double *corner_row = draft->corner_rows + number * draft->row_length;
-    const uint16_t block = (uint16_t)draft->plan.first_stage_blocks;
+    plan_record *plan = &draft->plan.record;
+    quadrant_record *quadrant = &plan->quadrants[number];
+    const size_t length = draft->plan.points;
+    double *corner_row = draft->corner_rows + number * length;
+    const uint16_t block = (uint16_t)plan->first_stage_blocks;
     const double **sources = &draft->first_stage[(size_t)4 * block];
     draft->first_stage[number] = corner_row;
 
     spline_form form;
     if (ct_find_leaf_form(patch, &form)) {
-        double *rows = draft->leaf_rows + (size_t)16 * number * draft->row_length;
-        const tree_leaf leaf = ct_write_leaf_rows(patch, &form, turns_child(patch, number), rows);
-        const uint32_t index = (uint32_t)library->trees.leaves.count;
-        *quadrant = (quadrant_record){.root = ~(int32_t)index,
-                                      .first_leaf = index,
-                                      .source_block = block,
-                                      .leaf_count = 1,
-                                      .is_chain = true};
+        double *rows = draft->leaf_rows + (size_t)16 * number * length;
+        *quadrant = (quadrant_record){
+            .only_leaf = ct_write_leaf_rows(patch, &form, turns_child(patch, number), rows),
+            .root = ~0,
+            .source_block = block,
+            .leaf_count = 1,
+            .is_chain = true};
         for (size_t i = 0; i < 16; i++)
-            sources[i] = rows + i * draft->row_length;
-        draft->plan.first_stage_blocks += 4;
-        return ARRAY_PUSH(library->trees.allocator, library->trees.leaves, leaf) &&
-               ct_add_corner_limit(library->trees.allocator, patch, draft->level, corner_row,
-                                   4 * draft->row_length);
+            sources[i] = rows + i * length;
+        plan->first_stage_blocks += 4;
+        return ct_add_corner_limit(draft->plan.allocator, patch, draft->level, corner_row,
+                                   4 * length);
     }
-    shared_tree shared;
-    if (!find_shared_tree(library, &patch->shape, draft->level, turns_child(patch, number),
-                          &shared))
+    if (!find_shared_tree(draft, number))
         return false;
-    *quadrant = shared.tree;
+    const shared_block *shared = draft->block->trees[number];
+    *quadrant = shared->tree;
     quadrant->source_block = block;
     for (uint32_t i = 0; i < patch->shape.point_count; i++) {
         sources[i] = row_of(patch, i);
         for (size_t which = 0; which < 3; which++)
-            add_row(corner_row + which * 4 * draft->row_length,
-                    library->limit_rows
-                        .items[shared.limit_row + which * 4 * quadrant->source_blocks + i],
-                    sources[i], draft->row_length);
+            add_row(corner_row + which * 4 * length,
+                    shared->limit_rows[which * 4 * quadrant->source_blocks + i], sources[i],
+                    length);
     }
-    draft->plan.first_stage_blocks += quadrant->source_blocks;
+    plan->first_stage_blocks += quadrant->source_blocks;
     return true;
-}
-
-static void count_trees(plan_record *plan) {
-    uint32_t trees = 0;
-    for (int i = 0; i < 4; i++)
-        trees += plan->quadrants[i].source_blocks > 0;
-    for (int i = 0; i < 4; i++)
-        plan->quadrants[i].plan_trees = trees;
 }
 
 static bool draft_two_stages(plan_draft *draft) {
-    forest *trees = &draft->library->trees;
-    draft->plan.first_stage_blocks = 1;
-    for (uint32_t number = 0; number < 4; number++)
+    plan_record *plan = &draft->plan.record;
+    uint16_t trees = 0;
+    plan->first_stage_blocks = 1;
+    for (uint32_t number = 0; number < 4; number++) {
         if (!add_to_first_stage(draft, number))
             return false;
-    count_trees(&draft->plan);
-    draft->plan.first_stage_weights = (uint32_t)trees->weights.count;
-    return ct_append_weights(trees, draft->first_stage, (size_t)4 * draft->plan.first_stage_blocks,
-                             draft->row_length);
+        if (draft->block->trees[number])
+            trees++;
+    }
+    for (int i = 0; i < 4; i++)
+        plan->quadrants[i].plan_trees = trees;
+    return ct_append_weights(&draft->plan, draft->first_stage,
+                             (size_t)4 * plan->first_stage_blocks);
 }
 
+/* Its trees are its own, and so have no key. */
 static bool draft_wide(plan_draft *draft) {
-    forest *trees = &draft->library->trees;
-    for (uint32_t number = 0; number < 4; number++)
-        if (!ct_grow_quadtree(trees, &draft->quadrants[number],
-                              turns_child(&draft->quadrants[number], number),
-                              &draft->plan.quadrants[number]) ||
-            !ct_add_corner_limit(trees->allocator, &draft->quadrants[number], draft->level,
-                                 draft->corner_rows + number * draft->row_length,
-                                 4 * draft->row_length))
+    const size_t length = draft->plan.points;
+    for (uint32_t number = 0; number < 4; number++) {
+        if (!add_tree(draft, number, &draft->quadrants[number]))
             return false;
+        const shared_block *tree = draft->block->trees[number];
+        draft->plan.record.quadrants[number] = tree->tree;
+        for (size_t which = 0; which < 3; which++)
+            add_row(draft->corner_rows + (4 * which + number) * length, 1,
+                    tree->limit_rows + which * length, length);
+    }
     return true;
 }
 
-static bool needs_wide_plan(const plan_draft *draft) {
-    size_t blocks = 1;
-    for (int i = 0; i < 4; i++)
-        blocks += max_u32(divide_up(draft->quadrants[i].shape.point_count, 4), 4);
-    return draft->row_length > (size_t)4 * MAX_CONTROL_BLOCKS || blocks > MAX_FIRST_STAGE_BLOCKS;
-}
-
-static bool add_bezier_triangle(plan_draft *draft, stencil_patch *whole) {
-    forest *trees = &draft->library->trees;
-    if (!ARRAY_EXTEND(trees->allocator, whole->rows, 16 * whole->row_length))
+static bool add_bezier_triangle(weighted_plan *plan, stencil_patch *whole) {
+    if (!ARRAY_EXTEND(plan->allocator, whole->rows, 16 * whole->row_length))
         return false;
     ct_add_bezier_rows(whole);
-    draft->plan.polynomial_rows = 4;
-    return ct_append_rows(trees, row_of(whole, whole->shape.point_count), 16, whole->row_length,
-                          &draft->plan.polynomial_weights);
+    plan->record.polynomial_rows = 4;
+    return ct_append_rows(plan, row_of(whole, whole->shape.point_count), 16,
+                          &plan->record.polynomial_weights);
 }
 
 static bool add_bilinear_terms(plan_draft *draft, bool is_triangle) {
     static const double of_quad[8][4] =
         {{1, 0, 0, 0}, {-1, 1, 0, 0}, [4] = {-1, 0, 0, 1}, {1, -1, 1, -1}},
                         of_triangle[8][4] = {{1, 0, 0, 0}, {-1, 1, 0, 0}, [4] = {-1, 0, 1, 0}};
-    const size_t length = draft->row_length;
+    const size_t length = draft->plan.points;
     double rows[8 * 4 * MAX_POLYNOMIAL_BLOCKS] = {0};
     for (size_t term = 0; term < 8; term++)
         for (size_t corner = 0; corner < 4; corner++)
             add_row(rows + term * length, (is_triangle ? of_triangle : of_quad)[term][corner],
                     draft->corner_rows + corner * length, length);
-    draft->plan.polynomial_rows = 2;
-    return ct_append_rows(&draft->library->trees, rows, 8, length, &draft->plan.polynomial_weights);
+    draft->plan.record.polynomial_rows = 2;
+    return ct_append_rows(&draft->plan, rows, 8, &draft->plan.record.polynomial_weights);
 }
 
-/* Flat faces and regular Loop triangles need no trees in a fill. decode.h still walks them. */
-static bool add_polynomial(plan_draft *draft, stencil_patch *whole) {
-    const bool is_triangle = whole->shape.flags & RULES_LOOP;
-    if (draft->row_length > (size_t)4 * MAX_POLYNOMIAL_BLOCKS)
-        return true;
-    if (whole->shape.flags & RULES_LINEAR)
-        return add_bilinear_terms(draft, is_triangle);
-    return !is_triangle || !ct_is_regular_triangle(&whole->shape) ||
-           add_bezier_triangle(draft, whole);
+static bool add_weights(plan_draft *draft, stencil_patch *whole, uint32_t lattice_lines) {
+    weighted_plan *plan = &draft->plan;
+    const uint32_t flags = whole->shape.flags;
+    return (ct_is_wide(&whole->shape) ? draft_wide(draft) : draft_two_stages(draft)) &&
+           ct_append_rows(plan, draft->corner_rows, 12, &plan->record.corner_weights) &&
+           ct_add_probes(plan, flags & RULES_LOOP) &&
+           (!ct_is_polynomial(&whole->shape) ||
+            (flags & RULES_LINEAR ? add_bilinear_terms(draft, flags & RULES_LOOP)
+                                  : add_bezier_triangle(plan, whole))) &&
+           (!lattice_lines || ct_add_lattice(plan, lattice_lines)) &&
+           ARRAY_EXTEND(plan->allocator, plan->weights, QUADS_READ_PAST_PLAN);
 }
 
-static bool add_plan(plan_library *library, const neighbourhood *face) {
-    const clustess_allocator *allocator = library->trees.allocator;
-    const bool is_whole = face->fans.count == patch_sides(face->flags);
-    stencil_patch whole = {.shape = *face}, sub_quad = {0};
-    plan_draft draft = {.library = library, .level = is_whole ? 1 : 2};
-    bool ok = ct_set_identity_rows(allocator, &whole) &&
+static bool share_plan(plan_draft *draft) {
+    shared_block *block = draft->block;
+    block->quads = draft->plan.weights;
+    draft->plan.weights = (quad_array){0};
+    if (!place(draft, block))
+        return false;
+    block->plan = draft->plan.record;
+    block->plan.weights = block->placed;
+    for (int i = 0; i < 4; i++)
+        block->plan.quadrants[i].tree = block->trees[i] ? block->trees[i]->placed : NULL;
+    if (block->placed) {
+        ct_release(draft->plan.allocator, block->quads.items);
+        block->quads.items = NULL;
+    }
+    ct_share_block(draft->store, block);
+    return true;
+}
+
+clustess_status ct_build_plan(plan_store *store, const plan_order *order, shared_block **plan,
+                              size_t *placed_bytes, clustess_error *error) {
+    const clustess_allocator *allocator = store->allocator;
+    const bool is_whole = order->face->fans.count == patch_sides(order->face->flags);
+    stencil_patch whole = {.shape = *order->face}, sub_quad = {0};
+    plan_draft draft = {.store = store,
+                        .block = *plan = ct_start_block(store, order->key),
+                        .plan.allocator = allocator,
+                        .level = is_whole ? 1 : 2,
+                        .placed_bytes = placed_bytes,
+                        .error = error};
+    bool ok = draft.block && ct_set_identity_rows(allocator, &whole) &&
               (is_whole || ct_subdivide(allocator, &whole, 0, &sub_quad));
     for (uint32_t i = 0; ok && i < 4; i++)
         ok = ct_subdivide(allocator, is_whole ? &whole : &sub_quad, i, &draft.quadrants[i]);
-    draft.row_length = whole.row_length;
-    draft.corner_rows = ct_allocate(allocator, 12 * draft.row_length, sizeof(double));
-    draft.leaf_rows = ct_allocate(allocator, 64 * draft.row_length, sizeof(double));
+    draft.plan.points = whole.row_length;
+    draft.corner_rows = ct_allocate(allocator, 12 * whole.row_length, sizeof(double));
+    draft.leaf_rows = ct_allocate(allocator, 64 * whole.row_length, sizeof(double));
     ok = ok && draft.corner_rows && draft.leaf_rows &&
-         (needs_wide_plan(&draft) ? draft_wide(&draft) : draft_two_stages(&draft)) &&
-         ct_append_rows(&library->trees, draft.corner_rows, 12, draft.row_length,
-                        &draft.plan.corner_weights) &&
-         ct_add_probes(&library->trees, &draft.plan, draft.row_length, face->flags & RULES_LOOP) &&
-         add_polynomial(&draft, &whole) && ARRAY_PUSH(allocator, library->plans, draft.plan);
+         add_weights(&draft, &whole, order->lattice_lines) && share_plan(&draft);
 
     ct_release(allocator, draft.corner_rows);
     ct_release(allocator, draft.leaf_rows);
+    ct_release(allocator, draft.plan.weights.items);
+    ct_release(allocator, draft.tree_key.items);
     for (uint32_t i = 0; i < 4; i++)
         ct_release_stencil_patch(allocator, &draft.quadrants[i]);
     ct_release_stencil_patch(allocator, &sub_quad);
     ct_release(allocator, whole.rows.items);
-    return ok;
-}
-
-bool ct_find_plan(plan_library *library, const neighbourhood *face, uint32_t *index) {
-    const clustess_allocator *allocator = library->trees.allocator;
-    if (!ct_neighbourhood_key(allocator, face, 0, &library->key))
-        return false;
-    if (ct_key_map_find(&library->plan_indices, library->key.items, ARRAY_BYTES(library->key),
-                        index))
-        return true;
-    *index = (uint32_t)library->plans.count;
-    const size_t bytes_before = ARRAY_BYTES(library->trees.weights);
-    const bool ok = ct_key_map_add(allocator, &library->plan_indices, library->key.items,
-                                   ARRAY_BYTES(library->key), *index) &&
-                    add_plan(library, face);
-    ct_count_plan(&library->costs, face, ARRAY_BYTES(library->trees.weights) - bytes_before);
-    return ok;
-}
-
-void ct_release_plan_library(plan_library *library) {
-    const clustess_allocator *allocator = library->trees.allocator;
-    ct_release(allocator, library->trees.nodes.items);
-    ct_release(allocator, library->trees.leaves.items);
-    ct_release(allocator, library->trees.weights.items);
-    ct_release(allocator, library->plans.items);
-    ct_release(allocator, library->shared_trees.items);
-    ct_release(allocator, library->limit_rows.items);
-    ct_release(allocator, library->key.items);
-    ct_key_map_release(allocator, &library->plan_indices);
-    ct_key_map_release(allocator, &library->tree_indices);
+    if (ok || draft.status != CLUSTESS_OK)
+        return draft.status;
+    return NO_MEMORY(error, "the mesh's tables");
 }

@@ -1,35 +1,25 @@
-/* Builds one plan for each distinct irregular neighbourhood of a mesh. */
+/* Builds the plan of one irregular neighbourhood. */
 #ifndef CLUSTESS_PLANS_H
 #define CLUSTESS_PLANS_H
 
-#include "base/key_map.h"
-#include "plan_cost.h"
-#include "quadtree.h"
+#include "plan_store.h"
 
-/* A quadtree that every plan with such a quadrant uses. */
-typedef struct shared_tree {
-    quadrant_record tree;
-    size_t limit_row; /* in plan_library.limit_rows: its corner's three rows, over its sources */
-} shared_tree;
+/* Too large for a first stage in shared memory. A wide plan has none: its quadrants' sources are
+ * the control points. Only decode.h reads those. */
+bool ct_is_wide(const neighbourhood *face);
 
-/* Starts zeroed, but for trees.allocator. */
-typedef struct plan_library {
-    forest trees;
-    ARRAY(plan_record) plans;
-    ARRAY(shared_tree) shared_trees;
-    ARRAY(double) limit_rows;
-    key_map plan_indices, tree_indices;
-    word_array key;
-    plan_costs costs;
-} plan_library;
+/* Flat faces and regular Loop triangles need no trees in a fill. decode.h still walks them. */
+bool ct_is_polynomial(const neighbourhood *face);
 
-/* The plan for a quad or a Loop triangle, or for the sub-quad at corner 0 of any other face. False
- * when memory runs out. */
-bool ct_find_plan(plan_library *library, const neighbourhood *face, uint32_t *index);
-void ct_release_plan_library(plan_library *library);
+typedef struct plan_order {
+    const neighbourhood *face; /* a quad or a Loop triangle, or else its sub-quad at corner 0 */
+    const byte_array *key;
+    uint32_t lattice_lines;
+} plan_order;
 
-static inline bool is_wide_plan(const plan_record *plan) {
-    return plan->first_stage_blocks == 0;
-}
+/* Adds the plan to the store, and gives a reference to it, after a failure too. `placed_bytes`
+ * grows by what it and its new trees take. */
+clustess_status ct_build_plan(plan_store *store, const plan_order *order, shared_block **plan,
+                              size_t *placed_bytes, clustess_error *error);
 
 #endif

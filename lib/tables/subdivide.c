@@ -45,31 +45,21 @@ static void add_any_centre(const stencil_patch *patch, const double *own_centre,
         add_face_centre(patch, row, weight, around, offset);
 }
 
-/* Adds the weights of the fan's child vertex or, with no `own_centre`, of its limit point. */
+/* Adds the weights of the fan's child vertex. */
 static void add_vertex_mask(const stencil_patch *patch, double *row, const fan *around,
                             const double *own_centre) {
-    const bool at_limit = !own_centre;
     const neighbourhood *shape = &patch->shape;
     const spoke *spokes = &shape->spokes.items[around->first_spoke];
     float sharpnesses[MAX_VERTEX_EDGES];
     vertex_mask mask;
     ct_fan_sharpnesses(shape, around, sharpnesses);
-    ct_vertex_mask(shape->flags, around->sharpness, sharpnesses, around->spoke_count, at_limit,
-                   &mask);
+    ct_vertex_mask(shape->flags, around->sharpness, sharpnesses, around->spoke_count, false, &mask);
     add_point(patch, row, mask.vertex, around->point);
     for (uint32_t i = 0; i < mask.edge_count; i++)
         add_point(patch, row, mask.edges[i], spokes[i].point);
-    for (uint32_t i = 0; i < mask.face_count; i++) {
-        if (at_limit)
-            add_point(patch, row, mask.faces[i], shape->inner_points.items[spokes[i].first_inner]);
-        else
-            add_any_centre(patch, own_centre, row, mask.faces[i], around,
-                           (int)i - (int)around->own_face);
-    }
-}
-
-void ct_add_limit_row(const stencil_patch *patch, double *row) {
-    add_vertex_mask(patch, row, &patch->shape.fans.items[0], NULL);
+    for (uint32_t i = 0; i < mask.face_count; i++)
+        add_any_centre(patch, own_centre, row, mask.faces[i], around,
+                       (int)i - (int)around->own_face);
 }
 
 /* The zeroed row of a new point, or NULL if the point exists. */

@@ -35,9 +35,6 @@ bool ct_subdivide(const clustess_allocator *allocator, const stencil_patch *pare
 /* Whether a result of ct_subdivide is one polynomial, and if so which rows are its points. */
 bool ct_find_leaf_form(const stencil_patch *patch, spline_form *form);
 
-/* Adds the limit of corner 0 to `row`. The fan has been subdivided, and has no finite sharpness. */
-void ct_add_limit_row(const stencil_patch *patch, double *row);
-
 void ct_release_stencil_patch(const clustess_allocator *allocator, stencil_patch *patch);
 
 #endif

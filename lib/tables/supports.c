@@ -2,6 +2,12 @@
 
 #include "kernel/core/scene_records.h"
 
+/* A group that touches a large pole, or many, lists only its first edge, and frames always measure
+ * it. */
+enum {
+    MOST_EDGES = 32 * GROUP_PATCHES
+};
+
 /* Each stamp is one more than the last group that met the face, edge or corner. */
 typedef struct support_walk {
     const clustess_allocator *allocator;
@@ -74,6 +80,10 @@ bool ct_list_supports(const clustess_allocator *allocator, const cage_topology *
         for (uint32_t k = topology->face_starts[face]; ok && k < topology->face_starts[face + 1];
              k++)
             ok = topology->flags & RULES_LINEAR ? add_face(&walk, face) : add_fan(&walk, k);
+        const uint32_t start = supports->starts.items[walk.stamp - 1];
+        const bool is_last = (i + 1) % GROUP_PATCHES == 0 || i + 1 == origins->count;
+        if (is_last && supports->edges.count - start > MOST_EDGES)
+            supports->edges.count = start + 1;
         supports->starts.items[walk.stamp] = (uint32_t)supports->edges.count;
     }
     ct_release(allocator, walk.face_stamps);

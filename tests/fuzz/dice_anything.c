@@ -17,6 +17,14 @@ static void require(bool holds) {
     }
 }
 
+static bool skips_parts(const clustess_mesh *mesh) {
+    const clustess_warning *warning = NULL;
+    for (uint32_t i = 0; (warning = clustess_mesh_warning(mesh, i)); i++)
+        if (warning->kind >= CLUSTESS_WARNING_SKIPPED_FACE)
+            return true;
+    return false;
+}
+
 static void dice(clustess_context *context, clustess_mesh *mesh, const host_cage *cage,
                  size_t choice) {
     clustess_scene *scene = NULL;
@@ -31,6 +39,7 @@ static void dice(clustess_context *context, clustess_mesh *mesh, const host_cage
     dicing.mode = choice % 2 ? CLUSTESS_RATE_WORLD : CLUSTESS_RATE_UNIFORM;
     dicing.rate = 1 + (uint32_t)(choice % 7);
     dicing.segment_length = 0.3f;
+    dicing.flags = choice % 5 < 2 ? CLUSTESS_DICING_NESTED : 0;
     clustess_output output = clustess_output_defaults();
     require(!(clustess_scene_create(context, &scene, &error) ||
               clustess_scene_add_tessellation(scene, &tessellation, NULL, &error) ||
@@ -42,9 +51,10 @@ static void dice(clustess_context *context, clustess_mesh *mesh, const host_cage
               clustess_scene_tessellate(scene, &output, NULL, &error)));
     host_frame frame = {0};
     const clustess_cage topology = describe_cage(cage);
-    oracle *reference = create_oracle(&topology);
+    /* OpenSubdiv cannot take what the library skips. */
+    oracle *reference = skips_parts(mesh) ? NULL : create_oracle(&topology);
     require(download_frame(context, &output, &frame, &error) && check_records(&frame, &error) &&
-            check_watertight((diced_cage){&frame, 0, cage, reference}, &error));
+            (!reference || check_watertight((diced_cage){&frame, 0, cage, reference}, &error)));
     destroy_oracle(reference);
     release_frame(&frame);
     clustess_output_destroy(context, &output);

@@ -29,14 +29,15 @@ static void take_faces(byte_source *bytes, host_cage *cage) {
     for (int faces = take(bytes) % 10; faces; faces--) {
         const int32_t extra = take_below(bytes, cage->scheme == CLUSTESS_SCHEME_LOOP ? 1 : 3);
         const bool is_wild = extra < 0 || extra > 3;
-        APPEND(cage->face_sizes, is_wild ? extra : 3 + extra);
-        for (int32_t i = 0; i < (is_wild ? 3 : 3 + extra); i++)
+        const int32_t size = extra == -1 ? take(bytes) % 3 : is_wild ? 3 : 3 + extra;
+        APPEND(cage->face_sizes, is_wild && extra != -1 ? extra : size);
+        for (int32_t i = 0; i < size; i++)
             APPEND(cage->face_vertices, take_below(bytes, cage->points.count));
     }
 }
 
 static void take_tags(byte_source *bytes, host_cage *cage) {
-    for (int tags = take(bytes) % 8; tags && cage->face_vertices.count; tags--) {
+    for (int tags = take(bytes) % 8; tags && cage->face_vertices.count > 1; tags--) {
         const uint8_t kind = take(bytes) % 5;
         const size_t at = take(bytes) % (cage->face_vertices.count - 1);
         const float sharpness = take_sharpness(bytes);
@@ -68,7 +69,7 @@ static host_cage take_arrays(byte_source bytes, bool has_uvs) {
     host_cage cage = {0};
     cage.scheme = (clustess_scheme)take_below(&bytes, 3);
     cage.boundary = (clustess_boundary)take_below(&bytes, 3);
-    cage.flags = (uint32_t)take_below(&bytes, 8);
+    cage.flags = (uint32_t)take_below(&bytes, 32);
     cage.uv_interpolation = (clustess_uv_interpolation)take_below(&bytes, 6);
     for (int i = 0, count = 1 + take(&bytes) % 10; i < count; i++)
         APPEND(cage.points, (point){(float)(i % 3), (float)(i * i % 5), 0.3f * (float)i});

@@ -7,17 +7,24 @@ face_position position_of_sample(const clustess_tile *tile, clustess_sample samp
     return (face_position){tile->face, tile->subface, is_transposed ? y : x, is_transposed ? x : y};
 }
 
-static bool check_tile(oracle *reference, const tile_grid *grid, double tolerance,
+/* Where the oracle may not have converged: see docs/limits.md. */
+static bool is_beside_corner(face_position at) {
+    const double distance = fmax(fmin(at.u, 1 - at.u), fmin(at.v, 1 - at.v));
+    return distance > 0 && distance <= 0x1p-10;
+}
+
+static bool check_tile(diced_cage diced, const tile_grid *grid, double tolerance,
                        clustess_error *error) {
     FOR_EACH_VERTEX (vertex, grid) {
         const face_position at =
             position_of_sample(grid->tile, grid_sample(grid, vertex.x, vertex.y));
         const point made = grid_point(grid, vertex.x, vertex.y);
         double limit[3];
-        evaluate_limit(reference, at, limit);
+        evaluate_limit(diced.reference, at, limit);
         const double dx = made.x - limit[0], dy = made.y - limit[1], dz = made.z - limit[2];
         const double distance = sqrt(dx * dx + dy * dy + dz * dz);
-        if (!(distance <= tolerance))
+        if (!(distance <= tolerance) &&
+            !(is_beside_corner(at) && distance <= tolerance + 2e-3 * cage_diagonal(diced.cage)))
             return COMPLAIN(error, "face %u.%u at (%g, %g) is %g off the surface; %g is allowed",
                             at.face, at.subface, at.u, at.v, distance, tolerance);
     }
@@ -29,14 +36,19 @@ bool check_on_limit_surface(diced_cage diced, uint32_t tile_stride, double toler
     const clustess_range *range = &diced.frame->ranges[diced.tessellation];
     for (uint32_t i = 0; i < range->tile_count; i += tile_stride) {
         const tile_grid grid = grid_of_tile(diced.frame, range->first_tile + i);
-        if (!check_tile(diced.reference, &grid, tolerance, error))
+        if (!check_tile(diced, &grid, tolerance, error))
             return false;
     }
     return true;
 }
 
 static id_key name_of_tile(const tile_grid *grid) {
-    return (id_key){{grid->cluster->tessellation, grid->tile->patch, grid->tile->x, grid->tile->y}};
+    const clustess_tile *tile = grid->tile;
+    return (id_key){{grid->cluster->tessellation, tile->patch, tile->x | (uint32_t)tile->y << 16,
+                     tile->flags & CLUSTESS_TILE_CELL
+                         ? tile->grid_width | (uint32_t)tile->grid_height << 8 | grid->width << 16 |
+                               grid->height << 24
+                         : 0}};
 }
 
 static bool is_same_tile(const tile_grid *first, const tile_grid *second, float tolerance) {

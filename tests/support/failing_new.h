@@ -5,8 +5,10 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -28,6 +30,12 @@ static inline bool grant_allocation(ledger *book) {
 static inline void *allocate_on_host(void *user, size_t bytes) {
     ledger *book = (ledger *)user;
     void *memory = grant_allocation(book) ? malloc(bytes) : NULL;
+#ifdef MADV_HUGEPAGE
+    /* Thousands of scenes are made, and under ASan their page faults would take most of the time.
+     */
+    if (memory && bytes >> 21)
+        (void)madvise((char *)memory - (uintptr_t)memory % 4096, bytes, MADV_HUGEPAGE);
+#endif
     return memory ? memset(memory, (unsigned char)book->calls, bytes) : NULL;
 }
 

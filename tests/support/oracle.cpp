@@ -152,7 +152,8 @@ class RefiningEvaluator : public Evaluator {
     std::unique_ptr<Evaluator> finer;
 };
 
-// For the cages on which OpenSubdiv 3.5's Bfr corrupts memory.
+// For the cages on which OpenSubdiv 3.5's Bfr corrupts memory, and those that RefiningEvaluator
+// would change.
 class PatchTableEvaluator : public Evaluator {
   public:
     PatchTableEvaluator(Refiner refiner, std::vector<Point> base_points)
@@ -221,10 +222,21 @@ bool has_interior_valence_two(const Far::TopologyLevel &level) {
     return false;
 }
 
+// The halves of such an edge join the same two vertices, so a cage made from them has one edge
+// there.
+bool has_edge_with_one_end(const Far::TopologyLevel &level) {
+    for (int edge = 0; edge < level.GetNumEdges(); edge++)
+        if (level.GetEdgeVertices(edge)[0] == level.GetEdgeVertices(edge)[1])
+            return true;
+    return false;
+}
+
 std::unique_ptr<Evaluator> evaluator_for(Refiner refiner, std::vector<Point> points, int depth) {
-    if (has_varying_chaikin_creases(*refiner))
+    const bool is_uneven = has_varying_chaikin_creases(*refiner);
+    if (is_uneven && !has_edge_with_one_end(refiner->GetLevel(0)))
         return std::make_unique<RefiningEvaluator>(std::move(refiner), points, depth);
-    if (OPENSUBDIV_VERSION_NUMBER < 30600 && has_interior_valence_two(refiner->GetLevel(0)))
+    if (is_uneven ||
+        (OPENSUBDIV_VERSION_NUMBER < 30600 && has_interior_valence_two(refiner->GetLevel(0))))
         return std::make_unique<PatchTableEvaluator>(std::move(refiner), std::move(points));
     return std::make_unique<BfrEvaluator>(std::move(refiner), std::move(points),
                                           APPROXIMATION_LEVEL - depth);

@@ -10,6 +10,7 @@ rig open_rig_with(const clustess_context_options *options) {
 rig open_rig_on(clustess_backend backend) {
     clustess_context_options options = clustess_context_defaults();
     options.backend = backend;
+    options.plan_bytes = getenv("CLUSTESS_NO_PLANS") ? 0 : options.plan_bytes;
     return open_rig_with(&options);
 }
 
@@ -50,7 +51,7 @@ uint32_t add_cage(rig *self, const host_cage *cage) {
     rig_object object = {cage, NULL, NULL,
                          upload(self, cage->points.items, cage->points.count * sizeof(point))};
     ASSERT_OK(clustess_mesh_create(self->context, &topology, &object.mesh, &last_error));
-    object.reference = create_oracle(&topology);
+    object.reference = cage->flags & CLUSTESS_CAGE_SKIP_BAD_PARTS ? NULL : create_oracle(&topology);
     APPEND(self->objects, object);
     const clustess_tessellation tessellation =
         tessellation_of(self, (uint32_t)self->objects.count - 1);
@@ -129,6 +130,28 @@ clustess_dicing screen_dicing(const clustess_view *view, float pixels) {
     dicing.segment_length = pixels;
     dicing.views = view;
     dicing.view_count = 1;
+    return dicing;
+}
+
+clustess_dicing nested(clustess_dicing dicing) {
+    dicing.flags |= CLUSTESS_DICING_NESTED;
+    return dicing;
+}
+
+clustess_dicing close_up_dicing(const rig *self, clustess_view *view, float pixels) {
+    const rig_object *object = self->objects.items;
+    uint32_t face = 0;
+    while (face + 1 < object->cage->face_sizes.count && !face_has_surface(object->reference, face))
+        face++;
+    double at[3] = {0, 0, 0};
+    if (face_has_surface(object->reference, face))
+        evaluate_limit(object->reference, (face_position){face, 0, 0.03, 0.06}, at);
+    const point target = {(float)at[0], (float)at[1], (float)at[2]};
+    *view = view_from(
+        point_sum(target, 1e-3f * cage_diagonal(object->cage), (point){0.48f, 0.36f, 0.8f}), target,
+        320, 200);
+    clustess_dicing dicing = nested(screen_dicing(view, pixels));
+    dicing.visibility = 0;
     return dicing;
 }
 
@@ -212,6 +235,13 @@ void assert_on_limit_surface(const rig *self) {
             ASSERT_CHECK(check_on_limit_surface(diced_object(self, id), 1,
                                                 1e-5 * cage_diagonal(self->objects.items[id].cage),
                                                 &last_error));
+}
+
+uint32_t count_cell_sizes(const host_frame *frame) {
+    uint32_t rates = 0;
+    for (size_t i = 0; i < frame->counts.used.tiles; i++)
+        rates |= frame->tiles[i].flags & CLUSTESS_TILE_CELL ? finest_rate(&frame->tiles[i]) : 0;
+    return (uint32_t)__builtin_popcount(rates);
 }
 
 uint32_t triangles_of(const rig *self, uint32_t id) {

@@ -48,6 +48,9 @@ clustess_image float_image(const float *texels, uint32_t width, uint32_t height,
 clustess_dicing uniform_dicing(uint32_t rate);
 clustess_dicing world_dicing(float length);
 clustess_dicing screen_dicing(const clustess_view *view, float pixels);
+clustess_dicing nested(clustess_dicing dicing);
+/* Nested, from so near the first object's surface that it has cells of many depths. */
+clustess_dicing close_up_dicing(const rig *self, clustess_view *view, float pixels);
 clustess_camera camera_at(point eye, point target);
 clustess_view view_of(const clustess_camera *camera, uint32_t width, uint32_t height);
 clustess_view view_from(point eye, point target, uint32_t width, uint32_t height);
@@ -68,6 +71,8 @@ diced_cage diced_object(const rig *self, uint32_t id);
 void assert_watertight(const rig *self);
 void assert_on_limit_surface(const rig *self);
 
+/* How many different grids the frame's cells have. */
+uint32_t count_cell_sizes(const host_frame *frame);
 uint32_t triangles_of(const rig *self, uint32_t id);
 /* The lowest and highest finest_rate among a tessellation's tiles. */
 uint32_t lowest_rate(const rig *self, uint32_t id);

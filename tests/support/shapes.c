@@ -1,6 +1,6 @@
 #include "shapes.h"
 
-static void add_face(host_cage *cage, const int32_t *vertices, int32_t size) {
+void add_face(host_cage *cage, const int32_t *vertices, int32_t size) {
     APPEND(cage->face_sizes, size);
     for (int32_t i = 0; i < size; i++)
         APPEND(cage->face_vertices, vertices[i]);

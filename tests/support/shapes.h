@@ -4,6 +4,8 @@
 
 #include "io/host_cage.h"
 
+void add_face(host_cage *cage, const int32_t *vertices, int32_t size);
+
 /* side × side quads that span [-radius, radius] in x and y, and face +z. Its corners are sharp. */
 host_cage make_plane(int32_t side, float radius);
 /* side × side quads around the y axis, with radii 2 and 1. */

@@ -33,7 +33,7 @@ static const char *data_folder(void) {
 host_cage cage_from_text(const char *text) {
     FILE *file = fmemopen((void *)text, strlen(text), "r");
     host_cage cage;
-    obj_error error;
+    obj_report error;
     if (!read_obj(file, &cage, &error))
         FAIL_TEST("line %zu: %s", error.line, error.cause.message);
     (void)fclose(file);
@@ -42,7 +42,7 @@ host_cage cage_from_text(const char *text) {
 
 host_cage load_cage(const char *path) {
     host_cage cage;
-    obj_error error;
+    obj_report error;
     if (!read_obj_file(path, &cage, &error))
         FAIL_TEST("%s:%zu: %s", path, error.line, error.cause.message);
     if (strstr(path, "lefthanded"))
@@ -83,8 +83,12 @@ image_list load_real_map(const char *name) {
     return images;
 }
 
+bool has_real_data(void) {
+    return data_folder();
+}
+
 void require_real_data(void) {
-    if (!data_folder())
+    if (!has_real_data())
         skip();
 }
 

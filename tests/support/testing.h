@@ -59,6 +59,7 @@ host_cage load_real_cage(const char *name);
 image_list load_real_map(const char *name);
 /* Skips the test if there is no outside data. */
 void require_real_data(void);
+bool has_real_data(void);
 
 /* Runs `test` once for each file that matches a pattern, with the path as its state. A pattern is
  * relative to $CLUSTESS_DATA if it starts with "data/", and else to the source tree. */

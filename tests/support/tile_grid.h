@@ -31,9 +31,7 @@ static inline point grid_point(const tile_grid *grid, uint32_t x, uint32_t y) {
 }
 
 static inline clustess_sample grid_sample(const tile_grid *grid, uint32_t x, uint32_t y) {
-    const clustess_tile *tile = grid->tile;
-    return clustess_grid_sample(tile->grid_width, tile->grid_height, tile->rates, tile->x + x,
-                                tile->y + y);
+    return clustess_tile_sample(grid->cluster, grid->tile, x, y);
 }
 
 typedef struct grid_cursor {

@@ -9,9 +9,16 @@ enum {
     ADAPTIVE_CARS = 112
 };
 
-/* Aims `view` from above the front of the committed scene in `box`, and finds the pixel size at
- * which it asks for WORKLOAD_TRIANGLES. `dicing` keeps its visibility, and points to `view`. */
-clustess_status tune_adaptive_dicing(clustess_scene *scene, bounds box, clustess_view *view,
-                                     clustess_dicing *dicing, clustess_error *error);
+/* From above the front of a box. */
+clustess_camera camera_above(bounds box);
+
+/* With an eye 1.7 above the ground of costly_cages.h. */
+clustess_camera walker(void);
+
+/* Aims `view`, and finds the pixel size at which the committed scene asks for WORKLOAD_TRIANGLES.
+ * `dicing` keeps its visibility, and points to `view`. */
+clustess_status tune_adaptive_dicing(clustess_scene *scene, const clustess_camera *camera,
+                                     clustess_view *view, clustess_dicing *dicing,
+                                     clustess_error *error);
 
 #endif

@@ -25,20 +25,42 @@ static bool is_same_file(const char *first_path, const char *second_path) {
            first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
-static bool load_cage(const request *wanted, host_cage *cage) {
-    obj_error error;
-    if (!read_obj_file(wanted->cage_path, cage, &error)) {
+static bool report_line(const char *path, size_t line, const char *message) {
+    clear_progress();
+    if (!line)
+        return report(path, message);
+    (void)fprintf(stderr, "clustess: %s:%zu: %s\n", path, line, message);
+    return false;
+}
+
+/* What is wrong with UVs matters only if they are used. */
+static bool report_notes(const request *wanted, const obj_note notes[OBJ_NOTE_KINDS]) {
+    const obj_note *bad = &notes[OBJ_BAD_UVS];
+    if (needs_uvs(wanted) && bad->count)
+        return report_line(wanted->cage_path, bad->line, bad->cause.message);
+    for (const obj_note *note = notes;
+         note < (needs_uvs(wanted) ? bad : &notes[OBJ_FACES_WITHOUT_UVS]); note++) {
         clear_progress();
-        if (!error.line)
-            return report(wanted->cage_path, error.cause.message);
-        (void)fprintf(stderr, "clustess: %s:%zu: %s\n", wanted->cage_path, error.line,
-                      error.cause.message);
+        if (note->count)
+            (void)fprintf(stderr, "clustess: %s:%zu: warning: %s (%zu in all)\n", wanted->cage_path,
+                          note->line, note->cause.message, note->count);
+    }
+    return true;
+}
+
+static bool load_cage(const request *wanted, host_cage *cage) {
+    obj_report found;
+    if (!read_obj_file(wanted->cage_path, cage, &found))
+        return report_line(wanted->cage_path, found.line, found.cause.message);
+    if (!report_notes(wanted, found.notes)) {
+        release_cage(cage);
         return false;
     }
     if (cage->ignored_edits)
         report(wanted->cage_path, "warning: hierarchical-edit tags are ignored");
     cage->scheme = wanted->scheme;
-    cage->flags |= wanted->is_left_handed ? CLUSTESS_CAGE_LEFT_HANDED : 0;
+    cage->flags |=
+        CLUSTESS_CAGE_WELD_UVS | (wanted->is_left_handed ? CLUSTESS_CAGE_LEFT_HANDED : 0);
     return true;
 }
 

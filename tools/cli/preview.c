@@ -19,15 +19,15 @@ static point colour_of_cluster(uint32_t cluster) {
                    level + 0.36f * cosf(hue + 4.19f)};
 }
 
-/* One colour for each doubling, from rate 1 to 128. */
+/* One colour for each doubling, from rate 1 to 128. Then they repeat. */
 static point colour_of_rate(uint32_t rate) {
     static const point scale[] = {{0.05f, 0.05f, 0.45f}, {0.05f, 0.3f, 0.9f}, {0.05f, 0.7f, 0.8f},
                                   {0.1f, 0.7f, 0.1f},    {0.9f, 0.8f, 0.05f}, {0.95f, 0.35f, 0.02f},
                                   {0.8f, 0.03f, 0.03f},  {0.95f, 0.6f, 0.9f}};
-    const size_t last = COUNT_OF(scale) - 1;
     const float octave = log2f((float)rate);
     const size_t below = (size_t)octave;
-    return below >= last ? scale[last] : mix(scale[below], scale[below + 1], octave - (float)below);
+    return mix(scale[below % COUNT_OF(scale)], scale[(below + 1) % COUNT_OF(scale)],
+               octave - (float)below);
 }
 
 static point surface_colour(const preview *picture, const clustess_tile *tile) {

@@ -13,6 +13,7 @@ const char usage[] =
     "  --rate N                    N segments on every edge\n"
     "  --edge-length L             segments about L units long\n"
     "  --pixels P                  segments about P pixels long (default 1)\n"
+    "  --nested                    split large faces, follow the displacement, use powers of two\n"
     "  --flatness T                stop within T pixels, or units, of the surface\n"
     "  --min-rate N, --max-rate N  from 1 to 4096\n"
     "Camera:\n"
@@ -253,6 +254,8 @@ static bool parse_common_option(parser *self) {
         parsed->context.thread_count = (uint32_t)take_whole(self, MAX_THREADS);
     else if (is_option(self, "--deterministic"))
         parsed->dicing.flags |= CLUSTESS_DICING_DETERMINISTIC;
+    else if (is_option(self, "--nested"))
+        parsed->dicing.flags |= CLUSTESS_DICING_NESTED;
     else if (is_option(self, "--frames"))
         parsed->frames = (uint32_t)take_whole(self, MAX_FRAMES);
     else if (is_option(self, "--with"))

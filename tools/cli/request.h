@@ -35,4 +35,8 @@ extern const char usage[];
 
 bool parse_request(int count, char **arguments, request *parsed, clustess_error *error);
 
+static inline bool needs_uvs(const request *wanted) {
+    return wanted->displacement_path || (wanted->budget.flags & CLUSTESS_BUDGET_UVS);
+}
+
 #endif

@@ -36,7 +36,7 @@ static bool add_copies(const request *wanted, const host_cage *cage, requested_s
 static bool build_scene(const request *wanted, const host_cage *cage, requested_scene *made,
                         clustess_error *error) {
     clustess_cage topology = describe_cage(cage);
-    if (!wanted->displacement_path && !(wanted->budget.flags & CLUSTESS_BUDGET_UVS))
+    if (!needs_uvs(wanted))
         topology.uv_set_count = 0;
     const size_t bytes = cage->points.count * sizeof(point);
     show_progress("Building the tables", 0, 0);

@@ -21,10 +21,13 @@ struct tracer {
 static RTCScene new_scene(RTCDevice device) {
     RTCScene scene = rtcNewScene(device);
     rtcSetSceneFlags(scene, RTC_SCENE_FLAG_ROBUST);
+    /* There are about as many triangles as rays, so building costs more than tracing. */
+    rtcSetSceneBuildQuality(scene, RTC_BUILD_QUALITY_LOW);
     return scene;
 }
 
 static void attach(RTCScene scene, RTCGeometry geometry) {
+    rtcSetGeometryBuildQuality(geometry, RTC_BUILD_QUALITY_LOW);
     rtcCommitGeometry(geometry);
     rtcAttachGeometry(scene, geometry);
     rtcReleaseGeometry(geometry);

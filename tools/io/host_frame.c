@@ -74,7 +74,8 @@ void release_frame(host_frame *frame) {
 }
 
 uint32_t finest_rate(const clustess_tile *tile) {
-    const uint32_t steps =
-        tile->grid_width > tile->grid_height ? tile->grid_width : tile->grid_height;
+    const uint32_t finer =
+                       tile->grid_width > tile->grid_height ? tile->grid_width : tile->grid_height,
+                   steps = tile->flags & CLUSTESS_TILE_CELL ? 1u << finer : finer;
     return tile->flags & CLUSTESS_TILE_SUBFACE ? 2 * steps : steps;
 }

@@ -10,6 +10,19 @@
 
 #define SHARED CLUSTESS_INLINE
 
+/* On a CPU too, this code is written to be inlined whole, which folds its constant arguments. Under
+ * a sanitizer that takes minutes to compile, so such builds define this as nothing. */
+#ifndef FLATTENED
+#define FLATTENED __attribute__((flatten))
+#endif
+
+/* For a long function that seldom runs. A CPU calls it, which spares compiling it for each use. */
+#ifdef __CUDACC__
+#define SHARED_AND_RARE SHARED
+#else
+#define SHARED_AND_RARE static FLATTENED __attribute__((noinline, unused))
+#endif
+
 /* A long body stays a loop, so that a kernel fits a GPU's instruction cache. */
 #if defined(__CUDA_ARCH__)
 #define KEEP_ROLLED _Pragma("unroll 1")

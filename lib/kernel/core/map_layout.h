@@ -20,6 +20,12 @@ enum {
     STRIP_COLUMNS = STRIP_TEXELS - 1
 };
 
+/* A channel's levels are followed by two more copies of those from this one on: the least of the
+ * first level's texels under each texel, and then the greatest. */
+enum {
+    FIRST_RANGE_LEVEL = 2
+};
+
 /* Divides by STRIP_COLUMNS, up to CLUSTESS_MAX_MAP_SIDE. */
 #define STRIP_OF_COLUMN(column) ((column)*37450 >> 18)
 

@@ -57,13 +57,32 @@ SHARED float texel_of_image(const clustess_image *image, uint32_t x, uint32_t y,
     return value;
 }
 
-SHARED level_view view_level(const map_level_pass *pass, uint32_t number, uint32_t channel) {
-    const map_level *level = &pass->tile.levels[number];
+/* The first level is all three. */
+typedef enum level_part {
+    LEVEL_MEANS,
+    LEVEL_LOWS,
+    LEVEL_HIGHS
+} level_part;
+
+SHARED level_view view_part(const map_tile *tile, char *planes, bool is_float, uint32_t number,
+                            uint32_t channel, level_part part) {
+    const map_level *level = &tile->levels[number];
+    const uint32_t first = tile->levels[0].start,
+                   copy_size =
+                       number < FIRST_RANGE_LEVEL
+                           ? 0
+                           : (tile->plane_size - (tile->levels[FIRST_RANGE_LEVEL].start - first)) /
+                                 3;
     const size_t start =
-        (size_t)channel * pass->tile.plane_size + (level->start - pass->tile.levels[0].start);
-    const level_view view = {pass->planes + start * MAP_LEVEL_ALIGNMENT, (uint32_t)level->width,
-                             (uint32_t)level->height, level->strip_skip, pass->is_float};
+        (size_t)channel * tile->plane_size + (level->start - first + (uint32_t)part * copy_size);
+    const level_view view = {planes + start * MAP_LEVEL_ALIGNMENT, (uint32_t)level->width,
+                             (uint32_t)level->height, level->strip_skip, is_float};
     return view;
+}
+
+SHARED level_view view_level(const map_level_pass *pass, uint32_t number, uint32_t channel,
+                             level_part part) {
+    return view_part(&pass->tile, pass->planes, pass->is_float, number, channel, part);
 }
 
 /* Column and row count the apron. */
@@ -123,17 +142,37 @@ SHARED float mean_of_finer(const level_view *fine, const level_view *coarse, uin
     return sum;
 }
 
+/* It leaves out NaNs. */
+SHARED void write_extreme(const map_level_pass *pass, uint32_t channel, level_part part, uint32_t x,
+                          uint32_t y) {
+    const level_view coarse = view_level(pass, pass->level, channel, part),
+                     fine = view_level(pass, pass->level > FIRST_RANGE_LEVEL ? pass->level - 1 : 0,
+                                       channel, part);
+    const uint32_t left = x * fine.width / coarse.width,
+                   right = divide_up((x + 1) * fine.width, coarse.width),
+                   top = divide_up((y + 1) * fine.height, coarse.height);
+    const float sign = part == LEVEL_LOWS ? -1.0f : 1.0f;
+    float extreme = -INFINITY;
+    for (uint32_t row = y * fine.height / coarse.height; row < top; row++)
+        for (uint32_t column = left; column < right; column++)
+            extreme = larger(sign * texel_of_level(&fine, column, row), extreme);
+    store_texel(&coarse, x, y, sign * extreme);
+}
+
 /* Writes texels `first` to `end` of a row. All three count from the box's corner. */
 SHARED void write_map_texels(const map_level_pass *pass, uint32_t row, uint32_t first,
                              uint32_t end) {
     for (uint32_t channel = 0; channel < pass->channels; channel++) {
-        const level_view level = view_level(pass, pass->level, channel),
-                         fine = view_level(pass, max_u32(pass->level, 1) - 1, channel);
+        const level_view level = view_level(pass, pass->level, channel, LEVEL_MEANS),
+                         fine = view_level(pass, max_u32(pass->level, 1) - 1, channel, LEVEL_MEANS);
         for (uint32_t column = first; column < end; column++) {
             const uint32_t x = pass->box.x + column, y = pass->box.y + row;
             store_texel(&level, x, y,
                         pass->level ? mean_of_finer(&fine, &level, x, y)
                                     : texel_of_image(&pass->image, column, row, channel));
+            for (int part = LEVEL_LOWS; pass->level >= FIRST_RANGE_LEVEL && part <= LEVEL_HIGHS;
+                 part++)
+                write_extreme(pass, channel, (level_part)part, x, y);
         }
     }
 }

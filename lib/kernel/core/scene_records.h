@@ -14,13 +14,15 @@ enum {
 typedef struct tessellation_record {
     mesh_tables tables;
     const char *points;
+    vec3 *rings; /* scratch memory, for these points */
     uint32_t point_stride;
     float displacement_bound;
     uint32_t first_grid;   /* its patches' grids follow each other in job_list.grids */
     uint32_t first_demand; /* one for each edge, then two for each patch's interior */
     uint32_t instance;     /* the id of its only instance, or CLUSTESS_SHARED_TESSELLATION */
-    uint32_t is_displaced; /* true if any of its patches is */
-    float map_bound;       /* the farthest that any of its maps moves a vertex */
+    uint32_t first_instance, instance_count; /* in the instance_list */
+    uint32_t is_displaced;                   /* true if any of its patches is */
+    float map_bound;                         /* the farthest that any of its maps moves a vertex */
 } tessellation_record;
 
 SHARED vec3 control_point(const tessellation_record *tessellation, uint32_t index) {
@@ -48,6 +50,7 @@ typedef struct displacement_record {
     map_sampler sampler;
     uint32_t material, uv_set;
     float bound; /* the farthest that it moves a vertex */
+    float range; /* the most by which two of its movements differ */
 } displacement_record;
 
 typedef struct scene_records {
@@ -58,7 +61,7 @@ typedef struct scene_records {
 } scene_records;
 
 typedef struct instance_list {
-    const instance_record *records;
+    const instance_record *records; /* by tessellation */
     const uint32_t *first_groups; /* each instance counts all of its tessellation's groups again */
     uint32_t count, group_count;
 } instance_list;

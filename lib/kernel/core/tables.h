@@ -1,5 +1,4 @@
-/* A mesh's tables, as frames read them. docs/architecture.md explains the plans. decode.h reads
- * them too, so a change here is a new CLUSTESS_TABLE_FORMAT.
+/* A mesh's tables, as frames read them. docs/architecture.md explains the plans.
  *
  * A patch's corners 0 to 3 are (0,0), (1,0), (1,1) and (0,1). Side k runs from corner k to corner
  * k + 1. Sixteen B-spline points are stored row after row, with u along a row. A Loop
@@ -7,19 +6,16 @@
 #ifndef CLUSTESS_TABLES_H
 #define CLUSTESS_TABLES_H
 
-#include "arithmetic.h"
+#include "rings.h"
 
 #include <clustess/clustess.h>
 
-#include <assert.h>
-
-/* Wide patches are irregular ones too big for shared memory. Loop triangles are one of those two.
- */
+/* A Loop triangle is of one of the last two kinds. */
 typedef enum patch_kind {
     KIND_PLAIN = CLUSTESS_PATCH_PLAIN,
     KIND_CREASED = CLUSTESS_PATCH_CREASED,
     KIND_IRREGULAR = CLUSTESS_PATCH_IRREGULAR,
-    KIND_WIDE = 3,
+    KIND_UNPLANNED = 3,
     KIND_COUNT = 4
 } patch_kind;
 
@@ -53,6 +49,14 @@ enum {
     LINK_PATCH_SHIFT = 5
 };
 
+/* The sides on one edge form a ring. A side's twin is a link to the next, with these bits for
+ * itself. */
+enum {
+    TWIN_IS_BACKWARDS = LINK_REVERSED, /* it runs against the edge */
+    TWIN_IS_SECOND_HALF = LINK_FROM_MIDDLE,
+    TWIN_BITS = TWIN_IS_BACKWARDS | TWIN_IS_SECOND_HALF
+};
+
 typedef struct patch_links {
     alignas(16) uint32_t sides[4];
     uint32_t corners[4];
@@ -62,7 +66,8 @@ typedef struct patch_links {
  *   plain      16 point indices
  *   creased    16 point indices, then the sharpness of each side, as floats
  *   irregular  the plan's index, its number of point blocks, its public type, a spare word, then
- * four point indices a block */
+ * four point indices a block
+ *   unplanned  an unplanned_surface */
 enum {
     SURFACE_SHARPNESS = 16,
     SURFACE_PLAN = 0,
@@ -71,6 +76,10 @@ enum {
     SURFACE_POINTS = 4,
     BYTES_READ_PAST_SURFACE = 128 /* at most, and not used */
 };
+
+static_assert(offsetof(unplanned_surface, type) == sizeof(uint32_t) * SURFACE_TYPE &&
+                  offsetof(unplanned_surface, corners) == sizeof(uint32_t) * SURFACE_POINTS,
+              "its type and its origin are where a planned surface has them");
 
 typedef struct index_quad {
     alignas(16) uint32_t at[4];
@@ -82,15 +91,16 @@ typedef struct point_block {
 } point_block;
 
 enum {
-    MAX_CONTROL_BLOCKS = 16,     /* beyond this, a patch is wide */
+    MAX_CONTROL_BLOCKS = 16,     /* beyond this a patch is wide, and frames take no plan for it */
     MAX_FIRST_STAGE_BLOCKS = 48, /* likewise */
     MAX_POLYNOMIAL_BLOCKS = 4,
-    TREE_DEPTH = 11 /* below a quadrant: enough for CLUSTESS_MAX_RATE */
+    LEAF_PAIR_POINTS = 32,
+    QUADS_READ_PAST_PLAN = 3 /* at most, and not used */
 };
 
 /* Corner 0 of each child is a corner of its parent; see basis.h. */
 typedef struct tree_node {
-    int32_t children[4]; /* a node's index, or ~ a leaf's */
+    int32_t children[4]; /* a node's place in its tree, in quads, or ~ a leaf's index */
 } tree_node;
 
 /* A Bézier triangle, or the terms of a B-spline whose only creases lie along u = 0 and v = 0. */
@@ -102,39 +112,41 @@ typedef struct tree_leaf {
 /* A quarter of an irregular patch. It is a quadtree of leaves, and each leaf's 16 coefficients are
  * weighted sums of the quadrant's source points. */
 typedef struct quadrant_record {
-    alignas(16) int32_t root; /* as tree_node.children */
-    uint32_t first_leaf;
-    uint32_t weights;       /* [pair of leaves][source point][leaf][row]: 128 bytes a source */
+    /* Its weights, as [pair of leaves][source point][leaf][row], then its leaves and its nodes. */
+    alignas(16) const float_quad *tree;
+    tree_leaf only_leaf; /* if it has no tree */
+    int32_t root;        /* as tree_node.children */
+    uint32_t leaf_count;
     uint16_t source_block;  /* in the arena */
     uint16_t source_blocks; /* 0 if the quadrant is one leaf, which the first stage computes */
-    uint32_t leaf_count;
-    uint32_t plan_trees; /* how many of the plan's quadrants have source blocks */
-    uint32_t is_chain; /* only its corner child is ever split: three leaves a level, coarse to fine,
+    uint16_t plan_trees;    /* how many of the plan's quadrants have source blocks */
+    uint16_t is_chain; /* only its corner child is ever split: three leaves a level, coarse to fine,
                           and up to four in the last */
-    uint32_t spare;
 } quadrant_record;
 
+/* These two count quads from the start of the tree. */
+SHARED uint32_t start_of_leaves(const quadrant_record *quadrant) {
+    return divide_up(quadrant->leaf_count, 2) * quadrant->source_blocks * LEAF_PAIR_POINTS;
+}
+
+SHARED uint32_t start_of_nodes(const quadrant_record *quadrant) {
+    return start_of_leaves(quadrant) + divide_up(quadrant->leaf_count, 2);
+}
+
 /* How to evaluate every patch that has one neighbourhood. The first stage turns the control points
- * into the arena's first blocks: the four limit corners, then each quadrant's source points. A wide
- * plan has no first stage: its quadrants' sources are the control points. */
+ * into the arena's first blocks: the four limit corners, then each quadrant's source points.
+ * Weights and trees belong to the context, whose meshes share them. */
 typedef struct plan_record {
     quadrant_record quadrants[4];
-    uint32_t first_stage_weights; /* [control point][block] */
-    uint32_t first_stage_blocks;
-    uint32_t probe_weights;   /* [control point][row]: the limit at (i/3, j/3) */
+    const float_quad *weights; /* they start with the first stage's: [control point][block] */
+    uint32_t probe_weights;    /* [control point][row]: the limit at (i/3, j/3) */
     uint32_t corner_weights;  /* [control point][limit, tangent or other tangent]: at each corner */
     uint32_t lattice_weights; /* [control block][row][column]: the limit on its lattice */
-    uint32_t lattice_lines;   /* 0 if it has none */
     uint32_t polynomial_weights; /* [control point][row]: its coefficients; 0 if it is not one */
-    uint32_t polynomial_rows;    /* 2 if it is bilinear, and 4 for a Bézier triangle */
+    uint32_t first_stage_blocks;
+    uint16_t lattice_lines;   /* 0 if it has none */
+    uint16_t polynomial_rows; /* 2 if it is bilinear, and 4 for a Bézier triangle */
 } plan_record;
-
-static_assert(sizeof(patch_record) == 32 && sizeof(quadrant_record) == 32 &&
-                  sizeof(plan_record) == 160 && sizeof(tree_leaf) == 8,
-              "decode.h knows these");
-static_assert(offsetof(quadrant_record, spare) == 28 &&
-                  offsetof(plan_record, polynomial_rows) == 156,
-              "padding would carry unset bytes into the tables");
 
 /* Tables never change, which lets a GPU read them ahead of other stores. */
 SHARED float_quad table_quad(const float_quad *address) {
@@ -165,9 +177,10 @@ SHARED tree_leaf table_leaf(const tree_leaf *address) {
 enum {
     PATCH_IS_PLANNED = 1,
     PATCH_HAS_PLANNED_UVS = 2, /* in some set */
-    PATCH_HAS_WIDE_UVS = 4,
+    PATCH_HAS_UNPLANNED_UVS = 4,
     PATCH_HAS_LATTICE = 8,
-    PATCH_HAS_LARGE_LATTICE = 16
+    PATCH_HAS_LARGE_LATTICE = 16,
+    PATCH_IS_WIDE = 32
 };
 
 typedef struct support_edge {
@@ -176,19 +189,22 @@ typedef struct support_edge {
 } support_edge;
 
 typedef struct mesh_tables {
-    const uint32_t *words; /* all of the tables, which start with the CLUSTESS_TABLE_ positions */
+    const uint32_t *words;       /* all of the tables, which start as decode.h's do */
     const patch_record *patches; /* in packing order */
     const uint8_t *traits;
     const patch_links *links;
     const patch_links *normal_links; /* these stop at infinite creases */
+    const index_quad *twins;         /* by patch: see TWIN_IS_BACKWARDS */
     const uint32_t *support_starts;  /* by group, with one more at the end */
     const support_edge *supports;    /* between the points that shape a group */
     const uint32_t *surfaces;        /* sorted by kind */
     const plan_record *plans;
-    const tree_node *nodes;
-    const tree_leaf *leaves;
-    const float_quad *weights;
     uint32_t patch_count, edge_count;
+    ring_tables rings;
 } mesh_tables;
+
+SHARED uint32_t twin_of_side(const mesh_tables *tables, uint32_t link) {
+    return tables->twins[link >> LINK_PATCH_SHIFT].at[link & LINK_SIDE_MASK];
+}
 
 #endif

@@ -4,10 +4,6 @@
 
 #include "varying.h"
 
-#if defined(__CUDACC__)
-#include <cuda_pipeline_primitives.h>
-#endif
-
 typedef struct thread_team {
     uint32_t lane, lanes;
 } thread_team;
@@ -34,28 +30,70 @@ SHARED uint32_t bits_of_four_lanes(uint32_t bits) {
 #endif
 }
 
-/* Starts copying eight aligned bytes from the tables to a team's memory. They have arrived after
- * finish_copies. */
-SHARED void start_copy(void *to, const void *from) {
-    BY_PROCESSOR(__pipeline_memcpy_async(to, from, 8), (void)memcpy(to, from, 8));
-}
-
-SHARED void finish_copies(void) {
 #ifdef __CUDA_ARCH__
-    __pipeline_commit();
-    __pipeline_wait_prior(0);
-#endif
+SHARED uint32_t lanes_of_team(thread_team team) {
+    return ~0u >> (32 - team.lanes) << (threadIdx.x & (32 - team.lanes));
 }
+#endif
 
 SHARED void sync_team(thread_team team) {
 #ifdef __CUDA_ARCH__
-    __syncwarp(~0u >> (32 - team.lanes) << (threadIdx.x & (32 - team.lanes)));
+    __syncwarp(lanes_of_team(team));
 #else
     (void)team;
 #endif
 }
 
-/* Any number of threads may do this at once. */
+SHARED bool in_team(thread_team team, bool holds) {
+    (void)team;
+    return BY_PROCESSOR(__any_sync(lanes_of_team(team), holds), holds);
+}
+
+SHARED uint32_t count_in_team(thread_team team, bool holds) {
+    (void)team;
+    return BY_PROCESSOR((uint32_t)__popc(__ballot_sync(lanes_of_team(team), holds)), holds);
+}
+
+/* No value may be NaN. */
+SHARED float largest_in_team(thread_team team, float value) {
+#ifdef __CUDA_ARCH__
+#if __CUDA_ARCH__ >= 800
+    if (team.lanes == 32) {
+        /* With the size of a negative float inverted, bits are in the order of their floats. */
+        const int bits = __float_as_int(value),
+                  largest = __reduce_max_sync(~0u, bits ^ (bits >> 31 & INT32_MAX));
+        return __int_as_float(largest ^ (largest >> 31 & INT32_MAX)) + 0;
+    }
+#endif
+    for (uint32_t distance = team.lanes / 2; distance; distance /= 2)
+        value = fmaxf(value, __shfl_xor_sync(lanes_of_team(team), value, (int)distance));
+#else
+    (void)team;
+#endif
+    return value + 0; /* which leaves no negative zero */
+}
+
+/* Any number of threads may call the rest at once. These two return the word as it was. */
+SHARED uint32_t add_to_word(uint32_t *word, uint32_t amount) {
+    return BY_PROCESSOR(atomicAdd(word, amount),
+                        __atomic_fetch_add(word, amount, __ATOMIC_RELAXED));
+}
+
+SHARED uint32_t set_in_word(uint32_t *word, uint32_t bits) {
+    return BY_PROCESSOR(atomicOr(word, bits), __atomic_fetch_or(word, bits, __ATOMIC_RELAXED));
+}
+
+SHARED void raise_word(uint32_t *word, uint32_t value) {
+#if defined(__CUDA_ARCH__)
+    atomicMax(word, value);
+#else
+    uint32_t seen = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (seen < value && !__atomic_compare_exchange_n(word, &seen, value, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED)) {
+    }
+#endif
+}
+
 SHARED void raise_flag(uint32_t *flag) {
 #if defined(__CUDA_ARCH__)
     *flag = 1;

@@ -31,15 +31,37 @@ SHARED varying_quad gather_four(const float *floats, ptrdiff_t stride, varying_i
 }
 #endif
 
+SHARED varying_quad same_four(const float *floats) {
+    const varying_quad spread = {
+        {same(floats[0]), same(floats[1]), same(floats[2]), same(floats[3])}};
+    return spread;
+}
+
 SHARED varying_quad gather_quad(const float_quad *quads, varying_index index) {
-#ifdef CLUSTESS_AVX2_VARIANT
-    if (!index.is_same)
-        return gather_four((const float *)quads, 4, index.of);
-    const float *own = quads[index.of[0]].at;
-    return (varying_quad){{same(own[0]), same(own[1]), same(own[2]), same(own[3])}};
-#else
-    return same_quad(quads[index.of]);
-#endif
+    return BY_FORM(index.is_same ? same_four(quads[index.of[0]].at)
+                                 : gather_four((const float *)quads, 4, index.of),
+                   same_quad(quads[index.of]));
+}
+
+/* Four floats that may start anywhere. */
+SHARED varying_quad gather_row(const float *floats, varying_index index) {
+    return BY_FORM(index.is_same ? same_four(floats + index.of[0])
+                                 : gather_four(floats, 1, index.of),
+                   same_four(floats + index.of));
+}
+
+SHARED varying gather_floats(const float *floats, varying_int index) {
+    return BY_FORM(_mm256_setr_ps(floats[index[0]], floats[index[1]], floats[index[2]],
+                                  floats[index[3]], floats[index[4]], floats[index[5]],
+                                  floats[index[6]], floats[index[7]]),
+                   floats[index]);
+}
+
+SHARED void scatter_floats(float *floats, varying_int index, varying value,
+                           varying_bool is_stored) {
+    for (uint32_t i = 0; i < ELEMENTS; i++)
+        if (ELEMENT(is_stored, i))
+            floats[ELEMENT(index, i)] = ELEMENT(value, i);
 }
 
 /* It may read one float past the last of the `vectors`. */

@@ -10,11 +10,28 @@
 typedef struct grid_steps {
     float_quad sides;
     float_pair inner;
+    uint16_t cell_x, cell_y, cell_depth;
+    uint16_t is_nested; /* then all rates are powers of two, and the sides' steps are not used */
 } grid_steps;
 
-SHARED varying length_in_texels(varying_quad tile, varying3 step) {
+SHARED varying squared_texels(varying_quad tile, varying3 step) {
     const varying across = step.x * tile.at[0], down = step.y * tile.at[1];
-    return root_of(at_most(mad(across, across, mad(down, down, same(1e-30f))), same(1e30f)));
+    return at_most(mad(across, across, mad(down, down, same(1e-30f))), same(1e30f));
+}
+
+SHARED varying length_in_texels(varying_quad tile, varying3 step) {
+    return root_of(squared_texels(tile, step));
+}
+
+/* The width of the nested filter, in texels. It follows the shorter step, so that it smears no
+ * relief, and is the same on a side as inside. */
+SHARED varying nested_spacing(const grid_steps *steps, varying_quad tile, const jet *uv) {
+    const float_pair per_grid = steps->inner;
+    const varying along_u = squared_texels(tile, uv->du) * (per_grid.x * per_grid.x),
+                  along_v = squared_texels(tile, uv->dv) * (per_grid.y * per_grid.y);
+    const varying square = at_least(at_most(along_u, along_v), 0.25f * at_least(along_u, along_v));
+    /* Halving the bits gives the root to 6%, and exactly for a power of four. */
+    return with_bits((bits_of(square) >> 1) + 0x1fc00000);
 }
 
 /* The texels between samples. On a side it is the spacing along that side, which the neighbour
@@ -61,7 +78,8 @@ typedef struct map_value {
 } map_value;
 
 SHARED map_value read_displacement(const map_sampler *sampler, const grid_steps *steps,
-                                   const jet *uv, patch_point at, bool is_triangle) {
+                                   const jet *uv, patch_point at, bool is_triangle,
+                                   bool is_nested) {
     varying3 in_tile = uv->value;
     varying_int first_quad = same_int(0);
     if (sampler->traits & MAP_IS_UDIM) {
@@ -71,8 +89,9 @@ SHARED map_value read_displacement(const map_sampler *sampler, const grid_steps 
             find_udim_tile(sampler, add_scaled3(uv->value, same(1.0f / 128), inward), &in_tile);
     }
     const varying_quad tile = gather_from_map(sampler->map, first_quad); /* a map_tile's first */
-    const map_taps taps = tap_map(sampler, first_quad, in_tile,
-                                  sample_spacing(steps, tile, uv, at, is_triangle), tile.at[2]);
+    const varying spacing = is_nested ? nested_spacing(steps, tile, uv)
+                                      : sample_spacing(steps, tile, uv, at, is_triangle);
+    const map_taps taps = tap_map(sampler, first_quad, in_tile, spacing, tile.at[2]);
     map_value mapped = {zero3(), zero3(), zero3()};
     int32_t channel = sampler->kind == CLUSTESS_DISPLACE_ALONG_NORMAL ? 0 : 2;
     KEEP_ROLLED

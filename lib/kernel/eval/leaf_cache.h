@@ -10,7 +10,7 @@
 /* Each of the next three is the size of a float_quad, so that it can lie in the arena and load at
  * once. */
 typedef struct quadrant_shape {
-    alignas(16) int32_t levels; /* of the quadrant's chain, or -1 if its tree is no chain */
+    alignas(16) int32_t levels; /* of the quadrant's chain, or ~ the root of any other tree */
     int32_t kept_and_ends; /* twice the kept leaves, plus 1 if the last level has four leaves */
     int32_t first_leaf, first_label; /* where the kept leaves start in the arena */
 } quadrant_shape;
@@ -23,8 +23,9 @@ typedef struct leaf_label {
 } leaf_label;
 
 typedef struct quadrant_sources {
-    alignas(16) uint32_t weights;
-    uint32_t first_leaf, first_quad, blocks;
+    alignas(16) const float_quad *tree;
+    uint32_t leaves; /* see start_of_leaves */
+    uint16_t first_quad, blocks;
 } quadrant_sources;
 
 /* Its part of the arena has a label for each quadrant, and then the first stage, which starts with
@@ -35,7 +36,6 @@ typedef struct leaf_cache {
     quadrant_sources sources[4];
     alignas(16) int32_t first_stage;
     int32_t first_slot, slot_mask;
-    uint32_t plan_index;
 } leaf_cache;
 
 SHARED uint32_t quads_of_leaf(uint32_t axes) {
@@ -109,21 +109,18 @@ SHARED uint32_t leaves_to_keep(const quadrant_record *quadrant, uint32_t steps, 
     return sampled <= share ? sampled : min_u32(share, sampled - 2) / 3 * 3;
 }
 
-/* Computes `vectors` of a leaf's 16 coefficients, starting at number `point`. `wide` is NULL unless
- * the plan is wide. */
+/* Computes `vectors` of a leaf's 16 coefficients, starting at number `point`. */
 SHARED void load_leaf(const cache_context *context, const leaf_cache *cache, leaf_number leaf,
-                      uint32_t point, uint32_t vectors, float_quad *to, const surface_source *wide,
-                      vec3 origin, uint32_t axes) {
+                      uint32_t point, uint32_t vectors, float_quad *to, uint32_t axes) {
     const quadrant_sources sources = cache->sources[leaf.quadrant];
-    const float *weights = weights_of_leaf_pair(context->tables->weights, sources.weights,
-                                                sources.blocks, leaf.index / 2) +
+    const float *weights = weights_of_leaf_pair(sources.tree, sources.blocks, leaf.index / 2) +
                            (16 * (leaf.index % 2) + point);
-    /* After an odd last leaf this is another part of the tables, and is not used. */
-    const tree_leaf creases = table_leaf(&context->tables->leaves[sources.first_leaf + leaf.index]);
+    /* After an odd last leaf this is padding. */
+    const tree_leaf creases =
+        table_leaf((const tree_leaf *)(sources.tree + sources.leaves) + leaf.index);
     const sum_vectors sums =
-        wide ? weigh_controls(weights, LEAF_PAIR_POINTS, wide, origin)
-             : weigh_blocks(weights, LEAF_PAIR_POINTS, context->arena + sources.first_quad,
-                            sources.blocks, axes, vectors);
+        weigh_blocks(weights, LEAF_PAIR_POINTS, context->arena + sources.first_quad, sources.blocks,
+                     axes, vectors);
     put_sums(to, axes, point, 16, &sums, vectors);
     const leaf_label label = {creases.sharpness_u, creases.sharpness_v,
                               (int32_t)(leaf.index / 2 * 4 + leaf.quadrant), 0};
@@ -136,23 +133,21 @@ SHARED void load_leaf(const cache_context *context, const leaf_cache *cache, lea
 SHARED void load_kept_leaves(const cache_context *context, const leaf_cache *cache,
                              leaf_sequence leaves, float_quad *first, uint32_t axes) {
     const thread_team team = context->team;
-    const vec3 unused = {0, 0, 0};
     const uint32_t all = 16 * leaves.end, odd = all % (MANY_SUMS * team.lanes),
                    whole = all - (odd <= team.lanes ? odd : 0), last = whole + team.lane;
     KEEP_ROLLED
     for (uint32_t i = MANY_SUMS * team.lane; i < whole; i += MANY_SUMS * team.lanes)
         load_leaf(context, cache, find_in_sequence(leaves, i / 16), i % 16, MANY_VECTORS,
-                  first + (size_t)quads_of_leaf(axes) * (i / 16), NULL, unused, axes);
+                  first + (size_t)quads_of_leaf(axes) * (i / 16), axes);
     if (last < all)
         load_leaf(context, cache, find_in_sequence(leaves, last / 16), last % 16, 1,
-                  first + (size_t)quads_of_leaf(axes) * (last / 16), NULL, unused, axes);
+                  first + (size_t)quads_of_leaf(axes) * (last / 16), axes);
 }
 
 typedef struct cache_request {
     const surface_source *source;
     vec3 origin;
     uint32_t axes;
-    bool is_wide;
     uint32_t steps;       /* of the grid's longer side */
     uint32_t most_kept;   /* of the leaves */
     uint32_t first, end;  /* its part of the arena */
@@ -168,7 +163,7 @@ SHARED leaf_sequence lay_out_cache(const cache_context *context, leaf_cache *cac
     const uint32_t stride = quads_of_leaf(request->axes),
                    room = (request->end - first_kept) / stride;
     uint32_t counts = 0;
-    for (uint32_t i = team.lane; i < 4 && !request->is_wide; i += team.lanes)
+    for (uint32_t i = team.lane; i < 4; i += team.lanes)
         if (plan->quadrants[i].source_blocks)
             counts |= leaves_to_keep(&plan->quadrants[i], request->steps,
                                      min_u32(room - 2, request->most_kept))
@@ -180,67 +175,50 @@ SHARED leaf_sequence lay_out_cache(const cache_context *context, leaf_cache *cac
         const uint32_t first_source = request->first + 4 + request->axes * quadrant.source_block,
                        first_leaf = first_kept + stride * (counts * 0x01010100 >> 8 * i & 255);
         const quadrant_shape shape = {
-            quadrant.is_chain ? (int32_t)quadrant.leaf_count / 3 : -1,
+            quadrant.is_chain ? (int32_t)quadrant.leaf_count / 3 : ~quadrant.root,
             (int32_t)(2 * (is_staged ? 1 : counts >> 8 * i & 255) + (quadrant.leaf_count % 3 == 1)),
             (int32_t)(is_staged ? first_source : first_leaf),
             (int32_t)(is_staged ? request->first + i : first_leaf + stride - 1)};
-        const quadrant_sources sources = {quadrant.weights, quadrant.first_leaf, first_source,
-                                          quadrant.source_blocks};
+        const quadrant_sources sources = {quadrant.tree, start_of_leaves(&quadrant),
+                                          (uint16_t)first_source, quadrant.source_blocks};
+        const leaf_label label = {quadrant.only_leaf.sharpness_u, quadrant.only_leaf.sharpness_v, 0,
+                                  0};
         cache->shapes[i] = quad_of_record(&shape);
         cache->sources[i] = sources;
-        start_copy(&context->arena[request->first + i],
-                   &context->tables->leaves[quadrant.first_leaf]);
+        context->arena[request->first + i] = quad_of_record(&label);
     }
     const leaf_sequence leaves = sequence_of(counts);
     if (team.lane == 0) {
         cache->first_stage = (int32_t)request->first + 4;
         cache->first_slot = (int32_t)(first_kept + stride * leaves.end);
         cache->slot_mask = (1 << min_u32(bit_width((room - leaves.end) / 4), 4)) - 1;
-        cache->plan_index = request->source->surface[SURFACE_PLAN];
     }
     return leaves;
 }
 
-SHARED void load_wide_corners(const cache_context *context, const cache_request *request,
-                              const plan_record *plan) {
-    const float *weights = (const float *)(context->tables->weights + plan->corner_weights);
-    for (uint32_t i = ELEMENTS * context->team.lane; i < 12; i += ELEMENTS * context->team.lanes) {
-        const sum_vectors sums = weigh_controls(weights + i, 12, request->source, request->origin);
-        if (i < 4)
-            put_sums(context->arena + request->first + 4, request->axes, i, 4, &sums, 1);
-        if (request->corners)
-            put_sums(request->corners, request->axes, i, 12, &sums, 1);
-    }
-}
-
 /* For a whole warp, which must sync after it. True in some lane if a control point may not be
- * finite, unless the plan is wide. */
+ * finite. */
 SHARED bool start_leaf_cache(const cache_context *context, leaf_cache *cache,
                              const cache_request *request) {
     const thread_team team = context->team;
     const plan_record *plan = &context->tables->plans[request->source->surface[SURFACE_PLAN]];
     const uint32_t axes = request->axes, blocks = request->source->surface[SURFACE_BLOCK_COUNT],
-                   stage_blocks = request->is_wide ? 1 : plan->first_stage_blocks,
+                   stage_blocks = plan->first_stage_blocks,
                    first_kept = request->first + 4 + axes * stage_blocks;
-    const sum_table stage = {context->tables->weights + plan->first_stage_weights,
-                             context->arena + request->first + 4, stage_blocks},
-                    corners = {context->tables->weights + plan->corner_weights, request->corners,
+    const sum_table stage = {plan->weights, context->arena + request->first + 4, stage_blocks},
+                    corners = {plan->weights + plan->corner_weights, request->corners,
                                request->corners ? 3u : 0u};
-    const bool is_huge = !request->is_wide && gather_blocks(request->source, request->origin,
-                                                            blocks, request->controls, axes, team);
+    const bool is_huge =
+        gather_blocks(request->source, request->origin, blocks, request->controls, axes, team);
     const leaf_sequence leaves = lay_out_cache(context, cache, request, plan, first_kept);
     sync_team(team);
-    if (request->is_wide)
-        load_wide_corners(context, request, plan);
-    else
-        weigh_into_tables(stage, corners, request->controls, blocks, axes, team);
+    weigh_into_tables(stage, corners, request->controls, blocks, axes, team);
     sync_team(team);
     load_kept_leaves(context, cache, leaves, context->arena + first_kept, axes);
     const leaf_label empty = {0, 0, -1, 0};
     for (uint32_t i = team.lane; i < 2 * ((uint32_t)cache->slot_mask + 1); i += team.lanes)
         context->arena[(uint32_t)cache->first_slot + quads_of_leaf(axes) * (i + 1) - 1] =
             quad_of_record(&empty);
-    finish_copies();
     return is_huge;
 }
 
@@ -282,7 +260,7 @@ SHARED varying_bool is_missing(const leaf_address *address, varying_quad label) 
  * not served and must ask again. */
 SHARED served_leaves serve_leaves(const cache_context *context, const leaf_cache *cache,
                                   const leaf_address *address, varying_bool waiting,
-                                  const surface_source *wide, vec3 origin, uint32_t axes) {
+                                  uint32_t axes) {
     const thread_team team = context->team;
     const varying_index place = make_index(address->label);
     varying_quad label = gather_quad(context->arena, place);
@@ -296,8 +274,7 @@ SHARED served_leaves serve_leaves(const cache_context *context, const leaf_cache
                  i += ELEMENTS * team.lanes) {
                 const leaf_number leaf = {tag % 4, tag / 4 * 2 + i / 16};
                 load_leaf(context, cache, leaf, i % 16, 1,
-                          context->arena + slot + (size_t)quads_of_leaf(axes) * (i / 16), wide,
-                          origin, axes);
+                          context->arena + slot + (size_t)quads_of_leaf(axes) * (i / 16), axes);
             }
             asks = both(asks, address->slot != slot);
         } while (in_any_lane(asks));

@@ -68,14 +68,17 @@ typedef struct found_leaf {
     tree_place place;
 } found_leaf;
 
-/* In a chain, a sample's level is the exponent of its distance from the corner. The last of the
- * `levels` has a fourth leaf if `ends` is 1, where a sharpness runs out. One leaf alone has no
- * levels. */
+/* In a chain, a sample's level is the exponent of its distance from the corner. */
+SHARED varying_int level_in_chain(varying distance, varying_int levels) {
+    return min_int(max_int(127 - (bits_of(distance) >> 23), same_int(1)), levels);
+}
+
+/* The last of the `levels` has a fourth leaf if `ends` is 1, where a sharpness runs out. One leaf
+ * alone has no levels. */
 SHARED found_leaf leaf_of_chain(varying_int levels, varying_int ends, tree_place place,
                                 bool is_triangle) {
-    const varying distance = is_triangle ? place.u + place.v : at_least(place.u, place.v);
     const varying_int level =
-        min_int(max_int(127 - (bits_of(distance) >> 23), same_int(1)), levels);
+        level_in_chain(is_triangle ? place.u + place.v : at_least(place.u, place.v), levels);
     const varying growth = power_of_two(level), u = growth * place.u, v = growth * place.v;
     const varying_bool is_split = levels > 0;
     if (is_triangle) {
@@ -92,38 +95,13 @@ SHARED found_leaf leaf_of_chain(varying_int levels, varying_int ends, tree_place
 }
 
 /* Descends a tree of any shape, node by node. Returns the leaf's index within the quadrant. */
-SHARED uint32_t walk_to_leaf(const tree_node *nodes, const quadrant_record *quadrant,
-                             bool is_triangle, clustess_place *place) {
-    int32_t node = quadrant->root;
+SHARED uint32_t walk_to_leaf(const float_quad *tree, int32_t node, bool is_triangle,
+                             clustess_place *place) {
     while (node >= 0) {
         *place = clustess_descend(*place, is_triangle);
-        node = nodes[node].children[place->child];
+        node = ((const tree_node *)tree)[node].children[place->child];
     }
-    return (uint32_t)~node - quadrant->first_leaf;
-}
-
-/* Finds the leaf again for each element that has a bit in `walkers`, since its quadrant is no
- * chain. */
-SHARED void walk_elements(const tree_node *nodes, const plan_record *plan, uint32_t walkers,
-                          const tree_place *start, bool is_triangle, found_leaf *leaf) {
-    for (uint32_t i = 0; i < ELEMENTS; i++) {
-        if (!(walkers >> i & 1))
-            continue;
-        clustess_place place = {0,
-                                ELEMENT(start->u, i),
-                                ELEMENT(start->v, i),
-                                {ELEMENT(start->u_by[0], i), ELEMENT(start->u_by[1], i)},
-                                {ELEMENT(start->v_by[0], i), ELEMENT(start->v_by[1], i)}};
-        ELEMENT(leaf->index, i) = (int32_t)walk_to_leaf(
-            nodes, &plan->quadrants[ELEMENT(start->child, i)], is_triangle, &place);
-        ELEMENT(leaf->place.u, i) = place.u;
-        ELEMENT(leaf->place.v, i) = place.v;
-        CLUSTESS_UNROLL
-        for (int axis = 0; axis < 2; axis++) {
-            ELEMENT(leaf->place.u_by[axis], i) = place.u_by[axis];
-            ELEMENT(leaf->place.v_by[axis], i) = place.v_by[axis];
-        }
-    }
+    return (uint32_t)~node;
 }
 
 /* The chain rule, from derivatives along a leaf's axes to those along the patch's. A quad's leaf is
@@ -149,14 +127,10 @@ SHARED jet along_patch_axes(const jet *in_leaf, const tree_place *place, bool is
     return turned;
 }
 
-enum {
-    LEAF_PAIR_POINTS = 32
-};
-
 /* The weights of a quadrant's first source point in the points of leaves 2 `pair` and the next. */
-SHARED const float *weights_of_leaf_pair(const float_quad *weights, uint32_t first,
-                                         uint32_t source_blocks, uint32_t pair) {
-    return weights[first + pair * source_blocks * LEAF_PAIR_POINTS].at;
+SHARED const float *weights_of_leaf_pair(const float_quad *tree, uint32_t source_blocks,
+                                         uint32_t pair) {
+    return tree[(size_t)(pair * source_blocks * LEAF_PAIR_POINTS)].at;
 }
 
 #endif

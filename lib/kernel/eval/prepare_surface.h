@@ -9,11 +9,12 @@ typedef enum surface_form {
     FORM_NONE, /* for UVs that nothing needs */
     FORM_BILINEAR,
     FORM_POLYNOMIAL, /* a spline, or a Bézier triangle */
-    FORM_PLANNED
+    FORM_PLANNED,
+    FORM_UNPLANNED
 } surface_form;
 
-/* What every prepared surface has. Beside it lie its coefficients or, if it is planned, a
- * leaf_cache. */
+/* What every prepared surface has. Beside it lie its coefficients, a leaf_cache or a window_cache.
+ */
 typedef struct surface_head {
     float_quad sides; /* a spline's sharpnesses */
     alignas(16) vec3 origin;
@@ -23,7 +24,11 @@ typedef struct surface_head {
 SHARED surface_source positions_of_job(const tessellation_record *tessellation,
                                        const job_record *job, uint32_t kind) {
     const surface_source source = {tessellation->tables.surfaces + job->surface,
-                                   tessellation->points, tessellation->point_stride, kind};
+                                   tessellation->points,
+                                   tessellation->rings,
+                                   tessellation->tables.rings.rules,
+                                   tessellation->point_stride,
+                                   kind};
     return source;
 }
 
@@ -32,7 +37,10 @@ SHARED surface_source uvs_of_patch(const mesh_tables *tables, uint32_t patch_ind
     const uint32_t *parts = tables->words + CLUSTESS_TABLE_UV_SETS + (size_t)2 * set;
     const uint32_t first = parts[0], surface = first ? tables->words[first + patch_index] : 0;
     const surface_source source = {first ? tables->surfaces + (surface & ~3u) : NULL,
-                                   (const char *)(tables->words + parts[1]), sizeof(vec3),
+                                   (const char *)(tables->words + parts[1]),
+                                   tables->rings.uv_points,
+                                   tables->rings.rules,
+                                   sizeof(vec3),
                                    surface & 3};
     return source;
 }
@@ -50,6 +58,20 @@ SHARED void prepare_own_uvs(bool is_transposed, surface_head *head, float_quad *
         *head = made;
 }
 
+/* Floors and walls have none, and nor does an infinitely sharp side. */
+SHARED bool has_bend(const float_quad *rows, uint32_t axes, float_quad sides) {
+    const bool along_u[4] = {true, true, sides.at[3] < CLUSTESS_INFINITELY_SHARP,
+                             sides.at[1] < CLUSTESS_INFINITELY_SHARP},
+               along_v[4] = {true, true, sides.at[0] < CLUSTESS_INFINITELY_SHARP,
+                             sides.at[2] < CLUSTESS_INFINITELY_SHARP};
+    bool is_bent = false;
+    CLUSTESS_UNROLL
+    for (size_t i = 2; i < 16; i++)
+        is_bent |=
+            (i & 10) && along_u[i % 4] && along_v[i / 4] && rows[i / 4 * axes].at[i % 4] != 0;
+    return is_bent;
+}
+
 SHARED void prepare_spline(const surface_source *source, surface_head *head, float_quad *terms,
                            uint32_t axes, thread_team team) {
     for (uint32_t row = team.lane; row < 4; row += team.lanes) {
@@ -64,16 +86,17 @@ SHARED void prepare_spline(const surface_source *source, surface_head *head, flo
             own[2] = made.z;
     }
     const float_quad sides = side_sharpnesses(source->surface, source->kind == KIND_CREASED);
+    sync_team(team);
+    bool is_bent = false;
+    for (uint32_t axis = team.lane; axis < axes; axis += team.lanes) {
+        take_terms_along_v(terms, axes, axis, &head->origin);
+        is_bent |= has_bend(terms + axis, axes, sides);
+    }
+    is_bent = in_team(team, is_bent);
     if (team.lane == 0) {
         head->sides = sides;
-        head->form = smaller(smaller(sides.at[0], sides.at[1]), smaller(sides.at[2], sides.at[3])) <
-                             CLUSTESS_INFINITELY_SHARP
-                         ? FORM_POLYNOMIAL
-                         : FORM_BILINEAR;
+        head->form = is_bent ? FORM_POLYNOMIAL : FORM_BILINEAR;
     }
-    sync_team(team);
-    for (uint32_t axis = team.lane; axis < axes; axis += team.lanes)
-        take_terms_along_v(terms, axes, axis, &head->origin);
 }
 
 /* False for a planned surface, which then needs a cache at the head's origin. `controls`
@@ -100,7 +123,7 @@ SHARED bool prepare_polynomial(const mesh_tables *tables, const surface_source *
         return false;
     gather_blocks(source, origin, blocks, controls, axes, team);
     sync_team(team);
-    const sum_table table = {tables->weights + weights, terms, rows}, none = {NULL, NULL, 0};
+    const sum_table table = {plan->weights + weights, terms, rows}, none = {NULL, NULL, 0};
     weigh_into_tables(table, none, controls, blocks, axes, team);
     return true;
 }

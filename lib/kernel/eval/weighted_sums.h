@@ -10,6 +10,8 @@
 typedef struct surface_source {
     const uint32_t *surface;
     const char *values;
+    const vec3 *rings;
+    const spoke_rule *rules;
     uint32_t stride;
     uint32_t kind;
 } surface_source;
@@ -129,19 +131,6 @@ SHARED sum_vectors weigh_blocks(const float *weights, size_t stride, const float
     return sums;
 }
 
-/* As weigh_blocks, over a wide patch's control points. They do not fit in the arena, so each lane
- * reads them for itself. */
-SHARED sum_vectors weigh_controls(const float *weights, size_t stride, const surface_source *source,
-                                  vec3 origin) {
-    sum_vectors sums = zero_sums();
-    const uint32_t *indices = source->surface + SURFACE_POINTS;
-    for (uint32_t i = 0; i < 4 * source->surface[SURFACE_BLOCK_COUNT]; i++, weights += stride) {
-        const weight_vectors loaded = load_weights(weights, 1);
-        add_weighted(&sums, 1, &loaded, minus(value_at(source, indices[i]), origin));
-    }
-    return sums;
-}
-
 /* The sums become points `first` and onwards, as far as `end`, which counts whole blocks. */
 SHARED void put_sums(float_quad *blocks, uint32_t axes, uint32_t first, uint32_t end,
                      const sum_vectors *sums, uint32_t vectors) {
@@ -178,7 +167,7 @@ typedef struct sum_table {
     uint32_t blocks;
 } sum_table;
 
-/* Fills two tables at once. It may read three quads past their weights; tables never end there. */
+/* Fills two tables at once. It may read QUADS_READ_PAST_PLAN past their weights. */
 SHARED void weigh_into_tables(sum_table first, sum_table second, const float_quad *sources,
                               uint32_t source_blocks, uint32_t axes, thread_team team) {
     const uint32_t split = divide_up(4 * first.blocks, MANY_SUMS) * MANY_SUMS;

@@ -24,7 +24,8 @@ SHARED void load_coarse_patch(const fill_pass *pass, const job_record *job, coar
     const vec3 origin = control_point(tessellation, surface[SURFACE_POINTS]);
     const patch_grid grid = pass->jobs.grids[job->grid_index];
     const plan_record *plan = &tessellation->tables.plans[surface[SURFACE_PLAN]];
-    const uint32_t weights = plan->lattice_weights, lines = plan->lattice_lines;
+    const float_quad *weights = plan->weights + plan->lattice_weights;
+    const uint32_t lines = plan->lattice_lines;
     for (uint32_t block = team.lane; block < block_count; block += team.lanes) {
         vec3 points[4];
         load_control_points(tessellation, surface + SURFACE_POINTS + (size_t)4 * block, points);
@@ -44,7 +45,7 @@ SHARED void load_coarse_patch(const fill_pass *pass, const job_record *job, coar
         form->grid = grid;
         form->origin = origin;
         form->block_count = block_count;
-        form->weights = tessellation->tables.weights + weights;
+        form->weights = weights;
         form->lines = lines;
     }
 }

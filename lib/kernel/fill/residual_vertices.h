@@ -50,7 +50,7 @@ SHARED varying3 evaluate_residual(const cache_context *context, const irregular_
                                   const patch_grid *grid, varying_int x, varying_int y) {
     const evaluator positions = {context, &form->head, NULL, &form->cache, NULL,
                                  NULL,    0.5f,        3,    false};
-    return evaluate(&positions, point_of_sample(snap_on_quad(grid, x, y), false)).at.value;
+    return evaluate(&positions, point_of_sample(snap_on_quad(grid, x, y), false, false)).at.value;
 }
 
 /* Overwrites the patch's corners with their limit points, after the leaves' areas are filled.

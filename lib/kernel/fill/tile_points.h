@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_TILE_POINTS_H
 #define CLUSTESS_TILE_POINTS_H
 
-#include "kernel/eval/leaves.h"
+#include "kernel/eval/displace.h"
 #include "kernel/layout/tiles.h"
 
 /* What a vertex needs of its tile. */
@@ -12,13 +12,15 @@ typedef struct tile_walk {
     int32_t
         row_reciprocal; /* 2^16 over the columns; or if it is triangular, minus its last index */
     alignas(16) float width;
-    float height; /* these two are the patch's */
+    float height; /* these two are the patch's; for a cell, as if all of it had the cell's grid */
     uint32_t first_vertex;
     uint16_t may_snap;
     uint16_t owner; /* for its fill to use */
 } tile_walk;
 
-SHARED tile_walk start_walk(const patch_grid *grid, const tile_area *tile, bool is_triangle) {
+SHARED tile_walk start_walk(const patch_grid *grid, const grid_steps *steps, const tile_area *tile,
+                            bool is_loop) {
+    const bool is_triangle = is_loop && is_triangle_grid(grid);
     const bool snaps_on_top = is_triangle ? tile->x <= tile->y + rows_of_tile(tile)
                                           : tile->y + tile->height == grid->height;
     const bool may_snap =
@@ -26,13 +28,13 @@ SHARED tile_walk start_walk(const patch_grid *grid, const tile_area *tile, bool 
         (tile->x + tile->width == grid->width && grid->rates[1] != grid->height) ||
         (snaps_on_top && grid->rates[2] != grid->width) ||
         (!is_triangle && tile->x == 0 && grid->rates[3] != grid->height);
-    const tile_walk walk = {(int32_t)tile->x,
-                            (int32_t)tile->y,
+    const tile_walk walk = {(int32_t)tile->x + steps->cell_x * grid->width,
+                            (int32_t)tile->y + steps->cell_y * grid->height,
                             (int32_t)tile->width + 1,
                             tile->height ? (int32_t)small_quotient(65536, tile->width + 1) + 1
                                          : 1 - (int32_t)clustess_tile_vertices(tile->width, 0),
-                            (float)grid->width,
-                            (float)grid->height,
+                            (float)(grid->width << steps->cell_depth),
+                            (float)(grid->height << steps->cell_depth),
                             tile->first_vertex,
                             may_snap,
                             0};
@@ -91,18 +93,48 @@ SHARED varying_sample snap_on_triangle(const patch_grid *grid, varying_int x, va
     return at;
 }
 
-SHARED patch_point point_of_sample(varying_sample at, bool is_triangle) {
+/* As clustess_snap_nested, where the condition holds. */
+SHARED varying_int snap_nested(varying_bool is_on_side, varying_int step, uint32_t steps,
+                               uint32_t rate, bool is_late) {
+    const int32_t stride = (int32_t)(steps >> bit_width(rate >> 1));
+    return choose_int(is_on_side, (step + (stride - !is_late) / 2) & -stride, step);
+}
+
+SHARED void snap_in_cell(const patch_grid *grid, const grid_steps *steps, bool is_loop,
+                         varying_int *x, varying_int *y) {
+    const int32_t left = steps->cell_x * grid->width, bottom = steps->cell_y * grid->height;
+    const bool is_triangle = is_loop && is_triangle_grid(grid);
+    const varying_bool is_bottom = *y == bottom, is_right = *x == left + grid->width,
+                       is_top = is_triangle ? *x == *y : *y == bottom + grid->height,
+                       is_left = is_triangle ? is_top : *x == left;
+    *x = snap_nested(is_top, snap_nested(is_bottom, *x, grid->width, grid->rates[0], false),
+                     grid->width, grid->rates[2], true);
+    *y = snap_nested(is_left, snap_nested(is_right, *y, grid->height, grid->rates[1], false),
+                     grid->height, grid->rates[is_triangle ? 2 : 3], true);
+}
+
+/* Nested steps are a power of two, whose inverse is exact. */
+SHARED varying fraction_of_steps(varying step, varying steps, bool is_nested) {
+    return is_nested ? step * scale_for(steps) : ratio_of(step, steps);
+}
+
+SHARED patch_point point_of_sample(varying_sample at, bool is_triangle, bool is_nested) {
     if (is_triangle)
         at.v_steps = at.u_steps;
     const patch_point point = {
-        ratio_of(at.u, at.u_steps), ratio_of(at.v, at.v_steps),
-        ratio_of(is_triangle ? at.u_steps - at.u - at.v : at.u_steps - at.u, at.u_steps),
-        ratio_of(at.v_steps - at.v, at.v_steps)};
+        fraction_of_steps(at.u, at.u_steps, is_nested),
+        fraction_of_steps(at.v, at.v_steps, is_nested),
+        fraction_of_steps(is_triangle ? at.u_steps - at.u - at.v : at.u_steps - at.u, at.u_steps,
+                          is_nested),
+        fraction_of_steps(at.v_steps - at.v, at.v_steps, is_nested)};
     return point;
 }
 
-SHARED patch_point point_in_tile(const patch_grid *grid, const tile_walk *walk, varying_int index,
-                                 bool is_triangle) {
+/* A quotient has the same bits as a product, so only a loop that `is_known` to be nested takes
+ * that. */
+SHARED patch_point point_in_tile(const patch_grid *grid, const grid_steps *steps,
+                                 const tile_walk *walk, varying_int index, bool is_triangle,
+                                 bool is_nested, bool is_known) {
     varying_int y = index * walk->row_reciprocal >> 16; /* exact for a cluster's 256 vertices */
     varying_int x = index - y * walk->columns;
     if (is_triangle && walk->row_reciprocal < 0) {
@@ -113,11 +145,13 @@ SHARED patch_point point_in_tile(const patch_grid *grid, const tile_walk *walk, 
     }
     x += walk->x;
     y += walk->y;
+    if (is_nested && walk->may_snap)
+        snap_in_cell(grid, steps, is_triangle, &x, &y);
     varying_sample at = {as_float(is_triangle ? x - y : x), same(walk->width), as_float(y),
                          same(walk->height)};
-    if (walk->may_snap)
+    if (!is_nested && walk->may_snap)
         at = is_triangle ? snap_on_triangle(grid, x, y) : snap_on_quad(grid, x, y);
-    return point_of_sample(at, is_triangle);
+    return point_of_sample(at, is_triangle, is_nested && is_known);
 }
 
 #endif

@@ -61,15 +61,30 @@ SHARED vec3 normal_from_triangles(const normals_pass *pass, const patch_grid *gr
     return sum;
 }
 
-/* A vertex whose triangles have no area keeps the normal it had. */
+SHARED uint32_t step_towards(uint32_t from, uint32_t to) {
+    return from + (from < to) - (from > to);
+}
+
+/* Where snapping leaves a vertex's triangles no area, the nearest towards the middle stands in. In
+ * a patch with no area it keeps the normal it had. */
+SHARED void renew_normal(const normals_pass *pass, const patch_grid *grid, grid_vertex at,
+                         vec3 *normal) {
+    const grid_vertex middle = {(grid->width + 1u) / 2, grid->height / 2u};
+    while (!find_direction(normal_from_triangles(pass, grid, at), normal) &&
+           (at.x != middle.x || at.y != middle.y)) {
+        at.x = step_towards(at.x, middle.x);
+        at.y = step_towards(at.y, middle.y);
+    }
+}
+
 SHARED void renew_job_normals(const normals_pass *pass, const job_record *job, thread_team team) {
     const patch_grid grid = pass->jobs.grids[job->grid_index];
     for (uint32_t index = job->first_tile, end = job_end(job, &grid); index < end; index++) {
         const tile_area tile = tile_at(&grid, index);
         for (uint32_t i = team.lane; i < clustess_tile_vertices(tile.width, tile.height);
              i += team.lanes)
-            find_direction(normal_from_triangles(pass, &grid, vertex_of_tile(&tile, i)),
-                           &pass->normals[tile.first_vertex + i]);
+            renew_normal(pass, &grid, vertex_of_tile(&tile, i),
+                         &pass->normals[tile.first_vertex + i]);
     }
 }
 

@@ -29,7 +29,7 @@ SHARED uint32_t deactivate_job(const deactivate_pass *pass, const job_record *jo
     const patch_grid grid = pass->jobs.grids[job->grid_index];
     const bool is_active =
         pass->active_groups[pass->scene.first_groups[job->tessellation] +
-                            (job->grid_index - tessellation->first_grid) / GROUP_PATCHES];
+                            patch_of_job(&pass->jobs, tessellation, job) / GROUP_PATCHES];
     const float inactive = clustess_float_of_bits(INACTIVE_BITS);
     uint32_t count = 0;
     for (uint32_t index = job->first_tile, end = job_end(job, &grid); index < end; index++) {

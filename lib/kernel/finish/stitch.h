@@ -11,6 +11,9 @@ typedef struct stitch_pass {
     uint32_t is_for_normals; /* the vertices are normals, whose links stop at infinite creases */
     uint32_t is_moved; /* by the renderer, so no two copies of a vertex can be taken as equal */
 
+    const uint32_t *tessellations_with_cells; /* see cell_tree; or NULL */
+    const uint32_t *placed_cells;             /* their number */
+
     vec3 *vertices;
     uint32_t *taken_batches; /* NULL if they were moved, since no frame has cleared a counter */
 } stitch_pass;
@@ -82,23 +85,32 @@ SHARED uint32_t corner_vertex(const patch_grid *grids, uint32_t link) {
     if (link == NO_LINK)
         return NO_LINK;
     const patch_grid owner = grids[link >> LINK_PATCH_SHIFT];
+    if (is_split_patch(&owner))
+        return link & LINK_FROM_MIDDLE ? NO_LINK
+                                       : ((const uint32_t *)&grids[link >> LINK_PATCH_SHIFT]
+                                              .first)[link & LINK_SIDE_MASK];
     return linked_vertex(&owner, link, 0);
 }
 
+/* It leaves to stitch_cells.h all cells, and the sides that those own. */
 SHARED job_side load_job_side(const stitch_pass *pass, const job_record *job, uint32_t side,
                               bool is_moved) {
     const tessellation_record *tessellation = &pass->tessellations[job->tessellation];
-    const uint32_t patch_index = job->grid_index - tessellation->first_grid,
+    const bool is_cell = is_of_cell(&pass->jobs, job);
+    const uint32_t patch_index = is_cell ? 0 : job->grid_index - tessellation->first_grid,
                    self = patch_index << LINK_PATCH_SHIFT;
     const mesh_tables *tables = &tessellation->tables;
     const patch_links *links =
         (pass->is_for_normals ? tables->normal_links : tables->links) + patch_index;
-    const bool is_displaced = tessellation->is_displaced;
+    /* Cells take the fills of displaced patches, and so do not have the bits of plain ones. */
+    const bool is_displaced =
+        tessellation->is_displaced ||
+        (pass->tessellations_with_cells && pass->tessellations_with_cells[job->tessellation]);
     const patch_grid grid = pass->jobs.grids[job->grid_index];
     const uint32_t sides = is_triangle_grid(&grid) ? 3 : 4, next = side + 1 >= sides ? 0 : side + 1;
     const bool reaches_end = steps_of_side(&grid, side) > 2 * rate_of_side(&grid, side);
     uint32_t start_link = NO_LINK, own_link = NO_LINK, end_link = NO_LINK;
-    if (side < sides) {
+    if (side < sides && !is_cell) {
         start_link =
             link_to_follow(pass, is_displaced, links->corners[side], self | side, is_moved);
         own_link = link_to_follow(pass, is_displaced, links->sides[side], self | side, is_moved);
@@ -107,10 +119,11 @@ SHARED job_side load_job_side(const stitch_pass *pass, const job_record *job, ui
                                : NO_LINK;
     }
     const patch_grid *grids = pass->jobs.grids + tessellation->first_grid;
+    const patch_grid owner = grids[(own_link == NO_LINK ? self : own_link) >> LINK_PATCH_SHIFT];
     const job_side loaded = {grid,
-                             grids[(own_link == NO_LINK ? self : own_link) >> LINK_PATCH_SHIFT],
+                             owner,
                              side,
-                             own_link,
+                             is_split_patch(&owner) ? NO_LINK : own_link,
                              corner_vertex(grids, start_link),
                              corner_vertex(grids, end_link)};
     return loaded;

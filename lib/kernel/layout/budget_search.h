@@ -12,7 +12,8 @@
 enum {
     SEARCH_ROUNDS = 4,
     RUNGS_PER_ROUND = 8,
-    MINIMUM_RUNG = 12 * 32 + 1, /* past the twelve octaves of CLUSTESS_MAX_RATE */
+    PLAIN_RUNGS = 12 * 32 + 1,  /* past the octaves of CLUSTESS_MAX_RATE */
+    MINIMUM_RUNG = 19 * 32 + 1, /* and past those of CLUSTESS_MAX_NESTED_RATE */
     /* The scale falls when it must, but rises only below STEADY_PERCENT of the budget, and then
      * only to RISE_PERCENT. The gaps keep it from oscillating. */
     STEADY_PERCENT = 84,
@@ -124,7 +125,9 @@ SHARED void advance_search(const count_pass *pass) {
         }
         search->too_fine = search->candidates[i];
     }
-    const uint32_t span = search->rung > search->too_fine ? search->rung - search->too_fine : 1;
+    const uint32_t end =
+                       pass->inputs.cells.nodes ? search->rung : min_u32(search->rung, PLAIN_RUNGS),
+                   span = end > search->too_fine ? end - search->too_fine : 1;
     search->candidate_count = min_u32(span - 1, RUNGS_PER_ROUND);
     for (uint32_t i = 0; i < search->candidate_count; i++)
         search->candidates[i] = search->too_fine + (i + 1) * span / (search->candidate_count + 1);

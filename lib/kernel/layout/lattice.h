@@ -27,7 +27,8 @@ SHARED uint32_t lattice_line(uint32_t sample, uint32_t rate) {
 }
 
 SHARED bool is_on_lattice(const patch_grid *grid, uint32_t traits) {
-    if (!(traits & PATCH_HAS_LATTICE) || max_u32(grid->width, grid->height) > MAX_LATTICE_RATE)
+    if (!(traits & PATCH_HAS_LATTICE) || grid->width > MAX_LATTICE_RATE ||
+        grid->height > MAX_LATTICE_RATE)
         return false;
     const uint32_t rates = 1u << grid->width | 1u << grid->height | 1u << grid->rates[0] |
                            1u << grid->rates[1] | 1u << grid->rates[2] | 1u << grid->rates[3];

@@ -10,15 +10,17 @@ typedef struct diced_group {
     uint8_t leaders[GROUP_PATCHES]; /* the first patch of each one's cluster */
 } diced_group;
 
+/* `left_out` has a bit for each patch that is to share no cluster. */
 static inline diced_group dice_group(rate_rule rule, const patch_record *patches,
-                                     const patch_demand *demands, uint32_t count) {
+                                     const patch_demand *demands, uint32_t count,
+                                     uint64_t left_out) {
     diced_group group;
     group.count = count;
     uint64_t keys[GROUP_PATCHES] = {0};
     for (uint32_t i = 0; i < count; i++) {
         group.grids[i] = dice_patch(&rule, &patches[i], &demands[i]);
         group.leaders[i] = (uint8_t)i;
-        keys[i] = packing_key(&group.grids[i], &patches[i]);
+        keys[i] = left_out >> i & 1 ? 0 : packing_key(&group.grids[i], &patches[i]);
     }
     for (uint32_t first = 0; first < count; first++) {
         const uint64_t key = keys[first];

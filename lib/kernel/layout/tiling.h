@@ -8,7 +8,8 @@
 /* A Loop patch is one triangular tile, or squares with triangles along the diagonal. */
 enum {
     LARGEST_TRIANGLE = 16,
-    LARGEST_SQUARE = 11
+    LARGEST_SQUARE = 11,
+    LARGEST_SQUARE_IN_CELL = 8 /* its tiles must all be of one size */
 };
 
 enum {
@@ -26,37 +27,51 @@ typedef struct dicing_inputs {
     const dicing_settings *settings;
     const uint32_t *demands; /* see rates_pass */
     uint32_t min_rate;
+    cell_tree cells;
 } dicing_inputs;
-
-SHARED patch_demand load_demand(const dicing_inputs *inputs,
-                                const tessellation_record *tessellation, const patch_record *patch,
-                                uint32_t patch_index) {
-    patch_demand demand;
-    CLUSTESS_UNROLL
-    for (uint32_t i = 0; i < DEMANDS_PER_PATCH; i++)
-        demand.at[i] = clustess_float_of_bits(
-            inputs->demands[demand_index(tessellation, patch, patch_index, i)]);
-    return demand;
-}
 
 typedef struct rate_rule {
     float scale, max_rate, rounding_slack;
     uint32_t min_rate;
+    float spread; /* see WIDEST_SPREAD. Sides take all of it. */
+    bool is_nested, has_cells;
 } rate_rule;
 
+/* At a scale of 0, a nested frame is the same minimum as any other. */
 SHARED rate_rule rule_at_scale(const dicing_inputs *inputs, float scale) {
-    const rate_rule rule = {scale, inputs->settings->max_rate, inputs->settings->rounding_slack,
-                            inputs->min_rate};
+    const bool is_nested = inputs->cells.nodes && scale > 0;
+    const rate_rule rule = {scale,
+                            inputs->settings->max_rate,
+                            inputs->settings->rounding_slack,
+                            inputs->min_rate,
+                            is_nested ? smaller(3 * (1 - scale), WIDEST_SPREAD) : 0,
+                            is_nested,
+                            is_nested && inputs->cells.counters->nodes};
     return rule;
 }
 
-SHARED uint32_t rounded_rate(const rate_rule *rule, float demand) {
+/* Then it is laid out by cell_layout.h. */
+SHARED bool has_node(const dicing_inputs *inputs, const rate_rule *rule, uint32_t grid_index) {
+    return rule->has_cells && (inputs->cells.roots[grid_index] & ROOT_HAS_NODE);
+}
+
+/* Of the power of two that is nearest in ratio. `share` is of the spread. */
+SHARED uint32_t nested_exponent(const rate_rule *rule, float demand, float share, float max_rate) {
+    const float scaled = fabsf(demand) * rule->scale * fmaf(-share, rule->spread, 1);
+    const uint32_t nearest = (bits_of_float(larger(scaled * 1.41421356f, 1)) >> 23) - 127;
+    return max_u32(min_u32(nearest, (bits_of_float(max_rate) >> 23) - 127),
+                   bit_width(rule->min_rate - 1));
+}
+
+SHARED uint32_t rounded_rate(const rate_rule *rule, float demand, float share) {
+    if (rule->is_nested)
+        return 1u << nested_exponent(rule, demand, share, rule->max_rate);
     const float scaled = fmaf(smaller(demand, rule->max_rate), rule->scale, -rule->rounding_slack);
     return max_u32((uint32_t)ceilf(larger(scaled, 0)), rule->min_rate);
 }
 
-SHARED uint32_t side_rate(const rate_rule *rule, float demand, uint32_t edge) {
-    const uint32_t rate = edge & EDGE_DEGENERATE ? 1 : rounded_rate(rule, demand);
+SHARED uint32_t side_rate(const rate_rule *rule, float demand, float share, uint32_t edge) {
+    const uint32_t rate = edge & EDGE_DEGENERATE ? 1 : rounded_rate(rule, demand, share);
     const uint32_t even = rate + rate % 2;
     return edge & EDGE_HALF ? even / 2 : edge & EDGE_EVEN ? even : rate;
 }
@@ -91,26 +106,36 @@ SHARED void choose_tile_shape(patch_grid *grid) {
     }
 }
 
+/* Sizes a grid that has its rates, for an interior of at least `width` by `height`, and tiles it. A
+ * Loop patch's grids are as high as wide. */
+SHARED void size_grid(patch_grid *grid, uint32_t width, uint32_t height, bool is_loop,
+                      uint32_t square_side) {
+    width = max_u32(max_u32(grid->rates[0], grid->rates[2]), width);
+    height = max_u32(max_u32(grid->rates[1], grid->rates[3]), height);
+    grid->width = (uint16_t)(is_loop ? max_u32(width, height) : width);
+    grid->height = is_loop ? grid->width : (uint16_t)height;
+    if (grid->rates[3])
+        choose_tile_shape(grid);
+    else
+        grid->tile_width = grid->tile_height =
+            (uint8_t)(grid->width <= LARGEST_TRIANGLE ? grid->width : square_side);
+}
+
 /* A patch's rates, grid size and tile shape. Packing and placing it come later. */
 SHARED patch_grid dice_patch(const rate_rule *rule, const patch_record *patch,
                              const patch_demand *demand) {
     patch_grid grid = {{0, 0, 0, 0}, {0, 0, 0, 0}, 0, 0, 0, 0, 1, 0};
     CLUSTESS_UNROLL
-    for (int side = 0; side < 4; side++)
-        grid.rates[side] = (uint16_t)side_rate(rule, demand->at[side], patch->edges[side]);
-    const uint32_t interior = patch->flags & CLUSTESS_TILE_SUBFACE ? EDGE_HALF : 0;
-    grid.width = (uint16_t)max_u32(max_u32(grid.rates[0], grid.rates[2]),
-                                   side_rate(rule, demand->at[DEMAND_INTERIOR_U], interior));
-    grid.height = (uint16_t)max_u32(max_u32(grid.rates[1], grid.rates[3]),
-                                    side_rate(rule, demand->at[DEMAND_INTERIOR_V], interior));
-    if (!(patch->flags & CLUSTESS_TILE_LOOP)) {
-        choose_tile_shape(&grid);
-        return grid;
-    }
-    grid.rates[3] = 0;
-    grid.width = grid.height = (uint16_t)max_u32(grid.width, grid.height);
-    grid.tile_width = grid.tile_height =
-        (uint8_t)(grid.width <= LARGEST_TRIANGLE ? grid.width : (uint16_t)LARGEST_SQUARE);
+    for (uint32_t side = 0; side < 4; side++)
+        grid.rates[side] = (uint16_t)(has_demand(patch, side)
+                                          ? side_rate(rule, demand->at[side], 1, patch->edges[side])
+                                          : 0);
+    const uint32_t interior = patch->flags & CLUSTESS_TILE_SUBFACE ? EDGE_HALF : 0,
+                   number = 2 * (patch->face + patch->subface);
+    size_grid(&grid,
+              side_rate(rule, demand->at[DEMAND_INTERIOR_U], share_of_spread(number), interior),
+              side_rate(rule, demand->at[DEMAND_INTERIOR_V], share_of_spread(number + 1), interior),
+              patch->flags & CLUSTESS_TILE_LOOP, LARGEST_SQUARE);
     return grid;
 }
 

@@ -25,11 +25,20 @@ typedef struct emit_pass {
     uint32_t writes_uvs;
 
     patch_grid *grids;
+    placed_cell *placed_cells;
+    uint32_t first_cell_grid;
     job_record *queues[QUEUE_COUNT];
     frame_counters *counters;
 } emit_pass;
 
-/* The groups' sizes at the chosen rung. NULL if the first round did not count it. */
+SHARED allocation size_of_cells_in_group(const dicing_inputs *inputs, uint32_t group) {
+    const allocation nothing = {0, 0, 0, 0};
+    return inputs->cells.nodes && inputs->cells.counters->nodes ? inputs->cells.group_sizes[group]
+                                                                : nothing;
+}
+
+/* The groups' sizes at the chosen rung, without their cells. NULL if the first round did not count
+ * it. */
 SHARED const allocation *sizes_from_first_round(const allocate_pass *pass) {
     const uint32_t rung = pass->search->rung;
     return rung == 0                          ? pass->counted_sizes

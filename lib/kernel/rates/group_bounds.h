@@ -24,8 +24,10 @@ SHARED group_bound bound_of_edge(const tessellation_record *tessellation, suppor
     return bound;
 }
 
-/* Bounds this lane's share of the group's edges. The team must join the results. */
-SHARED group_bound bound_group(const scene_records *scene, uint32_t group, thread_team team) {
+/* Bounds this lane's share of the group's edges, also in the `previous` tessellations unless those
+ * are NULL. The team must join the results. */
+SHARED group_bound bound_group(const scene_records *scene, const tessellation_record *previous,
+                               uint32_t group, thread_team team) {
     const uint32_t owner = tessellation_of_group(scene, group);
     const tessellation_record *tessellation = &scene->tessellations[owner];
     const uint32_t *starts =
@@ -34,14 +36,12 @@ SHARED group_bound bound_group(const scene_records *scene, uint32_t group, threa
     group_bound bound = bound_of_edge(tessellation, edges[starts[0]]);
     for (uint32_t i = starts[0] + team.lane, end = starts[1]; i < end; i += team.lanes)
         bound = join_bounds(bound, bound_of_edge(tessellation, edges[i]));
+    if (previous && previous[owner].points != tessellation->points)
+        for (uint32_t i = starts[0] + team.lane, end = starts[1]; i < end; i += team.lanes)
+            bound = join_bounds(bound, bound_of_edge(&previous[owner], edges[i]));
+    if (starts[1] == starts[0] + 1) /* there were too many to list */
+        bound.longest_squared = INFINITY;
     return bound;
-}
-
-/* The most that a matrix lengthens any vector: exact for a rotation with one scale. */
-SHARED float most_scale(const matrix3 *linear) {
-    const vec3 x = linear->x, y = linear->y, z = linear->z;
-    const float xy = fabsf(dot(x, y)), xz = fabsf(dot(x, z)), yz = fabsf(dot(y, z));
-    return sqrtf(larger(larger(dot(x, x) + xy + xz, dot(y, y) + xy + yz), dot(z, z) + xz + yz));
 }
 
 /* The most segments that a step of unit length can need anywhere in a box in camera space. */
@@ -66,6 +66,8 @@ SHARED bool may_exceed_minimum(const rates_pass *pass, const instance_record *in
     /* Edges at the maximum rate are counted, so they must be measured. */
     const float enough = smaller((float)pass->min_rate, settings->max_rate - 1);
     const vec3 half_size = times(0.5f, minus(bound.high, bound.low));
+    const bool is_stretched =
+        pass->cells.nodes && tessellation->displacement_bound + tessellation->map_bound > 0;
     bool may_exceed = !(bound.longest_squared < INFINITY);
     for (uint32_t number = 0; !may_exceed && number < settings->view_count; number++) {
         const view_settings *view = &settings->views[number];
@@ -75,7 +77,8 @@ SHARED bool may_exceed_minimum(const rates_pass *pass, const instance_record *in
             &map, half_size, tessellation->displacement_bound + tessellation->map_bound);
         const box in_camera = {minus(map.offset, slack), plus(map.offset, slack)};
         const float most = settings->uniform_rate == 0
-                               ? MOST_STRETCH * instance->rate_scale * most_scale(&map.linear) *
+                               ? (is_stretched ? MOST_RELIEF_STRETCH : 1) * MOST_STRETCH *
+                                     instance->rate_scale * most_scale(&map.linear) *
                                      sqrtf(bound.longest_squared) * most_density(view, in_camera)
                                : uniform_rate_of(settings, instance);
         may_exceed = !(most <= enough) && (settings->hidden_rate > enough ||

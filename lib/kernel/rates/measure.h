@@ -2,58 +2,9 @@
 #ifndef CLUSTESS_MEASURE_H
 #define CLUSTESS_MEASURE_H
 
-#include "lengths.h"
+#include "judge.h"
+#include "kernel/core/team.h"
 #include "rates_pass.h"
-#include "visibility.h"
-
-/* The largest second derivative, across its chord, of the cubic through four probes. */
-SHARED float bend_of(vec3 a, vec3 b, vec3 c, vec3 d) {
-    const vec3 chord = minus(d, a);
-    const vec3 early = minus(minus(c, b), minus(b, a)), late = minus(minus(d, c), minus(c, b));
-    const float across = larger(norm(cross(minus(times(2, early), late), chord)),
-                                norm(cross(minus(times(2, late), early), chord)));
-    return 9 * across / norm(chord);
-}
-
-/* Lowers `demand` to the rates at which chords stay within the flatness tolerance. n steps leave
- * bend / 8n² along each direction and twist / 4n² across a quad; each gets a third. */
-SHARED void limit_by_flatness(const dicing_settings *settings, const view_settings *view,
-                              const patch_probes *probes, bool is_plain, patch_demand *demand) {
-    float bend_u = 0, bend_v = 0, twist = 0;
-    box bound = box_of_point(probes->at[0][0]);
-    KEEP_ROLLED
-    for (int k = 0; k < 4; k++) {
-        const vec3(*at)[4] = probes->at;
-        bend_u = larger(bend_of(at[k][0], at[k][1], at[k][2], at[k][3]), bend_u);
-        bend_v = larger(bend_of(at[0][k], at[1][k], at[2][k], at[3][k]), bend_v);
-        CLUSTESS_UNROLL
-        for (int i = 0; i < 4; i++)
-            bound = box_with(bound, at[k][i]);
-    }
-    KEEP_ROLLED
-    for (int cell = 0; cell < 9; cell++) {
-        const int i = cell % 3, j = cell / 3;
-        const vec3 du = minus(probes->at[j][i + 1], probes->at[j][i]);
-        const vec3 normal = cross(du, minus(probes->at[j + 1][i], probes->at[j][i]));
-        const vec3 mixed = minus(minus(probes->at[j + 1][i + 1], probes->at[j + 1][i]), du);
-        twist = larger(9 * fabsf(dot(mixed, normal)) / norm(normal), twist);
-    }
-    float density = larger(view->density.x, view->density.y);
-    if (view->density_falls) {
-        const vec3 nearest =
-            make_vec3(clamped(0, bound.low.x, bound.high.x), clamped(0, bound.low.y, bound.high.y),
-                      clamped(0, bound.low.z, bound.high.z));
-        density *= ELEMENT(newton_inverse_root(squared_depth(view, same3(nearest))), 0);
-    }
-    /* Creases and irregular corners bend more sharply than the probes show. */
-    const float strictness = (is_plain ? 3.0f : 12.0f) * density / settings->flatness;
-    const float enough_u = sqrtf(strictness * larger(bend_u / 8, twist / 4));
-    const float enough_v = sqrtf(strictness * larger(bend_v / 8, twist / 4));
-    CLUSTESS_UNROLL
-    for (int i = 0; i < DEMANDS_PER_PATCH; i++)
-        demand->at[i] =
-            smaller((i % 2 ? enough_v : enough_u) + settings->rounding_slack, demand->at[i]);
-}
 
 SHARED matrix3 linear_part(const float to_world[12]) {
     const matrix3 linear = {{to_world[0], to_world[1], to_world[2]},
@@ -96,76 +47,98 @@ SHARED float handedness_of(const float to_world[12], float max_offset) {
     return dot(linear.x, cross(linear.y, linear.z)) < 0 ? -1.0f : 1.0f;
 }
 
-/* The farthest that displacement moves a vertex. */
-SHARED float max_offset_of_patch(const rates_pass *pass, const tessellation_record *tessellation,
-                                 const patch_record *patch) {
-    const displacement_record *displacement = find_displacement(&pass->scene, patch->material);
+/* The most that a matrix lengthens any vector: exact for a rotation with one scale. */
+SHARED float most_scale(const matrix3 *linear) {
+    const vec3 x = linear->x, y = linear->y, z = linear->z;
+    const float xy = fabsf(dot(x, y)), xz = fabsf(dot(x, z)), yz = fabsf(dot(y, z));
+    return sqrtf(larger(larger(dot(x, x) + xy + xz, dot(y, y) + xy + yz), dot(z, z) + xz + yz));
+}
+
+/* The farthest that displacement moves a vertex. `displacement` may be NULL. */
+SHARED float max_offset_of(const tessellation_record *tessellation,
+                           const displacement_record *displacement) {
     return tessellation->displacement_bound + (displacement ? displacement->bound : 0);
 }
 
-SHARED float length_scale_of(const instance_record *instance, const patch_record *patch) {
-    return (patch->flags & CLUSTESS_TILE_SUBFACE ? 2.0f : 1.0f) * instance->rate_scale;
+/* In object space, from the bounds alone. */
+SHARED relief guess_relief(const tessellation_record *tessellation,
+                           const displacement_record *displacement) {
+    const bool is_displaced = displacement && displacement->bound > 0;
+    const relief guess = {max_offset_of(tessellation, displacement),
+                          2 * tessellation->displacement_bound +
+                              (displacement ? displacement->range : 0),
+                          is_displaced,
+                          is_displaced,
+                          tessellation->displacement_bound == 0,
+                          {0, 0},
+                          {0, 0}};
+    return guess;
 }
 
-SHARED void probe_in_view(const tessellation_record *tessellation, const patch_record *patch,
-                          float max_offset, const float to_world[12], const view_settings *view,
-                          patch_probes *probes) {
-    probe_sums in_object = probe_patch(tessellation, patch);
-    const camera_map map = map_to_camera(to_world, view, in_object.origin);
-    map_probes(&in_object, &map.linear, map.offset, probes);
-    probes->slack = slack_in_camera(&map, in_object.slack, max_offset);
+/* Returns the map to camera space that it used. */
+SHARED matrix3 probe_in_view(probe_sums *in_object, float max_offset, const float to_world[12],
+                             const view_settings *view, patch_probes *probes) {
+    const camera_map map = map_to_camera(to_world, view, in_object->origin);
+    map_probes(in_object, &map.linear, map.offset, probes);
+    probes->slack = slack_in_camera(&map, in_object->slack, max_offset);
+    return map.linear;
 }
 
-SHARED patch_demand even_demand(float rate) {
-    const patch_demand demand = {{rate, rate, rate, rate, rate, rate}};
-    return demand;
-}
-
-SHARED void scale_demand(patch_demand *demand, float scale) {
-    CLUSTESS_UNROLL
-    for (int i = 0; i < DEMANDS_PER_PATCH; i++)
-        demand->at[i] *= scale;
-}
-
-/* Raises `highest` to one view's demand, which falls to the hidden rate as the patch's visible
- * `weight` falls to 0. */
-SHARED void raise_demand(const dicing_settings *settings, const patch_demand *demand, float weight,
-                         patch_demand *highest) {
-    CLUSTESS_UNROLL
-    for (int i = 0; i < DEMANDS_PER_PATCH; i++) {
-        const float seen = clamped(demand->at[i], 0, settings->max_rate);
-        const float hidden = smaller(seen, settings->hidden_rate);
-        highest->at[i] =
-            larger(weight < 1 ? fmaf(weight, seen - hidden, hidden) : seen, highest->at[i]);
+SHARED relief relief_in_camera(relief rough, const matrix3 *linear) {
+    if (rough.stray > 0 || rough.is_displaced) {
+        const float scale = most_scale(linear);
+        rough.stray *= scale;
+        rough.range *= scale;
+        rough.beside_cliffs.x *= scale;
+        rough.beside_cliffs.y *= scale;
     }
+    return rough;
 }
 
-SHARED patch_demand demand_of_views(const rates_pass *pass, const tessellation_record *tessellation,
-                                    const instance_record *instance, const patch_record *patch,
-                                    const float to_world[12], float uniform, patch_probes *probes) {
+/* Whether a patch was so far from here in the previous pose that it needed another rate. */
+SHARED bool has_come_far(const rates_pass *pass, const instance_record *instance,
+                         const patch_record *patch, const float to_world[12],
+                         const view_settings *view) {
+    const tessellation_record *now = tessellation_in_pose(pass, instance->tessellation, 0);
+    const uint32_t point =
+        now->tables.surfaces[patch->surface + (patch->kind <= KIND_CREASED ? 5 : SURFACE_POINTS)];
+    const vec3 here = control_point(now, point),
+               motion = minus(
+                   control_point(tessellation_in_pose(pass, instance->tessellation, 1), point),
+                   here);
+    const camera_map map = map_to_camera(to_world, view, here);
+    return view->density_falls &&
+           norm(transformed(&map.linear, motion)) * inverse_depth_at(view, map.offset) > 0.05f;
+}
+
+SHARED verdict verdict_of_views(const rates_pass *pass, const instance_record *instance,
+                                const patch_record *patch, const float to_world[12],
+                                patch_probes *probes) {
     const dicing_settings *settings = pass->settings;
-    const bool is_plain = patch->kind == KIND_PLAIN;
-    const float max_offset = max_offset_of_patch(pass, tessellation, patch);
-    const float length_scale = length_scale_of(instance, patch);
-    patch_demand highest = {{0, 0, 0, 0, 0, 0}};
-    for (uint32_t number = 0; number < settings->view_count; number++) {
+    verdict highest = {{{0, 0, 0, 0, 0, 0}}, 0, 0, false, false, false};
+    for (uint32_t number = 0, pose = 0; number < settings->view_count; number += !pose) {
         const view_settings *view = &settings->views[number];
-        probe_in_view(tessellation, patch, max_offset, to_world, view, probes);
-        const float handedness = handedness_of(to_world, max_offset);
-        /* What is not finite must not ask for the maximum rate, and so starve all others. */
-        if (may_be_infinite(probes->at[1][1]))
-            continue;
-        patch_demand demand = even_demand(uniform);
-        if (settings->uniform_rate == 0) {
-            demand = demand_from_lengths(view, probes);
-            if (settings->flatness > 0 && max_offset == 0)
-                limit_by_flatness(settings, view, probes, is_plain, &demand);
-            scale_demand(&demand, length_scale);
+        probe_sums in_object =
+            probe_patch(tessellation_in_pose(pass, instance->tessellation, pose), patch);
+        const relief rough = guess_relief(&pass->scene.tessellations[instance->tessellation],
+                                          find_displacement(&pass->scene, patch->material));
+        const matrix3 linear = probe_in_view(&in_object, rough.stray, to_world, view, probes);
+        if (pass->cells.nodes && is_vast(view, probes)) {
+            highest.needs_warp = true;
+            break;
         }
-        const float weight = needs_visibility_test(settings, view, probes->at[1][1])
-                                 ? visible_weight(settings, view, probes, patch, handedness)
-                                 : 1;
-        raise_demand(settings, &demand, weight, &highest);
+        const judged_cell cell = {relief_in_camera(rough, &linear),
+                                  instance->rate_scale,
+                                  handedness_of(to_world, rough.stray),
+                                  patch->flags & CLUSTESS_TILE_SUBFACE ? 1u : 0u,
+                                  0,
+                                  pass->cells.nodes != NULL,
+                                  patch->kind == KIND_PLAIN,
+                                  (patch->flags & CLUSTESS_TILE_LOOP) != 0,
+                                  {0, 1}};
+        const float weight = judge_probes(settings, view, probes, &cell, &highest);
+        pose = !pose && pass->previous_tessellations &&
+               (weight < 1 || has_come_far(pass, instance, patch, to_world, view));
     }
     return highest;
 }
@@ -195,14 +168,28 @@ SHARED float uniform_rate_of(const dicing_settings *settings, const instance_rec
     return clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
 }
 
-/* `probes` is scratch memory. */
-SHARED patch_demand measure_patch(const rates_pass *pass, const tessellation_record *tessellation,
-                                  const instance_record *instance, const patch_record *patch,
-                                  bool is_probed, patch_probes *probes) {
-    const float uniform = uniform_rate_of(pass->settings, instance);
-    return is_probed ? demand_of_views(pass, tessellation, instance, patch, transform_of(instance),
-                                       uniform, probes)
-                     : even_demand(uniform);
+/* It asks for nothing if it leaves the patch to cell_growth.h. `probes` is scratch memory. */
+SHARED patch_demand measure_patch(const rates_pass *pass, const instance_record *instance,
+                                  uint32_t patch_index, const patch_record *patch, bool is_probed,
+                                  patch_probes *probes) {
+    float even = uniform_rate_of(pass->settings, instance);
+    if (is_probed) {
+        const verdict found =
+            verdict_of_views(pass, instance, patch, transform_of(instance), probes);
+        if (!found.needs_warp && !(found.splitting_rate > 0))
+            return found.demand;
+        const cell_tree *cells = &pass->cells;
+        const uint32_t id = instance->tessellation;
+        if (!(set_in_word(&cells->roots[pass->scene.tessellations[id].first_grid + patch_index],
+                          ROOT_IS_QUEUED) &
+              ROOT_IS_QUEUED)) {
+            const queued_patch queued = {id, patch_index};
+            cells->queue[add_to_word(&cells->counters->queued, 1)] = queued;
+        }
+        even = 0;
+    }
+    const patch_demand demand = {{even, even, even, even, even, even}};
+    return demand;
 }
 
 /* A triangle's fourth side is no edge. */
@@ -220,6 +207,16 @@ SHARED uint32_t demand_index(const tessellation_record *tessellation, const patc
     return which < DEMAND_INTERIOR_U
                ? tessellation->first_demand + (patch->edges[which] >> EDGE_INDEX_SHIFT)
                : interior_demands(tessellation, patch_index) + which - DEMAND_INTERIOR_U;
+}
+
+SHARED patch_demand load_demand(const uint32_t *demands, const tessellation_record *tessellation,
+                                const patch_record *patch, uint32_t patch_index) {
+    patch_demand demand;
+    CLUSTESS_UNROLL
+    for (uint32_t i = 0; i < DEMANDS_PER_PATCH; i++)
+        demand.at[i] =
+            clustess_float_of_bits(demands[demand_index(tessellation, patch, patch_index, i)]);
+    return demand;
 }
 
 #endif

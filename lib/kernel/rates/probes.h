@@ -2,6 +2,7 @@
 #ifndef CLUSTESS_PROBES_H
 #define CLUSTESS_PROBES_H
 
+#include "kernel/core/team.h"
 #include "kernel/core/varying_memory.h"
 #include "kernel/eval/weighted_sums.h"
 
@@ -73,9 +74,8 @@ SHARED box probe_spline(const tessellation_record *tessellation, const uint32_t 
 
 SHARED box probe_plan(const tessellation_record *tessellation, const uint32_t *surface,
                       probe_sums *sums) {
-    const mesh_tables *tables = &tessellation->tables;
-    const float_quad *weights =
-        tables->weights + tables->plans[surface[SURFACE_PLAN]].probe_weights;
+    const plan_record *plan = &tessellation->tables.plans[surface[SURFACE_PLAN]];
+    const float_quad *weights = plan->weights + plan->probe_weights;
     box bound = box_of_point(make_vec3(0, 0, 0));
     /* Points are read a block ahead, and their indices two, so that a GPU does not wait for them.
      */
@@ -104,6 +104,31 @@ SHARED box probe_plan(const tessellation_record *tessellation, const uint32_t *s
     return bound;
 }
 
+/* The rings_pass has found these probes. The first windows span two cells where control points span
+ * three, so their box is scaled to match. */
+SHARED box probe_unplanned(const tessellation_record *tessellation,
+                           const unplanned_surface *surface, probe_sums *sums) {
+    const vec3 *rings = tessellation->rings, *probes = rings + surface->first_probe;
+    CLUSTESS_UNROLL
+    for (int i = 0; i < PROBE_VECTORS; i++)
+        *vector_of_sums(sums, i) = load_elements(probes + (ptrdiff_t)ELEMENTS * i, ELEMENTS);
+    box bound = box_of_point(probes[0]);
+    KEEP_ROLLED
+    for (uint32_t i = 0; i < 4; i++) {
+        const ring_corner *corner = &surface->corners[i];
+        const vec3 *ring = rings + corner->first_point;
+        vec3 offset = minus(control_point(tessellation, corner->anchor), sums->origin);
+        if (surface->flags & UNPLANNED_SUB_QUAD)
+            offset = plus(offset, *(ring - corner->ring_points));
+        bound = box_with(bound, probes[i % 2 * 3 + i / 2 * 12]);
+        CLUSTESS_UNROLL
+        for (uint32_t k = 0; k < 8; k++)
+            bound = box_with(bound, plus(offset, ring[corner->slots[k / 3][k % 3]]));
+    }
+    const box scaled = {times(1.5f, bound.low), times(1.5f, bound.high)};
+    return scaled;
+}
+
 SHARED probe_sums probe_patch(const tessellation_record *tessellation, const patch_record *patch) {
     const uint32_t *surface = tessellation->tables.surfaces + patch->surface;
     const bool is_spline = patch->kind <= KIND_CREASED;
@@ -117,7 +142,9 @@ SHARED probe_sums probe_patch(const tessellation_record *tessellation, const pat
         BY_PROCESSOR(false, patch->kind == KIND_PLAIN)
             ? probe_spline(tessellation, surface, false, &sums)
         : is_spline ? probe_spline(tessellation, surface, patch->kind == KIND_CREASED, &sums)
-                    : probe_plan(tessellation, surface, &sums);
+        : patch->kind == KIND_IRREGULAR
+            ? probe_plan(tessellation, surface, &sums)
+            : probe_unplanned(tessellation, (const unplanned_surface *)surface, &sums);
     /* Only a plain patch is exactly bicubic. The tests check this margin on real cages. */
     sums.slack = patch->kind == KIND_PLAIN ? make_vec3(0, 0, 0)
                                            : times(0.125f, minus(controls.high, controls.low));
@@ -134,6 +161,33 @@ SHARED void map_probes(probe_sums *sums, const matrix3 *linear, vec3 offset, pat
         store_elements((vec3 *)probes->at + (ptrdiff_t)ELEMENTS * i, ELEMENTS,
                        plus3(mapped, same3(offset)));
     }
+}
+
+/* It may leave either sign on a zero. */
+SHARED vec3 highest_of(vec3 point, vec3 high) {
+    return BY_PROCESSOR(
+        make_vec3(fmaxf(point.x, high.x), fmaxf(point.y, high.y), fmaxf(point.z, high.z)),
+        make_vec3(larger(point.x, high.x), larger(point.y, high.y), larger(point.z, high.z)));
+}
+
+SHARED vec3 highest_in_team(thread_team team, vec3 own) {
+    return make_vec3(largest_in_team(team, own.x), largest_in_team(team, own.y),
+                     largest_in_team(team, own.z));
+}
+
+/* Of sixteen points, but for their NaNs. */
+SHARED box bound_of_probes(const vec3 *points, thread_team team) {
+    vec3 high = {-INFINITY, -INFINITY, -INFINITY}, negated_low = high;
+    KEEP_ROLLED
+    for (uint32_t row = team.lane; row < 4; row += team.lanes) {
+        CLUSTESS_UNROLL
+        for (uint32_t i = 0; i < 4; i++) {
+            high = highest_of(points[4 * row + i], high);
+            negated_low = highest_of(times(-1, points[4 * row + i]), negated_low);
+        }
+    }
+    const box bound = {times(-1, highest_in_team(team, negated_low)), highest_in_team(team, high)};
+    return bound;
 }
 
 /* The inner Bézier points of the cubic through four evenly spaced points. */

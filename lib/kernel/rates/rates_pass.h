@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_RATES_PASS_H
 #define CLUSTESS_RATES_PASS_H
 
-#include "kernel/core/scene_records.h"
+#include "kernel/core/cells.h"
 #include "kernel/core/settings.h"
 
 /* The box around the control points that shape a group of patches. */
@@ -14,6 +14,8 @@ typedef struct group_bound {
 
 typedef struct rates_pass {
     scene_records scene;
+    /* The same with the previous points, if those count too; or NULL. */
+    const tessellation_record *previous_tessellations;
     instance_list instances;
     const dicing_settings *settings;
     const group_bound *group_bounds;
@@ -23,6 +25,17 @@ typedef struct rates_pass {
     uint32_t *demands;       /* the bits of floats that are not negative, which order as integers */
     uint32_t *active_groups; /* raised if some instance of the group has a finite transform */
     uint32_t *may_be_inactive;
+
+    cell_tree cells;
 } rates_pass;
+
+SHARED uint32_t count_poses(const rates_pass *pass) {
+    return pass->previous_tessellations ? 2 : 1;
+}
+
+SHARED const tessellation_record *tessellation_in_pose(const rates_pass *pass, uint32_t id,
+                                                       uint32_t pose) {
+    return (pose ? pass->previous_tessellations : pass->scene.tessellations) + id;
+}
 
 #endif

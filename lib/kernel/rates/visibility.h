@@ -123,27 +123,53 @@ SHARED float visible_weight_of_box(const dicing_settings *settings, const view_s
     return weight;
 }
 
+SHARED float_quad probe_to_clip(const view_settings *view, vec3 probe) {
+    return to_clip(view->world_to_clip,
+                   plus(transformed_by_transpose(&view->world_to_camera, probe), view->eye), 1);
+}
+
+SHARED bool is_in_frustum(float_quad clip) {
+    const float w = clip.at[3];
+    return fabsf(clip.at[0]) < w && fabsf(clip.at[1]) < w && clip.at[2] >= 0 && clip.at[2] <= w;
+}
+
+/* Whether a part of a patch may be hidden. What lies across the frustum's border counts only if it
+ * is wider than an eighth of the image. */
+SHARED bool may_be_partly_hidden(const dicing_settings *settings, const view_settings *view,
+                                 const patch_probes *probes) {
+    const float_quad centre = probe_to_clip(view, probes->at[1][1]);
+    const float inverse_w = 1 / centre.at[3];
+    bool sticks_out = false, is_small = centre.at[3] > 0;
+    KEEP_ROLLED
+    for (size_t i = 0; i < 4; i++) {
+        const float_quad clip = probe_to_clip(view, probes->at[i / 2 * 3][i % 2 * 3]);
+        const float w = clip.at[3];
+        sticks_out |= !is_in_frustum(clip);
+        is_small &= larger(fabsf(clip.at[0] - w * centre.at[0] * inverse_w),
+                           fabsf(clip.at[1] - w * centre.at[1] * inverse_w)) < w / 6;
+    }
+    return ((settings->visibility & CLUSTESS_HIDE_OCCLUDED) && view->occluders) ||
+           ((settings->visibility & CLUSTESS_HIDE_OUTSIDE_FRUSTUM) && sticks_out && !is_small);
+}
+
 /* Spares most patches in the frustum their bound: one point inside it shows that they are seen. */
 SHARED bool needs_visibility_test(const dicing_settings *settings, const view_settings *view,
                                   vec3 probe) {
-    if (settings->visibility != CLUSTESS_HIDE_OUTSIDE_FRUSTUM)
-        return settings->visibility;
-    const float_quad clip =
-        to_clip(view->world_to_clip,
-                plus(transformed_by_transpose(&view->world_to_camera, probe), view->eye), 1);
-    const float w = clip.at[3];
-    return !(fabsf(clip.at[0]) < w && fabsf(clip.at[1]) < w && clip.at[2] >= 0 && clip.at[2] <= w);
+    const uint32_t tests =
+        settings->visibility & ~(view->occluders ? 0u : (uint32_t)CLUSTESS_HIDE_OCCLUDED);
+    return tests == CLUSTESS_HIDE_OUTSIDE_FRUSTUM ? !is_in_frustum(probe_to_clip(view, probe))
+                                                  : tests != 0;
 }
 
 /* 0 for a hidden patch, up to 1. `probes` are in camera space, their slack includes displacement,
  * and they are overwritten. `handedness` is -1 under a mirror, and 0 if normals are unknown. */
 SHARED float visible_weight(const dicing_settings *settings, const view_settings *view,
-                            patch_probes *probes, const patch_record *patch, float handedness) {
+                            patch_probes *probes, bool is_plain, bool is_triangle,
+                            float handedness) {
     probes_to_net(probes);
     /* Normals turn faster near creases and irregular corners than the net shows. */
     if ((settings->visibility & CLUSTESS_HIDE_BACK_FACING) &&
-        is_back_facing(view, probes, handedness, patch->kind == KIND_PLAIN ? 0.1f : 0.5f,
-                       patch->flags & CLUSTESS_TILE_LOOP))
+        is_back_facing(view, probes, handedness, is_plain ? 0.1f : 0.5f, is_triangle))
         return 0;
     return visible_weight_of_box(settings, view, bound_of_net(probes));
 }
