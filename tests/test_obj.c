@@ -19,7 +19,17 @@ TEST(files_as_programs_and_people_save_them_read_like_the_clean_one) {
         "v 0 0 0 1\nv +1 0 0 0.5 0.5 0.5\nv 1 1.5 0 1 1 1 1\nv 0 1 -0.2\nf 1 2 3 4\nf 3 2 1\n",
         ("mtllib gone.mtl\no a\n" POINTS
          "g b c\ns off\nusemtl d\nl 1 2\np 1\nf 1 2 3 4\ng\nf 3 2 1\n"),
-        "f 1 2 3 4\nf 3 2 1\n" POINTS};
+        "f 1 2 3 4\nf 3 2 1\n" POINTS,
+        POINTS "g parts\\\nf 1 2 3 4\no C:\\ \nf 3 2 1\nmtllib \\",
+        " usemtl a\\\n" POINTS "g f 1 2 3\nf 1 2 3 4\nf 3 2 1\n",
+        POINTS "f\xc2\xa0 1\xc2\xa0 2 3 4\n\xef\xbb\xbf"
+               "f 3 2 1#last\n",
+        POINTS "f 1// 2// 3// 4//\nf 3/ 2/ 1/\n",
+        POINTS "vn 1.#QNAN -1.#IND\nvn\nf 1//0 2//-7 3 4//nan\nf 3/0/0 2/0/0 1/0/0\n",
+        POINTS "vt nan\nvt\nvt 0,5 1 x\nf 1/1 2/2 3/3 4/9\nf 3/x 2/-9 1\n",
+        "v 0 0 0 nan\nv 1 0 0 red\nv 1 1.5 0 0,5\nv 0 1 -0.2 1.#INF\nf 1 2 3 4\nf 3 2 1\n",
+        POINTS
+        "f\nf 1 2 3 4\nf 9\nf 1 2\nl 1 \\\n2\nshading flat\nf 3 2 1\nt hole 2/0/0 0 3\n\x1a"};
     host_cage expected = cage_from_text(clean);
     assert_int_equal(expected.face_vertices.count, 7);
     ASSERT_BETWEEN(expected.points.items[3].z, -0.2f, -0.2f);
@@ -38,7 +48,7 @@ TEST(files_as_programs_and_people_save_them_read_like_the_clean_one) {
     release_cage(&expected);
 }
 
-static bool reads(const char *text, size_t length, obj_error *error) {
+static bool reads(const char *text, size_t length, obj_report *error) {
     FILE *file = fmemopen((void *)text, length, "r");
     host_cage cage;
     const bool ok = read_obj(file, &cage, error);
@@ -52,20 +62,29 @@ TEST(faults_are_named_with_their_line) {
         const char *text;
         size_t line;
         const char *words;
-    } faults[] = {{"v 0 0 0\nv 1,5 0 0\n", 2, "decimal point"},
-                  {"v 0 nan 0\n", 1, "finite"},
-                  {"v 0 1e60 0\n", 1, "finite"},
+    } faults[] = {{POINTS "v 1,5 0 0\nf 1 2 5\n", 5, "decimal point"},
+                  {"v 0 nan 0\n" POINTS "f 1 2 3\n", 1, "finite"},
+                  {"f 1 2 3\nv 0 1e60 0\n" POINTS, 2, "finite"},
+                  {POINTS "v 1 -1 1.#QNAN0\nf 1 2 5\n", 5, "1.#QNAN0"},
+                  {POINTS "v 1 2\nf 1 2 5\n", 5, "three coordinates"},
+                  {POINTS "V 1 2 3\n", 5, "may be a vertex"},
+                  {POINTS "v1 2 3\n", 5, "may be a vertex"},
+                  {POINTS "f\xa0 1 2 3\n", 5, "may be a vertex"},
+                  {POINTS "\xe2\x80\x83 f 1 2 3\n", 5, "another statement"},
+                  {POINTS "f 1 2 3\n4\n", 6, "may be a vertex"},
+                  {POINTS "v 1 2 3 v 4 5 6\n", 5, "line break"},
+                  {POINTS "vn 0 0 1f 1 2 3\n", 5, "line break"},
+                  {POINTS "s off f 1 2 3\n", 5, "line break"},
                   {POINTS "v 1 2", 5, "three coordinates"},
                   {POINTS "f 0 1 2\n", 5, "counts from 1"},
-                  {POINTS "f 1 2", 5, "three vertices"},
-                  {POINTS "f 1/1 2/1 3/", 5, "missing"},
-                  {POINTS "f 1/1 2/1 3", 5, "same kinds"},
+                  {POINTS "f 1 2", 5, "ends inside a face"},
+                  {POINTS "f 1/1 2/1 3/", 5, "ends inside a face"},
+                  {POINTS "f 1/1 2/1 3", 5, "ends inside a face"},
                   {POINTS "f 1 2 3 \\\n", 5, "continued"},
                   {POINTS "f 1 2 x\n", 5, "whole number"},
                   {POINTS "f 1 2 99999999999\n", 5, "whole number"},
                   {POINTS "f 1 2 -5\n", 5, "before the first"},
                   {POINTS "f 1 2 5\nf 1 2 3\n", 5, "vertex 5, but the file has 4"},
-                  {POINTS "vt 0 0\nf 1/1 2/2 3/1\n", 6, "UV 2, but the file has 1"},
                   {POINTS, 4, "no faces"},
                   {POINTS "f 1 2 3\nvn 0 0.", 6, "three coordinates"},
                   {POINTS "t crease 2/1/0 0 1\n", 5, "announces 3"},
@@ -74,16 +93,53 @@ TEST(faults_are_named_with_their_line) {
                   {POINTS "t interpolateboundary 1/0/0 3\n", 5, "0 to 2"},
                   {POINTS "t creasemethod 0/0/1 other\n", 5, "normal or chaikin"},
                   {POINTS "t creese 2/1/0 0 1 1\n", 5, "creese"}};
-    obj_error error;
+    obj_report error;
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         if (reads(faults[i].text, strlen(faults[i].text), &error) || error.line != faults[i].line ||
             !strstr(error.cause.message, faults[i].words))
             FAIL_TEST("fault %zu gave line %zu: %s", i, error.line, error.cause.message);
 }
 
+TEST(what_is_skipped_or_spoils_the_uvs_is_noted_with_its_line) {
+#define SQUARE POINTS "vt 0 0\nf 1/1 2/1 3/1\n"
+    static const struct {
+        const char *text;
+        obj_note_kind kind;
+        size_t line;
+        const char *words;
+    } cases[] = {
+        {SQUARE "f 1 2\n", OBJ_SHORT_FACES, 7, "under three"},
+        {SQUARE "surf 0 1\n", OBJ_UNKNOWN_STATEMENTS, 7, "surf"},
+        {SQUARE "f 1 3 4\n", OBJ_FACES_WITHOUT_UVS, 7, "no UVs"},
+        {SQUARE "f 1/1 3/2 4/1\n", OBJ_BAD_UVS, 7, "UV 2, but the file has 1"},
+        {SQUARE "f 1/1 3/0 4/1\n", OBJ_BAD_UVS, 7, "counts from 1"},
+        {SQUARE "f 1/1 3 4/1\n", OBJ_BAD_UVS, 7, "only some"},
+        {SQUARE "vt 0 nan\nf 1/1 3/2 4/1\n", OBJ_BAD_UVS, 7, "finite"},
+        {SQUARE "vt nan nan\nv nan 0\nvt 0 0 nan\nf 1/3 3/3 4/3\n", OBJ_NOTE_KINDS, 0, ""}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        obj_report report;
+        assert_true(reads(cases[i].text, strlen(cases[i].text), &report));
+        for (size_t kind = 0; kind < OBJ_NOTE_KINDS; kind++) {
+            const obj_note *note = &report.notes[kind];
+            if (kind == cases[i].kind ? !note->count || note->line != cases[i].line ||
+                                            !strstr(note->cause.message, cases[i].words)
+                                      : note->count)
+                FAIL_TEST("case %zu has %zu of kind %zu, at line %zu: %s", i, note->count, kind,
+                          note->line, note->cause.message);
+        }
+    }
+}
+
+TEST(a_hole_counts_the_faces_that_are_skipped) {
+    host_cage cage = cage_from_text(POINTS "f 1 2\nf 1 2 3\nf 1\nf 1 3 4\nt hole 2/0/0 2 3\n");
+    assert_int_equal(cage.holes.count, 1);
+    assert_int_equal(cage.holes.items[0], 1);
+    release_cage(&cage);
+}
+
 TEST(a_zero_byte_may_only_end_the_file) {
     static const char wide[] = "\xff\xfev\0 \0";
-    obj_error error;
+    obj_report error;
     assert_true(reads(clean, sizeof clean, &error));
     assert_false(reads(wide, sizeof wide, &error));
     assert_non_null(strstr(error.cause.message, "UTF-8"));
@@ -132,6 +188,8 @@ int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_as_programs_and_people_save_them_read_like_the_clean_one),
         cmocka_unit_test(faults_are_named_with_their_line),
+        cmocka_unit_test(what_is_skipped_or_spoils_the_uvs_is_noted_with_its_line),
+        cmocka_unit_test(a_hole_counts_the_faces_that_are_skipped),
         cmocka_unit_test(a_zero_byte_may_only_end_the_file),
         cmocka_unit_test(tags_and_materials_reach_the_cage),
         cmocka_unit_test(many_materials_keep_the_order_of_their_first_use),

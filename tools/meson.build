@@ -17,8 +17,8 @@ tool_support = declare_dependency(
   link_with: static_library(
     'tool_support',
     'io/host_cage.c', 'io/host_frame.c', 'io/key_ids.c', 'io/list.c', 'io/map_reader.c',
-    'io/obj_reader.c', 'io/obj_tags.c', 'io/obj_words.c', 'io/progress.c', 'io/triangle_mesh.c',
-    'cli/stopwatch.c', 'cli/tracer.c',
+    'io/obj_materials.c', 'io/obj_reader.c', 'io/obj_tags.c', 'io/obj_words.c', 'io/progress.c',
+    'io/triangle_mesh.c', 'cli/stopwatch.c', 'cli/tracer.c',
     c_args: '-DEMBREE_MAJOR=@0@'.format(embree_major),
     dependencies: [clustess_dep, embree, openmp, stb, tinyexr, libm],
   ),

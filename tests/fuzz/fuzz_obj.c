@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!file)
         return 0;
     host_cage cage;
-    obj_error error = {0};
+    obj_report error = {0};
     if (read_obj(file, &cage, &error))
         dice_anything(&cage, size);
     else if (!error.cause.message[0])

@@ -1,152 +1,191 @@
 #include "obj_reader.h"
 
+#include "obj_materials.h"
 #include "obj_tags.h"
 #include "progress.h"
 
 #include <errno.h>
-#include <search.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* Faces may come before what they use, so the highest index is checked last. */
-typedef struct highest_index {
-    int32_t index;
-    size_t line;
-} highest_index;
+/* A vertex or a UV that cannot be read. That matters only if a face uses it. */
+typedef struct bad_value {
+    size_t index, line;
+    char *cause;
+} bad_value;
 
-typedef struct material_name {
-    char *text;
-    uint32_t index;
-} material_name;
+/* Faces may come before what they use, so their indices are checked last. */
+typedef struct value_uses {
+    const char *name;
+    int32_t highest;
+    size_t line_of_highest;
+    LIST(bad_value) bad;
+} value_uses;
 
 typedef struct obj_reader {
     host_cage *cage;
+    obj_report *report;
     obj_statement statement;
-    void *material_names; /* a tree for tsearch */
-    uint32_t name_count;
-    uint32_t material; /* the name's index plus one; 0 before any usemtl */
-    bool has_unnamed_material;
+    obj_materials materials;
     host_uv_set uvs; /* an index is -1 where a face has none */
-    highest_index highest_vertex, highest_uv;
-    size_t last_line; /* that has a statement */
+    value_uses of_vertices, of_uvs;
+    index_list kept_faces; /* for each of the file's, its number in the cage, or -1 */
+    size_t last_line;      /* that has a statement */
 } obj_reader;
 
-/* Numbers after the third, such as a weight or colours, are only checked. */
-static bool read_numbers(const obj_statement *statement, float values[4], clustess_error *error) {
-    for (size_t i = 1; i < statement->words.count; i++)
-        if (!parse_float(statement->words.items[i], &values[i < 4 ? i - 1 : 3], error))
+static void note(const obj_reader *reader, obj_note_kind kind, const char *cause) {
+    obj_note *made = &reader->report->notes[kind];
+    if (made->count++)
+        return;
+    made->line = reader->statement.line;
+    (void)COMPLAIN(&made->cause, "%s", cause);
+}
+
+/* Reads `most` numbers, and none after them, such as a weight or colours. */
+static bool parse_numbers(const obj_statement *statement, size_t least, size_t most, float *values,
+                          clustess_error *error) {
+    for (size_t i = 0; i < most && i + 1 < statement->words.count; i++)
+        if (!parse_float(statement->words.items[i + 1], &values[i], error))
             return false;
-    return true;
+    return statement->words.count > least ||
+           COMPLAIN(error,
+                    least == 3 ? "a vertex needs three coordinates" : "a UV needs coordinates");
+}
+
+/* A bad value becomes zero. */
+static bool read_value(const obj_statement *statement, size_t size, size_t index, value_uses *uses,
+                       float *values, clustess_error *error) {
+    if (parse_numbers(statement, size == 3 ? 3 : 1, size, values, error))
+        return true;
+    memset(values, 0, size * sizeof *values);
+    const size_t bytes = strlen(error->message) + 1;
+    APPEND(uses->bad, (bad_value){index, statement->line,
+                                  memcpy(allocate_zeroed(bytes, 1), error->message, bytes)});
+    return !statement->may_be_cut || statement->words.count > size;
 }
 
 static bool read_vertex(obj_reader *reader, clustess_error *error) {
-    float values[4] = {0};
-    if (!read_numbers(&reader->statement, values, error))
-        return false;
+    float values[3] = {0};
+    const bool ok = read_value(&reader->statement, 3, reader->cage->points.count,
+                               &reader->of_vertices, values, error);
     APPEND(reader->cage->points, point_from(values));
-    return reader->statement.words.count > 3 || COMPLAIN(error, "a vertex needs three coordinates");
+    return ok;
 }
 
 static bool read_uv(obj_reader *reader, clustess_error *error) {
-    float values[4] = {0};
-    if (!read_numbers(&reader->statement, values, error))
-        return false;
+    float values[2] = {0};
+    const bool ok = read_value(&reader->statement, 2, reader->uvs.values.count / 2, &reader->of_uvs,
+                               values, error);
     APPEND(reader->uvs.values, values[0]);
     APPEND(reader->uvs.values, values[1]);
-    return reader->statement.words.count > 1 || COMPLAIN(error, "a UV needs coordinates");
+    return ok;
 }
 
-/* Normals are not used, but a file that is cut off in one must not pass. Exporters do write NaN
- * here. */
-static bool read_normal(const obj_reader *reader, clustess_error *error) {
-    return reader->statement.words.count > 3 || COMPLAIN(error, "a normal needs three coordinates");
+/* Normals are not used, but a file that is cut off in one must not pass. */
+static bool read_normal(const obj_statement *statement, clustess_error *error) {
+    return !statement->may_be_cut || statement->words.count > 3 ||
+           COMPLAIN(error, "a normal needs three coordinates");
 }
 
-/* Appends the index, counted from 0. `count` is how many there are so far. */
-static bool add_index(const obj_reader *reader, int32_t given, size_t count, highest_index *highest,
-                      index_list *indices, clustess_error *error) {
-    const int32_t index = given < 0 ? (int32_t)count + 1 + given : given;
-    if (index > highest->index)
-        *highest = (highest_index){index, reader->statement.line};
-    APPEND(*indices, index - 1);
-    return index > 0 || !given ||
-           COMPLAIN(error, "index %d reaches back before the first one", given);
-}
-
-/* Reads v, v/vt, v//vn or v/vt/vn. An index that is left out is 0. */
-static bool parse_face_vertex(char *word, int32_t indices[3], clustess_error *error) {
-    for (int i = 0; word; i++) {
-        char *slash = i < 2 ? strchr(word, '/') : NULL;
-        if (slash)
-            *slash = '\0';
-        const bool is_left_out = i == 1 && slash == word;
-        if (!is_left_out && !*word)
-            return COMPLAIN(error, "a face has an index missing beside a slash");
-        if (!is_left_out && !parse_integer(word, &indices[i], error))
-            return false;
-        if (!is_left_out && !indices[i])
-            return COMPLAIN(error, "a face has index 0, but OBJ counts from 1");
-        word = slash ? slash + 1 : NULL;
+/* Counted from 0. `count` is how many values there are so far. */
+static bool parse_index(const char *word, size_t count, size_t line, value_uses *uses,
+                        int32_t *index, clustess_error *error) {
+    int32_t given = 0;
+    if (!parse_integer(word, &given, error))
+        return false;
+    if (!given)
+        return COMPLAIN(error, "a face has %s index 0, but OBJ counts from 1", uses->name);
+    const int32_t from_one = given < 0 ? (int32_t)count + 1 + given : given;
+    if (from_one < 1)
+        return COMPLAIN(error, "%s index %d reaches back before the first one", uses->name, given);
+    if (from_one > uses->highest) {
+        uses->highest = from_one;
+        uses->line_of_highest = line;
     }
+    *index = from_one - 1;
     return true;
+}
+
+/* Reads v, v/vt, v//vn or v/vt/vn. Any index but the first may be left out. */
+static bool read_face_vertex(obj_reader *reader, char *word, clustess_error *error) {
+    const size_t line = reader->statement.line;
+    char *uv_word = word + strcspn(word, "/");
+    if (*uv_word)
+        *uv_word++ = '\0';
+    uv_word[strcspn(uv_word, "/")] = '\0';
+    int32_t vertex = 0, uv = -1;
+    if (!parse_index(word, reader->cage->points.count, line, &reader->of_vertices, &vertex, error))
+        return false;
+    if (*uv_word &&
+        !parse_index(uv_word, reader->uvs.values.count / 2, line, &reader->of_uvs, &uv, error))
+        note(reader, OBJ_BAD_UVS, error->message);
+    APPEND(reader->cage->face_vertices, vertex);
+    APPEND(reader->uvs.indices, uv);
+    return true;
+}
+
+/* Which of its three indices a face's vertex has, and its slashes. */
+static unsigned form_of(const char *word) {
+    unsigned form = 0;
+    for (const char *slash = strchr(word, '/'); slash; slash = strchr(slash + 1, '/'))
+        form = 4 * form + 2 + (slash[1] && slash[1] != '/');
+    return form;
 }
 
 static bool read_face(obj_reader *reader, clustess_error *error) {
     host_cage *cage = reader->cage;
+    char *const *words = reader->statement.words.items + 1;
     const size_t size = reader->statement.words.count - 1;
-    if (size < 3)
-        return COMPLAIN(error, "a face needs at least three vertices");
-    int first_form = 0;
+    if (reader->statement.may_be_cut && (size < 3 || form_of(words[size - 1]) != form_of(words[0])))
+        return COMPLAIN(error, "the file ends inside a face");
+    APPEND(reader->kept_faces, size < 3 ? -1 : (int32_t)cage->face_sizes.count);
+    size_t with_uvs = 0;
+    if (size < 3) {
+        note(reader, OBJ_SHORT_FACES, "a face of under three vertices is skipped");
+        return true;
+    }
     for (size_t i = 0; i < size; i++) {
-        int32_t indices[3] = {0};
-        if (!parse_face_vertex(reader->statement.words.items[i + 1], indices, error))
+        if (!read_face_vertex(reader, words[i], error))
             return false;
-        const int form = (indices[1] != 0) + 2 * (indices[2] != 0);
-        if (i > 0 && form != first_form)
-            return COMPLAIN(error, "a face's vertices must all have the same kinds of index");
-        first_form = form;
-        if (!add_index(reader, indices[0], cage->points.count, &reader->highest_vertex,
-                       &cage->face_vertices, error) ||
-            !add_index(reader, indices[1], reader->uvs.values.count / 2, &reader->highest_uv,
-                       &reader->uvs.indices, error))
-            return false;
+        with_uvs += reader->uvs.indices.items[reader->uvs.indices.count - 1] >= 0;
     }
+    if (!with_uvs)
+        note(reader, OBJ_FACES_WITHOUT_UVS, "a face has no UVs, and gets (0, 0) all over");
+    else if (with_uvs < size)
+        note(reader, OBJ_BAD_UVS, "only some of a face's vertices have UVs");
     APPEND(cage->face_sizes, (int32_t)size);
-    reader->has_unnamed_material |= !reader->material;
-    APPEND(cage->materials, reader->material - !reader->has_unnamed_material);
+    APPEND(cage->materials, material_of_next_face(&reader->materials));
     return true;
 }
 
-static int compare_names(const void *first, const void *second) {
-    return strcmp(((const material_name *)first)->text, ((const material_name *)second)->text);
-}
-
-static void release_name(material_name *name) {
-    free(name->text);
-    free(name);
-}
-
-static bool use_material(obj_reader *reader, clustess_error *error) {
+static bool skip_statement(const obj_reader *reader, clustess_error *error) {
     const obj_statement *statement = &reader->statement;
-    LIST(char) name = {0};
-    for (size_t i = 1; i < statement->words.count; i++) {
-        for (const char *letter = statement->words.items[i]; *letter; letter++)
-            APPEND(name, *letter);
-        APPEND(name, ' ');
-    }
-    APPEND(name, '\0');
-    material_name *added = allocate_zeroed(1, sizeof *added);
-    *added = (material_name){name.items, reader->name_count};
-    material_name **found =
-        (material_name **)tsearch(added, &reader->material_names, compare_names);
-    if (found && *found == added)
-        reader->name_count++;
-    else
-        release_name(added);
-    if (!found)
-        return COMPLAIN(error, "out of memory for a material's name");
-    reader->material = (*found)->index + 1;
+    const char *keyword = statement->words.items[0];
+    if (is_naming(keyword) || is_one_of(keyword, " s l p vp mg "))
+        return true;
+    if (looks_like_geometry(statement))
+        return COMPLAIN(error, "\"%.60s\" is no statement, but the line may be a vertex or a face",
+                        keyword);
+    (void)COMPLAIN(error, "\"%.60s\" is an unknown statement, and is skipped", keyword);
+    note(reader, OBJ_UNKNOWN_STATEMENTS, error->message);
     return true;
+}
+
+static bool apply_statement(obj_reader *reader, clustess_error *error) {
+    const obj_statement *statement = &reader->statement;
+    const char *keyword = statement->words.items[0];
+    for (size_t i = 1; i < statement->words.count; i++)
+        if (hides_statement(statement, i))
+            return COMPLAIN(error,
+                            "\"%.60s\" seems to start another statement; is a line break missing?",
+                            statement->words.items[i]);
+    return strcmp(keyword, "v") == 0        ? read_vertex(reader, error)
+           : strcmp(keyword, "vt") == 0     ? read_uv(reader, error)
+           : strcmp(keyword, "vn") == 0     ? read_normal(statement, error)
+           : strcmp(keyword, "f") == 0      ? read_face(reader, error)
+           : strcmp(keyword, "t") == 0      ? read_tag(statement, reader->cage, error)
+           : strcmp(keyword, "usemtl") == 0 ? use_material(&reader->materials, statement, error)
+                                            : skip_statement(reader, error);
 }
 
 static bool read_statements(FILE *file, obj_reader *reader, clustess_error *error) {
@@ -159,76 +198,114 @@ static bool read_statements(FILE *file, obj_reader *reader, clustess_error *erro
         if (!reader->statement.words.count)
             return true;
         reader->last_line = reader->statement.line;
-        const char *keyword = reader->statement.words.items[0];
-        if ((strcmp(keyword, "usemtl") == 0 && !use_material(reader, error)) ||
-            (strcmp(keyword, "v") == 0 && !read_vertex(reader, error)) ||
-            (strcmp(keyword, "vt") == 0 && !read_uv(reader, error)) ||
-            (strcmp(keyword, "vn") == 0 && !read_normal(reader, error)) ||
-            (strcmp(keyword, "f") == 0 && !read_face(reader, error)) ||
-            (strcmp(keyword, "t") == 0 && !read_tag(&reader->statement, reader->cage, error)))
+        if (!apply_statement(reader, error))
             break;
     }
     return false;
 }
 
-static bool check_highest(highest_index highest, size_t count, const char *name, obj_error *error) {
-    error->line = highest.line;
-    return (size_t)highest.index <= count ||
-           COMPLAIN(&error->cause, "a face uses %s %d, but the file has %zu", name, highest.index,
-                    count);
-}
-
-static bool check_whole(const obj_reader *reader, obj_error *error) {
-    const size_t uv_count = reader->uvs.values.count / 2;
-    error->line = reader->last_line;
-    if (!reader->cage->face_sizes.count)
-        return COMPLAIN(&error->cause, "the file ends with no faces");
-    /* Some programs strip the UVs and leave their indices. */
-    return check_highest(reader->highest_vertex, reader->cage->points.count, "vertex", error) &&
-           (!uv_count || check_highest(reader->highest_uv, uv_count, "UV", error));
-}
-
-/* Faces with no UVs get (0, 0). */
-static void keep_uvs(obj_reader *reader) {
-    host_uv_set *uvs = &reader->uvs;
-    if (!uvs->values.count || !reader->highest_uv.index) {
-        free(uvs->values.items);
-        free(uvs->indices.items);
-        return;
+/* Whether all the values that faces use are there, and good. */
+static bool check_uses(const value_uses *uses, const index_list *indices, size_t count,
+                       size_t *line, clustess_error *error) {
+    *line = uses->line_of_highest;
+    if ((size_t)uses->highest > count)
+        return COMPLAIN(error, "a face uses %s %d, but the file has %zu", uses->name, uses->highest,
+                        count);
+    bool *is_used = allocate_zeroed(count, sizeof *is_used), ok = true;
+    for (size_t i = 0; uses->bad.count && i < indices->count; i++)
+        if (indices->items[i] >= 0)
+            is_used[indices->items[i]] = true;
+    for (size_t i = 0; ok && i < uses->bad.count; i++) {
+        *line = uses->bad.items[i].line;
+        ok = !is_used[uses->bad.items[i].index] || COMPLAIN(error, "%s", uses->bad.items[i].cause);
     }
-    for (size_t i = 0; i < uvs->indices.count; i++)
-        if (uvs->indices.items[i] < 0)
-            uvs->indices.items[i] = (int32_t)(uvs->values.count / 2);
-    APPEND(uvs->values, 0);
-    APPEND(uvs->values, 0);
-    add_uv_set(reader->cage, *uvs);
-}
-
-bool read_obj(FILE *file, host_cage *cage, obj_error *error) {
-    *cage = (host_cage){.boundary = CLUSTESS_BOUNDARY_EDGE_ONLY,
-                        .uv_interpolation = CLUSTESS_UV_LINEAR_CORNERS_PLUS1};
-    obj_reader reader = {.cage = cage};
-    bool ok = read_statements(file, &reader, &error->cause);
-    error->line = ferror(file) ? 0 : reader.statement.line;
-    ok = ok && check_whole(&reader, error);
-    keep_uvs(&reader);
-    release_statement(&reader.statement);
-    while (reader.material_names) {
-        material_name *root = *(material_name **)reader.material_names;
-        (void)tdelete(root, &reader.material_names, compare_names);
-        release_name(root);
-    }
-    if (!ok)
-        release_cage(cage);
+    free(is_used);
     return ok;
 }
 
-bool read_obj_file(const char *path, host_cage *cage, obj_error *error) {
+static bool check_faces(const obj_reader *reader, obj_report *report) {
+    const host_cage *cage = reader->cage;
+    const value_uses *uses = &reader->of_vertices;
+    report->line = uses->bad.count ? uses->bad.items->line : reader->last_line;
+    if (!cage->face_sizes.count)
+        return COMPLAIN(&report->cause, "%s",
+                        uses->bad.count ? uses->bad.items->cause : "the file ends with no faces");
+    return check_uses(uses, &cage->face_vertices, cage->points.count, &report->line,
+                      &report->cause);
+}
+
+/* Tags count the faces that were skipped. The library refuses a hole that names no face. */
+static void renumber_holes(const obj_reader *reader) {
+    index_list *holes = &reader->cage->holes;
+    size_t count = 0;
+    for (size_t i = 0; i < holes->count; i++) {
+        const int32_t face = holes->items[i];
+        const bool is_face = face >= 0 && (size_t)face < reader->kept_faces.count;
+        holes->items[count] = is_face ? reader->kept_faces.items[face] : face;
+        count += !is_face || holes->items[count] >= 0;
+    }
+    holes->count = count;
+}
+
+/* Some programs strip the UVs and leave their indices. */
+static void keep_uvs(obj_reader *reader) {
+    host_uv_set *uvs = &reader->uvs;
+    const size_t count = uvs->values.count / 2;
+    obj_note *notes = reader->report->notes, *bad = &notes[OBJ_BAD_UVS];
+    if (!count || !reader->of_uvs.highest) {
+        notes[OBJ_FACES_WITHOUT_UVS].count = bad->count = 0;
+        return;
+    }
+    if (!bad->count)
+        bad->count = !check_uses(&reader->of_uvs, &uvs->indices, count, &bad->line, &bad->cause);
+    if (bad->count)
+        return;
+    for (size_t i = 0; i < uvs->indices.count; i++)
+        if (uvs->indices.items[i] < 0)
+            uvs->indices.items[i] = (int32_t)count;
+    APPEND(uvs->values, 0);
+    APPEND(uvs->values, 0);
+    add_uv_set(reader->cage, *uvs);
+    *uvs = (host_uv_set){0};
+}
+
+static void release_uses(const value_uses *uses) {
+    for (size_t i = 0; i < uses->bad.count; i++)
+        free(uses->bad.items[i].cause);
+    free(uses->bad.items);
+}
+
+bool read_obj(FILE *file, host_cage *cage, obj_report *report) {
+    *cage = (host_cage){.boundary = CLUSTESS_BOUNDARY_EDGE_ONLY,
+                        .uv_interpolation = CLUSTESS_UV_LINEAR_CORNERS_PLUS1};
+    *report = (obj_report){0};
+    obj_reader reader = {
+        .cage = cage, .report = report, .of_vertices.name = "vertex", .of_uvs.name = "UV"};
+    bool ok = read_statements(file, &reader, &report->cause);
+    report->line = ferror(file) ? 0 : reader.statement.line;
+    ok = ok && check_faces(&reader, report);
+    if (ok) {
+        renumber_holes(&reader);
+        keep_uvs(&reader);
+    } else {
+        release_cage(cage);
+    }
+    release_statement(&reader.statement);
+    release_materials(&reader.materials);
+    release_uses(&reader.of_vertices);
+    release_uses(&reader.of_uvs);
+    free(reader.uvs.values.items);
+    free(reader.uvs.indices.items);
+    free(reader.kept_faces.items);
+    return ok;
+}
+
+bool read_obj_file(const char *path, host_cage *cage, obj_report *report) {
     FILE *file = fopen(path, "rb");
-    error->line = 0;
+    report->line = 0;
     if (!file)
-        return COMPLAIN(&error->cause, "%s", strerror(errno));
-    const bool ok = read_obj(file, cage, error);
+        return COMPLAIN(&report->cause, "%s", strerror(errno));
+    const bool ok = read_obj(file, cage, report);
     (void)fclose(file);
     return ok;
 }
