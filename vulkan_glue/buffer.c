@@ -23,10 +23,14 @@ clustess_status ctvk_import(const clustess_vk *glue, int descriptor, VkDeviceSiz
     return status;
 }
 
-static clustess_status back_with_memory(const clustess_vk *glue, buffer_place place, buffer *made,
+static clustess_status back_with_memory(clustess_vk *glue, buffer_place place, buffer *made,
                                         clustess_error *error) {
     VkMemoryRequirements needs;
     glue->vk.GetBufferMemoryRequirements(glue->options.device, made->handle, &needs);
+    if (needs.size > glue->memory_limit - glue->allocated_bytes)
+        return REPORT(error, CLUSTESS_OUT_OF_MEMORY,
+                      "the driver asks for %llu bytes more, which the budget has no room for",
+                      (unsigned long long)needs.size);
     /* Dedicated memory is always allowed, and some drivers share no other. */
     const VkMemoryDedicatedAllocateInfo dedicated = {
         .sType = VK_STRUCTURE_TYPE_MEMORY_DEDICATED_ALLOCATE_INFO, .buffer = made->handle};
@@ -49,6 +53,8 @@ static clustess_status back_with_memory(const clustess_vk *glue, buffer_place pl
                           &allocation.memoryTypeIndex))
         return REPORT(error, CLUSTESS_UNSUPPORTED, "the device has no memory type for a buffer");
     PASS_ON(CALL(glue, error, AllocateMemory, &allocation, glue->options.allocator, &made->memory));
+    made->allocated_bytes = needs.size;
+    glue->allocated_bytes += needs.size;
     PASS_ON(CALL(glue, error, BindBufferMemory, made->handle, made->memory, 0));
     if (place == ON_HOST)
         return CALL(glue, error, MapMemory, made->memory, 0, VK_WHOLE_SIZE, 0, &made->data);
@@ -62,9 +68,13 @@ static clustess_status back_with_memory(const clustess_vk *glue, buffer_place pl
     return ctvk_import(glue, descriptor, needs.size, &made->import, &made->data, error);
 }
 
-clustess_status ctvk_create_buffer(const clustess_vk *glue, VkDeviceSize bytes, buffer_place place,
+clustess_status ctvk_create_buffer(clustess_vk *glue, VkDeviceSize bytes, buffer_place place,
                                    bool holds_structures, buffer *made, clustess_error *error) {
     ctvk_destroy_buffer(glue, made);
+    if (bytes > glue->largest_buffer)
+        return REPORT(error, CLUSTESS_OUT_OF_MEMORY,
+                      "a buffer of %llu bytes passes maxBufferSize or maxMemoryAllocationSize",
+                      (unsigned long long)bytes);
     const VkExternalMemoryBufferCreateInfo external = {
         VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL,
         VK_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD_BIT};
@@ -88,11 +98,12 @@ clustess_status ctvk_create_buffer(const clustess_vk *glue, VkDeviceSize bytes, 
     return CLUSTESS_OK;
 }
 
-void ctvk_destroy_buffer(const clustess_vk *glue, buffer *old) {
+void ctvk_destroy_buffer(clustess_vk *glue, buffer *old) {
     clustess_import_destroy(old->import);
     if (old->handle)
         glue->vk.DestroyBuffer(glue->options.device, old->handle, glue->options.allocator);
     if (old->memory)
         glue->vk.FreeMemory(glue->options.device, old->memory, glue->options.allocator);
+    glue->allocated_bytes -= old->allocated_bytes;
     *old = (buffer){0};
 }

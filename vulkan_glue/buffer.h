@@ -4,9 +4,9 @@
 
 #include "report.h"
 
-/* No alignment of either extension may be larger. */
 enum {
-    BUFFER_ALIGNMENT = 256
+    BUFFER_ALIGNMENT = 256,                     /* no alignment of either extension may be larger */
+    BUFFER_SLACK = BUFFER_ALIGNMENT + (1 << 16) /* with what a driver may round its memory up by */
 };
 
 typedef enum buffer_place {
@@ -18,7 +18,7 @@ typedef enum buffer_place {
 typedef struct buffer {
     VkBuffer handle;
     VkDeviceMemory memory;
-    VkDeviceSize bytes;
+    VkDeviceSize bytes, allocated_bytes;
     VkDeviceAddress address; /* aligned; it is `offset` into the buffer */
     VkDeviceSize offset;
     void *data; /* the same place, for the host or for CUDA */
@@ -31,9 +31,9 @@ static inline VkDeviceSize aligned(VkDeviceSize bytes, VkDeviceSize alignment) {
 
 /* Replaces `made`, which starts zeroed, and must be destroyed after a failure too. Any buffer can
  * be storage, a build's input or a transfer's end; `holds_structures` adds that one use. */
-clustess_status ctvk_create_buffer(const clustess_vk *glue, VkDeviceSize bytes, buffer_place place,
+clustess_status ctvk_create_buffer(clustess_vk *glue, VkDeviceSize bytes, buffer_place place,
                                    bool holds_structures, buffer *made, clustess_error *error);
-void ctvk_destroy_buffer(const clustess_vk *glue, buffer *old);
+void ctvk_destroy_buffer(clustess_vk *glue, buffer *old);
 
 /* Passes a descriptor to CUDA, or closes it. `data` is NULL for a semaphore. */
 clustess_status ctvk_import(const clustess_vk *glue, int descriptor, VkDeviceSize bytes,

@@ -1,6 +1,8 @@
 /* Adopting the renderer's device. */
 #include "glue.h"
 
+#include <float.h>
+
 #define INSTANCE_FUNCTION(options, name)                                                           \
     ((PFN_##name)(options)->get_instance_proc_addr((options)->instance, #name))
 
@@ -16,6 +18,10 @@ static clustess_status read_options(const clustess_vk_options *given, clustess_v
     if ((uint32_t)options->path > CLUSTESS_VK_PATH_KHR)
         return REPORT(error, CLUSTESS_INVALID_ARGUMENT, "options.path is %d, which names no path",
                       (int)options->path);
+    if (options->truncated_bits >= FLT_MANT_DIG)
+        return REPORT(error, CLUSTESS_INVALID_ARGUMENT,
+                      "options.truncated_bits is %u; the limit is %d", options->truncated_bits,
+                      FLT_MANT_DIG - 1);
     const PFN_vkGetPhysicalDeviceProperties2 get_properties =
         INSTANCE_FUNCTION(options, vkGetPhysicalDeviceProperties2);
     VkPhysicalDeviceIDProperties identity = {.sType =
@@ -139,6 +145,20 @@ static clustess_status check_exports(const clustess_vk_options *options, clustes
     return CLUSTESS_OK;
 }
 
+/* A device that does not know maxBufferSize leaves it alone. */
+static VkDeviceSize find_largest_buffer(const clustess_vk_options *options) {
+    VkPhysicalDeviceMaintenance4Properties of_buffers = {
+        VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_4_PROPERTIES, NULL, UINT64_MAX};
+    VkPhysicalDeviceMaintenance3Properties of_memory = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_MAINTENANCE_3_PROPERTIES, .pNext = &of_buffers};
+    VkPhysicalDeviceProperties2 properties = {
+        .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &of_memory};
+    INSTANCE_FUNCTION(options, vkGetPhysicalDeviceProperties2)
+    (options->physical_device, &properties);
+    const VkDeviceSize most = of_memory.maxMemoryAllocationSize;
+    return (of_buffers.maxBufferSize < most ? of_buffers.maxBufferSize : most) - BUFFER_SLACK;
+}
+
 static clustess_status adopt_device(clustess_vk *glue, clustess_error *error) {
     const clustess_vk_options *options = &glue->options;
     if (!options->device || !options->queue || options->path == CLUSTESS_VK_PATH_AUTO)
@@ -152,7 +172,14 @@ static clustess_status adopt_device(clustess_vk *glue, clustess_error *error) {
     if (glue->is_cuda)
         PASS_ON(check_exports(options, error));
     PASS_ON(ctvk_create_passes(glue, error));
-    return uses_clusters(glue) ? ctvk_build_templates(glue, error) : CLUSTESS_OK;
+    glue->largest_buffer = find_largest_buffer(options);
+    glue->memory_limit = UINT64_MAX;
+    if (uses_clusters(glue))
+        PASS_ON(ctvk_build_templates(glue, error));
+    else
+        ctvk_measure_khr(glue);
+    glue->lasting_bytes = glue->allocated_bytes;
+    return CLUSTESS_OK;
 }
 
 clustess_status clustess_vk_create(const clustess_vk_options *options, clustess_vk **glue,

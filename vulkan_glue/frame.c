@@ -65,25 +65,13 @@ static void change_owner(const clustess_vk *glue, VkCommandBuffer commands, bool
                                 NULL);
 }
 
-/* The part of a span that a frame filled. A span with elements for each vertex has as many as
- * `vertices` does. */
-static VkDeviceSize used_bytes(const clustess_output *output, const clustess_span *span) {
-    const clustess_amounts *used = &((const clustess_counts *)output->counts.data)->used;
-    if (!span->bytes || span == &output->ranges || span == &output->counts ||
-        span == &output->instances)
-        return span->bytes;
-    if (span == &output->clusters || span == &output->tiles)
-        return 32 * (span == &output->tiles ? used->tiles : used->clusters);
-    return span == &output->indices ? 12 * used->triangles
-                                    : span->bytes / (output->vertices.bytes / 12) * used->vertices;
-}
-
 static void upload(const clustess_vk *glue, frame_slot *slot, VkCommandBuffer commands) {
     VkBufferCopy regions[SPAN_COUNT];
+    const clustess_amounts *used = &((const clustess_counts *)slot->spans.counts.data)->used;
     uint32_t count = 0;
     for (const clustess_span *span = first_span(&slot->spans);
          span < first_span(&slot->spans) + SPAN_COUNT; span++) {
-        const VkDeviceSize bytes = used_bytes(&slot->spans, span),
+        const VkDeviceSize bytes = bytes_of_span(&slot->spans, span, used),
                            offset = address_of_span(glue, slot, *span) - slot->output.address;
         if (bytes)
             regions[count++] =

@@ -2,8 +2,8 @@
 #ifndef CLUSTESS_VK_GLUE_H
 #define CLUSTESS_VK_GLUE_H
 
-#include "buffer.h"
 #include "host_memory.h"
+#include "memory_plan.h"
 #include "passes.h"
 
 /* clang-format off */
@@ -52,12 +52,14 @@ typedef struct cluster_path {
     buffer templates, template_records, template_sizes;
     buffer records, structures, bottom_levels;
     uint32_t *cluster_bytes; /* by topology */
-    VkClusterAccelerationStructureTriangleClusterInputNV cluster_maxima;
-    VkClusterAccelerationStructureClustersBottomLevelInputNV blas_maxima;
+    size_line clas_line;
+    double clas_share; /* the most that CLASes can be of a budget's bytes */
+    double most_triangles_per_vertex;
 } cluster_path;
 
 typedef struct khr_path {
     buffer structures;
+    size_line structure_line, scratch_line;
     /* One of each for every tessellation. */
     VkAccelerationStructureGeometryKHR *geometries;
     VkAccelerationStructureBuildGeometryInfoKHR *builds;
@@ -82,8 +84,12 @@ struct clustess_vk {
     bool is_cuda;
     VkPipelineLayout layout;
     VkPipeline passes;
+    VkDeviceSize largest_buffer;                 /* less its slack */
+    VkDeviceSize allocated_bytes, lasting_bytes; /* all of it, and what no scene causes */
 
     frame_phase phase;
+    clustess_amounts limits;
+    VkDeviceSize most_bytes, memory_limit;
     uint32_t slot, tessellation_count;
     frame_slot slots[CLUSTESS_VK_FRAMES_IN_FLIGHT];
     buffer scratch, blas_addresses;
@@ -94,6 +100,11 @@ struct clustess_vk {
 
 static inline bool uses_clusters(const clustess_vk *glue) {
     return glue->options.path == CLUSTESS_VK_PATH_CLUSTERS;
+}
+
+static inline VkDeviceSize memory_limit_for(const clustess_vk *glue,
+                                            const clustess_amounts *limits) {
+    return glue->options.budgets_all_memory ? limits->bytes : UINT64_MAX;
 }
 
 static inline VkDeviceAddress address_of_span(const clustess_vk *glue, const frame_slot *slot,
@@ -111,16 +122,19 @@ void ctvk_barrier(const clustess_vk *glue, VkCommandBuffer commands, VkPipelineS
                   VkAccessFlags access);
 
 clustess_status ctvk_build_templates(clustess_vk *glue, clustess_error *error);
-VkClusterAccelerationStructureTriangleClusterInputNV ctvk_cluster_maxima(uint64_t triangles,
-                                                                         uint64_t vertices);
-clustess_status ctvk_attach_clusters(clustess_vk *glue, const clustess_amounts *limits,
-                                     clustess_error *error);
+VkClusterAccelerationStructureTriangleClusterInputNV
+ctvk_cluster_maxima(const clustess_vk *glue, uint64_t triangles, uint64_t vertices);
+void ctvk_plan_clusters(clustess_vk *glue, uint32_t tessellations, memory_plan *plan);
+void ctvk_attach_clusters(clustess_vk *glue);
 void ctvk_build_clusters(const clustess_vk *glue, VkCommandBuffer commands);
 
+void ctvk_measure_khr(clustess_vk *glue);
+void ctvk_plan_khr(const clustess_vk *glue, uint32_t tessellations, memory_plan *plan);
 clustess_status ctvk_attach_khr(clustess_vk *glue, clustess_error *error);
 clustess_status ctvk_build_khr(clustess_vk *glue, VkCommandBuffer commands, clustess_error *error);
 void ctvk_detach_khr(clustess_vk *glue);
 
+void ctvk_plan_slots(clustess_vk *glue, size_t shared_bytes, memory_plan *plan);
 void ctvk_detach(clustess_vk *glue);
 
 #endif

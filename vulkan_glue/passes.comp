@@ -11,7 +11,15 @@ layout(buffer_reference, std430, buffer_reference_align = 4) buffer words { uint
 layout(buffer_reference, std430, buffer_reference_align = 8) buffer addresses { uint64_t at[]; };
 layout(push_constant) uniform constants { pass_call call; };
 
-const uint NO_BLAS = 0xffffffffu;
+const uint NO_BLAS = 0xffffffffu, WORD_OF_INACTIVE_TRIANGLES = 23u;
+
+// A vertex that is not finite is NaN in all its coordinates.
+bool has_inactive_vertex(uint64_t vertices, uint count) {
+    for (uint i = 0u; i < count; i++)
+        if ((clustess_load(vertices, 3u * i) & 0x7f800000u) == 0x7f800000u)
+            return true;
+    return false;
+}
 
 void write_instantiation(pass_block block, uint index) {
     const uint64_t cluster = clustess_element(block.clusters, index, 32u);
@@ -20,7 +28,11 @@ void write_instantiation(pass_block block, uint index) {
     addresses record = addresses(clustess_element(block.instantiations, index, 32u));
     record.at[0] = index;
     record.at[1] = addresses(block.template_records).at[4u * topology + 1u];
-    record.at[2] = clustess_element(block.vertices, clustess_load(cluster, 2u), 12u);
+    // A NaN makes an instantiation undefined, so such a cluster collapses to a point.
+    const uint64_t vertices = clustess_element(block.vertices, clustess_load(cluster, 2u), 12u);
+    const bool is_inactive = clustess_load(block.counts, WORD_OF_INACTIVE_TRIANGLES) != 0u &&
+                             has_inactive_vertex(vertices, clustess_load(cluster, 5u) >> 16);
+    record.at[2] = is_inactive ? block.counters + COUNTER_BYTES : vertices;
     record.at[3] = 12u;
 
     // The budget counted these same sizes, so they fit.

@@ -7,10 +7,11 @@
 #define PASS_SPREAD_ADDRESSES 1u
 #define PASS_LINK_INSTANCES 2u
 
-/* The words at pass_block.counters. */
+/* The words at pass_block.counters. A cluster's worth of zero vertices follows them. */
 #define COUNT_OF_CLUSTERS 0u
 #define COUNT_OF_BLASES 1u
 #define COUNT_OF_CLAS_UNITS 2u
+#define COUNTER_BYTES 16u
 
 /* The largest alignment that a CLAS may need. */
 #define CLAS_UNIT 128u

@@ -33,21 +33,28 @@ static clustess_status create_semaphore(const clustess_vk *glue, frame_slot *slo
     return ctvk_import(glue, descriptor, 0, &slot->imported_semaphore, NULL, error);
 }
 
-static clustess_status fill_slot(const clustess_vk *glue, frame_slot *slot, clustess_output sizes,
-                                 size_t shared_bytes, clustess_error *error) {
-    slot->spans = sizes;
-    const size_t bytes = place_spans(&slot->spans, NULL);
-    PASS_ON(ctvk_create_buffer(glue, bytes, glue->is_cuda ? SHARED_WITH_CUDA : ON_DEVICE, false,
-                               &slot->output, error));
-    if (!glue->is_cuda)
-        PASS_ON(ctvk_create_buffer(glue, bytes, ON_HOST, false, &slot->staging, error));
+void ctvk_plan_slots(clustess_vk *glue, size_t shared_bytes, memory_plan *plan) {
+    const size_t bytes = place_spans(&plan->sizes, NULL);
+    for (frame_slot *slot = glue->slots; slot < glue->slots + CLUSTESS_VK_FRAMES_IN_FLIGHT;
+         slot++) {
+        plan_buffer(plan, (planned_buffer){&slot->output, bytes,
+                                           glue->is_cuda ? SHARED_WITH_CUDA : ON_DEVICE, false});
+        if (!glue->is_cuda)
+            plan_buffer(plan, (planned_buffer){&slot->staging, bytes, ON_HOST, false});
+        plan_buffer(plan, (planned_buffer){&slot->shared, shared_bytes,
+                                           glue->is_cuda ? SHARED_WITH_CUDA : ON_HOST, false});
+        if (!uses_clusters(glue))
+            plan_buffer(plan, (planned_buffer){&slot->readback,
+                                               plan->sizes.ranges.bytes + sizeof(clustess_range),
+                                               ON_HOST, false});
+        plan_buffer(plan, (planned_buffer){&slot->block, sizeof(pass_block), ON_HOST, false});
+    }
+}
+
+static clustess_status fill_slot(const clustess_vk *glue, frame_slot *slot,
+                                 const clustess_output *sizes, clustess_error *error) {
+    slot->spans = *sizes;
     place_spans(&slot->spans, glue->is_cuda ? slot->output.data : slot->staging.data);
-    PASS_ON(ctvk_create_buffer(glue, shared_bytes, glue->is_cuda ? SHARED_WITH_CUDA : ON_HOST,
-                               false, &slot->shared, error));
-    if (!uses_clusters(glue))
-        PASS_ON(ctvk_create_buffer(glue, sizes.ranges.bytes + sizeof(clustess_range), ON_HOST,
-                                   false, &slot->readback, error));
-    PASS_ON(ctvk_create_buffer(glue, sizeof(pass_block), ON_HOST, false, &slot->block, error));
     pass_block block = glue->block;
     block.vertices = address_of_span(glue, slot, slot->spans.vertices);
     block.clusters = address_of_span(glue, slot, slot->spans.clusters);
@@ -57,18 +64,25 @@ static clustess_status fill_slot(const clustess_vk *glue, frame_slot *slot, clus
     return create_semaphore(glue, slot, error);
 }
 
-static clustess_status attach(clustess_vk *glue, const clustess_scene_info *info,
-                              clustess_output sizes, size_t shared_bytes, clustess_error *error) {
-    glue->tessellation_count = (uint32_t)info->range_count;
-    PASS_ON(ctvk_create_buffer(glue, info->range_count * sizeof(VkDeviceAddress),
-                               uses_clusters(glue) ? ON_DEVICE : ON_HOST, false,
-                               &glue->blas_addresses, error));
+static clustess_status attach(clustess_vk *glue, const memory_plan *plan, uint32_t tessellations,
+                              clustess_error *error) {
+    glue->tessellation_count = tessellations;
+    glue->limits = plan->limits;
+    glue->most_bytes = plan->total_bytes;
+    glue->memory_limit = memory_limit_for(glue, &plan->limits);
+    for (const planned_buffer *next = plan->buffers; next < plan->buffers + plan->buffer_count;
+         next++)
+        if (next->made)
+            PASS_ON(ctvk_create_buffer(glue, next->bytes, next->place, next->holds_structures,
+                                       next->made, error));
     glue->block = (pass_block){.blas_addresses = glue->blas_addresses.address,
-                               .tessellation_count = info->range_count};
-    PASS_ON(uses_clusters(glue) ? ctvk_attach_clusters(glue, &info->limits, error)
-                                : ctvk_attach_khr(glue, error));
+                               .tessellation_count = tessellations};
+    if (uses_clusters(glue))
+        ctvk_attach_clusters(glue);
+    else
+        PASS_ON(ctvk_attach_khr(glue, error));
     for (int i = 0; i < CLUSTESS_VK_FRAMES_IN_FLIGHT; i++)
-        PASS_ON(fill_slot(glue, &glue->slots[i], sizes, shared_bytes, error));
+        PASS_ON(fill_slot(glue, &glue->slots[i], &plan->sizes, error));
     glue->phase = BETWEEN_FRAMES;
     return CLUSTESS_OK;
 }
@@ -87,15 +101,16 @@ clustess_status clustess_vk_attach(clustess_vk *glue, const clustess_scene *scen
                                    size_t shared_bytes, clustess_error *error) {
     if (!glue)
         return REPORT(error, CLUSTESS_INVALID_ARGUMENT, "glue is NULL");
-    clustess_output sizes = clustess_output_defaults();
-    clustess_scene_info info = clustess_scene_info_defaults();
-    PASS_ON(clustess_output_get_sizes(scene, &sizes, error));
-    PASS_ON(clustess_scene_get_info(scene, &info, error));
-    if (!is_adjusted(glue, &info, &sizes))
+    scene_needs needs = {clustess_scene_info_defaults(), clustess_output_defaults(), shared_bytes};
+    PASS_ON(clustess_output_get_sizes(scene, &needs.sizes, error));
+    PASS_ON(clustess_scene_get_info(scene, &needs.info, error));
+    if (!is_adjusted(glue, &needs.info, &needs.sizes))
         return REPORT(error, CLUSTESS_INVALID_ARGUMENT,
                       "the scene's budget did not go through clustess_vk_adjust_budget");
+    memory_plan plan;
+    PASS_ON(ctvk_plan_memory(glue, &needs, &plan, error));
     ctvk_detach(glue);
-    const clustess_status status = attach(glue, &info, sizes, shared_bytes, error);
+    const clustess_status status = attach(glue, &plan, (uint32_t)needs.info.range_count, error);
     if (status != CLUSTESS_OK)
         ctvk_detach(glue);
     return status;
@@ -119,5 +134,6 @@ void ctvk_detach(clustess_vk *glue) {
                                &glue->clusters.structures, &glue->clusters.bottom_levels};
     for (size_t i = 0; i < sizeof buffers / sizeof(buffer *); i++)
         ctvk_destroy_buffer(glue, buffers[i]);
+    glue->limits = (clustess_amounts){0};
     glue->phase = UNATTACHED;
 }

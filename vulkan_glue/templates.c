@@ -1,21 +1,25 @@
 /* One template for each cluster topology, and the size of the CLAS that each gives. */
 #include "glue.h"
 
+#include <math.h>
+
 typedef VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV template_info;
 typedef VkClusterAccelerationStructureInstantiateClusterInfoNV instantiation;
 
-enum {
-    INDEX_BYTES = 3 * CLUSTESS_MAX_CLUSTER_TRIANGLES
-};
+/* A driver shapes a template's tree by its positions. */
+typedef struct typical_cluster {
+    float positions[CLUSTESS_MAX_CLUSTER_VERTICES][3];
+    uint8_t indices[CLUSTESS_MAX_CLUSTER_TRIANGLES][3];
+} typical_cluster;
 
 /* What only the building needs. */
 typedef struct workshop {
-    buffer infos, indices, scratch;
+    buffer infos, clusters, scratch;
     VkCommandPool pool;
 } workshop;
 
-VkClusterAccelerationStructureTriangleClusterInputNV ctvk_cluster_maxima(uint64_t triangles,
-                                                                         uint64_t vertices) {
+VkClusterAccelerationStructureTriangleClusterInputNV
+ctvk_cluster_maxima(const clustess_vk *glue, uint64_t triangles, uint64_t vertices) {
     return (VkClusterAccelerationStructureTriangleClusterInputNV){
         .sType = VK_STRUCTURE_TYPE_CLUSTER_ACCELERATION_STRUCTURE_TRIANGLE_CLUSTER_INPUT_NV,
         .vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
@@ -23,29 +27,47 @@ VkClusterAccelerationStructureTriangleClusterInputNV ctvk_cluster_maxima(uint64_
         .maxClusterTriangleCount = CLUSTESS_MAX_CLUSTER_TRIANGLES,
         .maxClusterVertexCount = CLUSTESS_MAX_CLUSTER_VERTICES,
         .maxTotalTriangleCount = (uint32_t)triangles,
-        .maxTotalVertexCount = (uint32_t)vertices};
+        .maxTotalVertexCount = (uint32_t)vertices,
+        .minPositionTruncateBitCount = glue->options.truncated_bits};
 }
 
-/* Positions are never truncated: that is lossy, and the renderer's shaders see the full ones. */
+/* Flat tiles of square quads, side by side in a block that is about as wide as high. */
+static void lay_out_cluster(const clustess_topology *topology, typical_cluster *typical) {
+    const uint32_t width = topology->tile_width, height = topology->tile_height,
+                   rows = height ? height : width,
+                   columns = (uint32_t)ceil(sqrt((double)topology->tile_count * rows / width));
+    for (uint32_t index = 0; index < topology->triangle_count; index++) {
+        const clustess_triangle triangle = clustess_cluster_triangle(width, height, index);
+        const uint32_t left = triangle.tile % columns * width,
+                       bottom = triangle.tile / columns * rows;
+        uint32_t corners[3];
+        clustess_triangle_corners(width, height, index, corners);
+        for (int i = 0; i < 3; i++) {
+            const float position[] = {(float)(left + triangle.x[i]),
+                                      (float)(bottom + triangle.y[i]), 0};
+            memcpy(typical->positions[corners[i]], position, sizeof position);
+            typical->indices[index][i] = (uint8_t)corners[i];
+        }
+    }
+}
+
+/* All templates drop the same bits, so vertices that were equal stay so. */
 static void describe_template(const clustess_vk *glue, const workshop *shop, uint32_t index) {
     clustess_topology topology;
     clustess_topology_get(index, &topology, NULL);
-    uint8_t *indices = (uint8_t *)shop->indices.data + (size_t)index * INDEX_BYTES;
-    for (uint32_t triangle = 0; triangle < topology.triangle_count; triangle++) {
-        uint32_t corners[3];
-        clustess_triangle_corners(topology.tile_width, topology.tile_height, triangle, corners);
-        for (int i = 0; i < 3; i++)
-            *indices++ = (uint8_t)corners[i];
-    }
+    lay_out_cluster(&topology, (typical_cluster *)shop->clusters.data + index);
+    const VkDeviceAddress typical = shop->clusters.address + index * sizeof(typical_cluster);
     const VkGeometryFlagsKHR flags = glue->options.geometry_flags;
     template_info info = {.triangleCount = topology.triangle_count & 0x1ff,
                           .vertexCount = topology.vertex_count & 0x1ff,
+                          .positionTruncateBitCount = glue->options.truncated_bits & 0x3f,
                           .indexType = VK_CLUSTER_ACCELERATION_STRUCTURE_INDEX_FORMAT_8BIT_NV,
                           .opacityMicromapIndexType =
                               VK_CLUSTER_ACCELERATION_STRUCTURE_INDEX_FORMAT_8BIT_NV,
                           .indexBufferStride = 1,
                           .vertexBufferStride = sizeof(float[3]),
-                          .indexBuffer = shop->indices.address + (VkDeviceSize)index * INDEX_BYTES};
+                          .indexBuffer = typical + offsetof(typical_cluster, indices),
+                          .vertexBuffer = typical + offsetof(typical_cluster, positions)};
     if (flags & VK_GEOMETRY_OPAQUE_BIT_KHR)
         info.baseGeometryIndexAndGeometryFlags.geometryFlags |=
             VK_CLUSTER_ACCELERATION_STRUCTURE_GEOMETRY_OPAQUE_BIT_NV;
@@ -85,6 +107,13 @@ static clustess_status run_builds(const clustess_vk *glue, workshop *shop,
     return status_of(glue->vk.QueueWaitIdle(glue->options.queue), "vkQueueWaitIdle", error);
 }
 
+static VkBuildAccelerationStructureFlagsKHR flags_of_templates(const clustess_vk_options *options) {
+    const VkBuildAccelerationStructureFlagsKHR preferences =
+        VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR |
+        VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
+    return options->template_flags | (options->build_flags & ~preferences);
+}
+
 /* The templates' addresses land in instantiation records with no vertices, which ask for each one's
  * worst case. */
 static clustess_status build_and_size(clustess_vk *glue, workshop *shop, uint32_t count,
@@ -92,8 +121,8 @@ static clustess_status build_and_size(clustess_vk *glue, workshop *shop, uint32_
     cluster_path *path = &glue->clusters;
     PASS_ON(ctvk_create_buffer(glue, count * sizeof(template_info), ON_HOST, false, &shop->infos,
                                error));
-    PASS_ON(ctvk_create_buffer(glue, (VkDeviceSize)count * INDEX_BYTES, ON_HOST, false,
-                               &shop->indices, error));
+    PASS_ON(ctvk_create_buffer(glue, count * sizeof(typical_cluster), ON_HOST, false,
+                               &shop->clusters, error));
     PASS_ON(ctvk_create_buffer(glue, count * sizeof(instantiation), ON_HOST, true,
                                &path->template_records, error));
     PASS_ON(ctvk_create_buffer(glue, count * sizeof(uint32_t), ON_HOST, false,
@@ -102,7 +131,7 @@ static clustess_status build_and_size(clustess_vk *glue, workshop *shop, uint32_
         describe_template(glue, shop, i);
 
     VkClusterAccelerationStructureTriangleClusterInputNV maxima =
-        ctvk_cluster_maxima((uint64_t)count * CLUSTESS_MAX_CLUSTER_TRIANGLES,
+        ctvk_cluster_maxima(glue, (uint64_t)count * CLUSTESS_MAX_CLUSTER_TRIANGLES,
                             (uint64_t)count * CLUSTESS_MAX_CLUSTER_VERTICES);
     const VkDeviceAddress records = path->template_records.address;
     const VkDeviceSize record_bytes = count * sizeof(instantiation);
@@ -120,7 +149,7 @@ static clustess_status build_and_size(clustess_vk *glue, workshop *shop, uint32_
             VK_STRUCTURE_TYPE_CLUSTER_ACCELERATION_STRUCTURE_INPUT_INFO_NV,
             NULL,
             count,
-            glue->options.build_flags,
+            i ? glue->options.build_flags : flags_of_templates(&glue->options),
             i ? VK_CLUSTER_ACCELERATION_STRUCTURE_OP_TYPE_INSTANTIATE_TRIANGLE_CLUSTER_NV
               : VK_CLUSTER_ACCELERATION_STRUCTURE_OP_TYPE_BUILD_TRIANGLE_CLUSTER_TEMPLATE_NV,
             i ? VK_CLUSTER_ACCELERATION_STRUCTURE_OP_MODE_COMPUTE_SIZES_NV
@@ -141,23 +170,42 @@ static clustess_status build_and_size(clustess_vk *glue, workshop *shop, uint32_
     return run_builds(glue, shop, builds, error);
 }
 
+/* No topology's CLAS lies above the line. */
+static void note_sizes(cluster_path *path, uint32_t count) {
+    const uint32_t *sizes = path->template_sizes.data;
+    size_line line = {INFINITY, 0};
+    for (uint32_t i = 0; i < count; i++)
+        line.per_structure = fmin(line.per_structure, (double)aligned(sizes[i], CLAS_UNIT));
+    for (uint32_t i = 0; i < count; i++) {
+        clustess_topology topology;
+        clustess_topology_get(i, &topology, NULL);
+        const uint32_t clas = (uint32_t)aligned(sizes[i], CLAS_UNIT);
+        path->cluster_bytes[i] = clas + CLUSTER_RECORD_BYTES;
+        line.per_triangle =
+            fmax(line.per_triangle, (clas - line.per_structure) / topology.triangle_count);
+        path->clas_share =
+            fmax(path->clas_share, clas / (path->cluster_bytes[i] + 12.0 * topology.vertex_count));
+        path->most_triangles_per_vertex =
+            fmax(path->most_triangles_per_vertex,
+                 (double)topology.triangle_count / topology.vertex_count);
+    }
+    path->clas_line = line;
+}
+
 clustess_status ctvk_build_templates(clustess_vk *glue, clustess_error *error) {
     const uint32_t count = clustess_topology_count();
-    uint32_t *cluster_bytes = glue->clusters.cluster_bytes =
-        allocate_on_host(glue->options.allocator, count, sizeof *cluster_bytes);
-    if (!cluster_bytes)
+    glue->clusters.cluster_bytes =
+        allocate_on_host(glue->options.allocator, count, sizeof(uint32_t));
+    if (!glue->clusters.cluster_bytes)
         return REPORT(error, CLUSTESS_OUT_OF_MEMORY, "out of memory for the templates");
     workshop shop = {0};
     const clustess_status status = build_and_size(glue, &shop, count, error);
-    for (uint32_t i = 0; status == CLUSTESS_OK && i < count; i++)
-        cluster_bytes[i] =
-            (uint32_t)aligned(((const uint32_t *)glue->clusters.template_sizes.data)[i],
-                              CLAS_UNIT) +
-            CLUSTER_RECORD_BYTES;
+    if (status == CLUSTESS_OK)
+        note_sizes(&glue->clusters, count);
     if (shop.pool)
         glue->vk.DestroyCommandPool(glue->options.device, shop.pool, glue->options.allocator);
     ctvk_destroy_buffer(glue, &shop.infos);
-    ctvk_destroy_buffer(glue, &shop.indices);
+    ctvk_destroy_buffer(glue, &shop.clusters);
     ctvk_destroy_buffer(glue, &shop.scratch);
     return status;
 }

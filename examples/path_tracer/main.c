@@ -143,7 +143,7 @@ int main(int count, char **arguments) {
         return 2;
     }
     host_cage cage;
-    obj_error unread;
+    obj_report unread;
     if (!read_obj_file(arguments[optind], &cage, &unread)) {
         (void)fprintf(stderr, "%s:%zu: %s\n", arguments[optind], unread.line, unread.cause.message);
         return EXIT_FAILURE;

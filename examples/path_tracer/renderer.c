@@ -93,6 +93,7 @@ static void tessellate(drawing *self) {
     dicing.segment_length = self->wanted->segment_pixels;
     dicing.flatness = self->wanted->segment_pixels / 16;
     dicing.hidden_rate = 4;
+    dicing.flags = CLUSTESS_DICING_NESTED;
     dicing.views = &self->view;
     dicing.view_count = 1;
     CLUSTESS(clustess_scene_set_dicing, owner->scene, &dicing, NULL);

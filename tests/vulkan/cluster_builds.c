@@ -19,7 +19,7 @@ enum {
 typedef struct structure {
     uint32_t kind; /* KIND_MARK plus the operation that made it */
     uint32_t cluster_id, geometry_index, vertex_format;
-    uint32_t triangle_count, vertex_count, reference_count, spare;
+    uint32_t triangle_count, vertex_count, reference_count, truncated_bits;
 } structure;
 
 typedef struct address_range {
@@ -156,6 +156,25 @@ static bool is_index_type(uint32_t type) {
     return type == 1 || type == 2 || type == 4;
 }
 
+/* The specification lets a template go without, but a driver then has nothing to shape it by. */
+static bool
+has_typical_positions(const VkClusterAccelerationStructureBuildTriangleClusterTemplateInfoNV *info,
+                      const uint8_t *indices) {
+    const point *at =
+        RULE(info->vertexBuffer && info->vertexBufferStride == sizeof *at,
+             "a template has no positions")
+            ? device_bytes(info->vertexBuffer, info->vertexCount * sizeof *at, INPUT, false)
+            : NULL;
+    bool ok = at;
+    for (uint32_t i = 0; ok && i < info->triangleCount; i++, indices += 3) {
+        const point first = point_difference(at[indices[1]], at[indices[0]]),
+                    second = point_difference(at[indices[2]], at[indices[0]]);
+        ok = RULE(first.x * second.y - first.y * second.x == 1,
+                  "a template's triangle is not half a square");
+    }
+    return ok;
+}
+
 static bool build_template(build *self) {
     const VkClusterAccelerationStructureTriangleClusterInputNV *most =
         self->commands->input.opInput.pTriangleClusters;
@@ -169,7 +188,7 @@ static bool build_template(build *self) {
                               info.triangleCount,
                               info.vertexCount,
                               0,
-                              0};
+                              info.positionTruncateBitCount};
     uint8_t *payload = NULL;
     if (!admit_cluster(self, &header) ||
         !RULE(is_index_type(info.indexType), "10500: an index type") ||
@@ -177,7 +196,6 @@ static bool build_template(build *self) {
         !RULE(info.positionTruncateBitCount >= most->minPositionTruncateBitCount &&
                   info.positionTruncateBitCount <= 32,
               "10502: a truncation") ||
-        !RULE(!info.positionTruncateBitCount, "truncation moves vertices") ||
         !RULE(info.indexBufferStride && info.indexBufferStride % info.indexType == 0,
               "10503: an index stride") ||
         !RULE(info.vertexBufferStride && info.vertexBufferStride % sizeof(float) == 0,
@@ -194,7 +212,8 @@ static bool build_template(build *self) {
             return false;
         payload[i] = (uint8_t)index;
     }
-    return true;
+    stand_in.template_flags = self->commands->input.flags;
+    return !payload || has_typical_positions(&info, payload);
 }
 
 static bool instantiate(build *self) {
@@ -224,7 +243,14 @@ static bool instantiate(build *self) {
             device_bytes(info.vertexBuffer.startAddress + i * stride, sizeof(point), INPUT, false);
         if (!vertex)
             return false;
-        memcpy(payload, vertex, sizeof(point));
+        uint32_t bits[3];
+        memcpy(bits, vertex, sizeof bits);
+        for (int axis = 0; axis < 3; axis++) {
+            if (!RULE(~bits[axis] & 0x7f800000, "a vertex is not finite"))
+                return false;
+            bits[axis] &= (uint32_t)(UINT64_MAX << header.truncated_bits);
+        }
+        memcpy(payload, bits, sizeof bits);
     }
     return memcpy(payload, pattern + 1, (size_t)3 * header.triangle_count);
 }

@@ -16,6 +16,7 @@ vulkan_programs = {
   'glue': declare_dependency(sources: decode_words),
   'clusters': stand_in,
   'glue_allocation': stand_in,
+  'glue_memory': stand_in,
 }
 vulkan_environment.set('CLUSTESS_PATH_TRACER', path_tracer.full_path())
 foreach name, own_parts : vulkan_programs

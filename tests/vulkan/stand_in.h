@@ -25,6 +25,7 @@ typedef struct stand_in_state {
     bool has_unordered_writes, drops_barriers;
     /* If set, it may spoil a build's description or its records first. */
     void (*tamper)(cluster_commands *commands);
+    VkBuildAccelerationStructureFlagsKHR template_flags; /* of the last that were built */
     bool has_failed;
     clustess_error violation; /* the first */
 } stand_in_state;

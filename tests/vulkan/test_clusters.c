@@ -62,6 +62,22 @@ static bool has_khr_triangles(const host_frame *frame, const clustess_range *ran
     return RULE(ok, "the triangles differ");
 }
 
+/* Makes the frame's vertices what its CLASes should hold. */
+static void expect_in_clusters(host_frame *frame, uint32_t truncated_bits) {
+    for (const clustess_cluster *cluster = frame->clusters;
+         cluster < frame->clusters + frame->counts.used.clusters; cluster++) {
+        point *vertices = frame->vertices + cluster->first_vertex;
+        uint32_t kept = UINT32_MAX << truncated_bits, bits[3];
+        for (size_t i = 0; i < cluster->vertex_count; i++)
+            kept = isnan(vertices[i].x) ? 0 : kept;
+        for (size_t i = 0; i < cluster->vertex_count; i++) {
+            memcpy(bits, &vertices[i], sizeof bits);
+            memcpy(&vertices[i], (uint32_t[]){bits[0] & kept, bits[1] & kept, bits[2] & kept},
+                   sizeof bits);
+        }
+    }
+}
+
 /* Follows each instance's reference, as a TLAS build would. */
 static bool frame_builds(cluster_rig *self, const clustess_dicing *dicing) {
     vulkan_rig *base = &self->base;
@@ -78,6 +94,7 @@ static bool frame_builds(cluster_rig *self, const clustess_dicing *dicing) {
                                              3, &last_error));
     full_barrier(base->commands);
     release_vulkan_frame(base, &frame);
+    expect_in_clusters(&base->scene.frame, base->device.options.truncated_bits);
     for (uint32_t i = 0; i < 3 && !stand_in.has_failed; i++)
         has_khr_triangles(&base->scene.frame, &base->scene.frame.ranges[2 - i],
                           instances[i].accelerationStructureReference);
@@ -94,17 +111,19 @@ TEST(clusters_hold_the_khr_triangles_under_every_kind_of_limit) {
         cluster_rig self;
         open_cluster_rig(&self, "spot.obj", limits[i], false);
         const host_frame *frame = &self.base.scene.frame;
-        for (int step = 0; step < 5; step++) {
-            const clustess_view view =
+        for (int step = 0; step < 6; step++) {
+            clustess_view view =
                 view_from((point){1, 1, 81 / powf(3, (float)step)}, (point){0}, 1920, 1080);
-            const clustess_dicing dicing = screen_dicing(&view, 1);
+            const clustess_dicing dicing =
+                step < 5 ? screen_dicing(&view, 1) : close_up_dicing(&self.base.scene, &view, 1);
             if (!frame_builds(&self, &dicing))
                 FAIL_TEST("%s", stand_in.violation.message);
             /* Each of the stand-in's CLASes repeats its vertices, and has a byte an index. */
             ASSERT_AT_LEAST(frame->counts.used.bytes,
                             24 * frame->counts.used.vertices + 15 * frame->counts.used.triangles);
+            ASSERT_BETWEEN(frame->counts.rate_scale, 0.001, step < 4 ? 1 : 0.9);
         }
-        ASSERT_BETWEEN(frame->counts.rate_scale, 0.001, 0.9);
+        ASSERT_AT_LEAST(count_cell_sizes(frame), 2);
         close_cluster_rig(&self);
     }
 }
@@ -117,6 +136,63 @@ TEST(tessellations_that_come_into_reserved_room_get_clusters) {
     if (!frame_builds(&self, &dicing))
         FAIL_TEST("%s", stand_in.violation.message);
     ASSERT_AT_LEAST(triangles_of(&self.base.scene, 2), 25);
+    close_cluster_rig(&self);
+}
+
+TEST(a_cluster_with_a_nan_collapses_and_the_others_stay) {
+    stand_in.tamper = NULL;
+    cluster_rig self;
+    open_cluster_rig(&self, NULL, (clustess_amounts){.triangles = 50000}, false);
+    const clustess_dicing dicing = uniform_dicing(6);
+    const float poisons[] = {NAN, INFINITY, self.cages[0].points.items[5].y};
+    for (size_t i = 0; i < COUNT_OF(poisons); i++) {
+        self.cages[0].points.items[5].y = poisons[i];
+        update_points(&self.base.scene, 0);
+        if (!frame_builds(&self, &dicing))
+            FAIL_TEST("%s", stand_in.violation.message);
+        ASSERT_BETWEEN(self.base.scene.frame.counts.inactive_triangles, i < 2,
+                       i < 2 ? 0.5 * triangles_of(&self.base.scene, 0) : 0);
+    }
+    close_cluster_rig(&self);
+}
+
+TEST(truncated_clusters_open_no_edge) {
+    stand_in.tamper = NULL;
+    cluster_rig self;
+    open_cluster_rig(&self, NULL, (clustess_amounts){.triangles = 50000}, false);
+    ASSERT_OK(clustess_scene_remove_instance(self.base.scene.scene, 1, &last_error));
+    self.base.scene.instances.count = 1;
+    clustess_vk_options *options = &self.base.device.options;
+    for (options->truncated_bits = 7; options->truncated_bits <= 23; options->truncated_bits += 8) {
+        remake_glue(&self.base);
+        attach_budget(
+            &self.base,
+            (clustess_budget){
+                sizeof(clustess_budget), {.triangles = 50000}, NULL, 1, CLUSTESS_BUDGET_INDICES});
+        clustess_view view;
+        const clustess_dicing dicing = close_up_dicing(&self.base.scene, &view, 20);
+        if (!frame_builds(&self, &dicing))
+            FAIL_TEST("%s", stand_in.violation.message);
+        assert_int_equal(count_open_edges(&self.base.scene.frame), 0);
+    }
+    clustess_vk *refused = NULL;
+    options->truncated_bits = 24;
+    ASSERT_REFUSED(clustess_vk_create(options, &refused, &last_error), CLUSTESS_INVALID_ARGUMENT,
+                   "truncated_bits");
+    close_cluster_rig(&self);
+}
+
+#define BUILD(name) VK_BUILD_ACCELERATION_STRUCTURE_##name##_BIT_KHR
+
+TEST(templates_have_their_own_preference_and_all_other_flags) {
+    stand_in.tamper = NULL;
+    cluster_rig self;
+    open_cluster_rig(&self, NULL, (clustess_amounts){.triangles = 50000}, false);
+    assert_int_equal(stand_in.template_flags, BUILD(PREFER_FAST_TRACE));
+    self.base.device.options.build_flags = BUILD(PREFER_FAST_TRACE) | BUILD(ALLOW_DATA_ACCESS);
+    self.base.device.options.template_flags = BUILD(PREFER_FAST_BUILD);
+    remake_glue(&self.base);
+    assert_int_equal(stand_in.template_flags, BUILD(PREFER_FAST_BUILD) | BUILD(ALLOW_DATA_ACCESS));
     close_cluster_rig(&self);
 }
 
@@ -180,6 +256,8 @@ static const corruption corruptions[] = {
     {TEMPLATE, RECORD, 18, 2, SET, 13, "10504"},
     {TEMPLATE, RECORD, 12, 2, SET, 1, "10505"},
     {TEMPLATE, RECORD, 64, 8, SET, 8, "10506"},
+    {TEMPLATE, RECORD, 32, 8, SET, 0, "no positions"},
+    {TEMPLATE, RECORD, 32, 8, ADD, 4, "half a square"},
     {CLAS, COUNT, 0, 4, SET, 1 << 30, "10453"},
     {CLAS, COUNT, 0, 4, ADD, UINT32_MAX, "no structure"},
     {CLAS, FIELD(srcInfosArray.size), SET, 64, "10454"},
@@ -213,6 +291,14 @@ static void repeat_reference(cluster_commands *commands) {
     references[1] = references[0];
 }
 
+static void poison_vertex(cluster_commands *commands) {
+    if (commands->input.opType != CLAS || !commands->srcInfosCount)
+        return;
+    const VkClusterAccelerationStructureInstantiateClusterInfoNV *record =
+        device_bytes(commands->srcInfosArray.deviceAddress, sizeof *record, 0, false);
+    *(float *)device_bytes(record->vertexBuffer.startAddress, sizeof(float), 0, true) = NAN;
+}
+
 static void assert_fails(void (*tamper)(cluster_commands *), const char *rule) {
     cluster_rig self;
     stand_in.tamper = tamper;
@@ -230,6 +316,7 @@ TEST(corrupted_records_fail_the_stand_in) {
     for (current = corruptions; current < corruptions + COUNT_OF(corruptions); current++)
         assert_fails(corrupt, current->rule);
     assert_fails(repeat_reference, "10484");
+    assert_fails(poison_vertex, "not finite");
     assert_fails(NULL, "barrier");
 }
 
@@ -237,6 +324,9 @@ int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clusters_hold_the_khr_triangles_under_every_kind_of_limit),
         cmocka_unit_test(tessellations_that_come_into_reserved_room_get_clusters),
+        cmocka_unit_test(a_cluster_with_a_nan_collapses_and_the_others_stay),
+        cmocka_unit_test(truncated_clusters_open_no_edge),
+        cmocka_unit_test(templates_have_their_own_preference_and_all_other_flags),
         cmocka_unit_test(corrupted_records_fail_the_stand_in),
     };
     require_vulkan_device();

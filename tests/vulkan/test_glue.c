@@ -62,8 +62,7 @@ static void assert_close(const clustess_jet *made, const clustess_jet *expected,
     ASSERT_AT_MOST(point_distance(point_from(made->dv), point_from(expected->dv)), 1e-3 * slope);
 }
 
-static void glsl_decodes_hits_as_c_does(void **state) {
-    host_cage cage = load_cage(*state);
+static void assert_glsl_decodes_as_c_does(host_cage cage, bool is_nested) {
     vulkan_rig self;
     open_vulkan_rig(&self, CLUSTESS_VK_PATH_KHR, vkGetInstanceProcAddr);
     place_cage(&self.scene, &cage);
@@ -82,9 +81,12 @@ static void glsl_decodes_hits_as_c_does(void **state) {
         &self,
         (clustess_budget){
             sizeof(clustess_budget), {.triangles = 200000}, NULL, 1, CLUSTESS_BUDGET_INSTANCES});
-    const clustess_dicing dicing = world_dicing(size / 100);
+    clustess_view view;
+    const clustess_dicing dicing =
+        is_nested ? close_up_dicing(&self.scene, &view, 10) : world_dicing(size / 100);
     const clustess_vk_frame frame = acquire_frame(&self, &dicing);
     const host_frame *host = &self.scene.frame;
+    assert_int_equal(count_cell_sizes(host) != 0, is_nested);
 
     hit_query *queries = answers.data;
     for (uint32_t i = 0, seed = 1; i < QUERIES; i++) {
@@ -117,6 +119,15 @@ static void glsl_decodes_hits_as_c_does(void **state) {
         destroy_buffer(&self.device, buffers[i]);
     close_vulkan_rig(&self);
     release_cage(&cage);
+}
+
+static void glsl_decodes_hits_as_c_does(void **state) {
+    assert_glsl_decodes_as_c_does(load_cage(*state), false);
+}
+
+TEST(glsl_decodes_cells_as_c_does) {
+    assert_glsl_decodes_as_c_does(load_top(), true);
+    assert_glsl_decodes_as_c_does(load_cage("tests/cages/loop_dome.obj"), true);
 }
 
 #define ASSERT_INVALID(function, words, ...)                                                       \
@@ -221,6 +232,7 @@ int run_suite(void) {
         cmocka_unit_test(calls_out_of_order_are_refused_and_the_glue_goes_on),
         cmocka_unit_test(a_tessellation_that_comes_into_reserved_room_gets_a_blas),
         cmocka_unit_test(validation_sees_a_missing_barrier),
+        cmocka_unit_test(glsl_decodes_cells_as_c_does),
     };
     require_vulkan_device();
     return cmocka_run_group_tests_name("glue", tests, NULL, NULL) +

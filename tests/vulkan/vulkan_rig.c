@@ -39,10 +39,19 @@ void close_vulkan_rig(vulkan_rig *self) {
     assert_int_equal(self->device.validation_messages, 0);
 }
 
-void attach_budget(vulkan_rig *self, clustess_budget budget) {
+void remake_glue(vulkan_rig *self) {
+    clustess_vk_destroy(self->device.glue);
+    ASSERT_OK(clustess_vk_create(&self->device.options, &self->device.glue, &last_error));
+}
+
+void commit_budget(vulkan_rig *self, clustess_budget budget) {
     ASSERT_OK(clustess_vk_adjust_budget(self->device.glue, &budget, &last_error));
     ASSERT_OK(clustess_scene_set_budget(self->scene.scene, &budget, &last_error));
     ASSERT_OK(clustess_scene_commit(self->scene.scene, NULL, &last_error));
+}
+
+void attach_budget(vulkan_rig *self, clustess_budget budget) {
+    commit_budget(self, budget);
     ASSERT_OK(clustess_vk_attach(self->device.glue, self->scene.scene, 0, &last_error));
 }
 

@@ -20,6 +20,10 @@ void open_vulkan_rig(vulkan_rig *self, clustess_vk_path path,
 /* Asserts that validation had nothing to say. */
 void close_vulkan_rig(vulkan_rig *self);
 
+/* Replaces the glue by one with device.options as they are now. */
+void remake_glue(vulkan_rig *self);
+/* Adjusts, sets and commits a budget. The second attaches the scene too. */
+void commit_budget(vulkan_rig *self, clustess_budget budget);
 void attach_budget(vulkan_rig *self, clustess_budget budget);
 /* Tessellates into scene.frame, and leaves the commands open after a finished acquire. */
 clustess_vk_frame acquire_frame(vulkan_rig *self, const clustess_dicing *dicing);

@@ -45,6 +45,12 @@ typedef struct clustess_vk_options {
     clustess_vk_path path;
     VkBuildAccelerationStructureFlagsKHR build_flags;
     VkGeometryFlagsKHR geometry_flags;
+    /* Templates are built once, with these and all of `build_flags` but its preference. */
+    VkBuildAccelerationStructureFlagsKHR template_flags;
+    /* The low bits of each coordinate that a CLAS may drop, up to 23. KHR builds keep all. */
+    uint32_t truncated_bits;
+    /* Makes a budget's `bytes` the limit of all Vulkan memory that the glue holds. */
+    VkBool32 budgets_all_memory;
 } clustess_vk_options;
 
 static inline clustess_vk_options clustess_vk_defaults(void) {
@@ -52,6 +58,7 @@ static inline clustess_vk_options clustess_vk_defaults(void) {
     options.struct_size = sizeof options;
     options.build_flags = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
     options.geometry_flags = VK_GEOMETRY_OPAQUE_BIT_KHR;
+    options.template_flags = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR;
     return options;
 }
 
@@ -106,9 +113,27 @@ CLUSTESS_API clustess_status clustess_vk_adjust_budget(const clustess_vk *glue,
 /* Allocates for a scene that was committed with an adjusted budget. Call it again, with no frame in
  * flight, after a commit that changes the budget, or tessellations beyond those reserved. Each
  * frame also gets `shared_bytes` that both the back end and Vulkan can use, as for a depth buffer.
- */
+ * It makes the output smaller than the budget's limits if the memory would otherwise pass the
+ * device's largest buffer, or the budget under `budgets_all_memory`. Frames then keep to that. */
 CLUSTESS_API clustess_status clustess_vk_attach(clustess_vk *glue, const clustess_scene *scene,
                                                 size_t shared_bytes, clustess_error *error);
+
+typedef struct clustess_vk_memory {
+    size_t struct_size;
+    uint64_t allocated_bytes; /* all Vulkan memory that the glue holds now */
+    uint64_t most_bytes;      /* what that can grow to: the KHR path's BLASes come as needed */
+    clustess_amounts limits;  /* of a frame in the attached output; 0 before there is one */
+} clustess_vk_memory;
+
+static inline clustess_vk_memory clustess_vk_memory_defaults(void) {
+    clustess_vk_memory memory = CLUSTESS_ZERO;
+    memory.struct_size = sizeof memory;
+    return memory;
+}
+
+CLUSTESS_API clustess_status clustess_vk_get_memory(const clustess_vk *glue,
+                                                    clustess_vk_memory *memory,
+                                                    clustess_error *error);
 
 /* Valid until the frame after next begins. */
 typedef struct clustess_vk_frame {
