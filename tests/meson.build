@@ -52,6 +52,7 @@ programs = {
   'displaced_heights': both,
   'hits': both,
   'packing': both,
+  'plain_mesh': both,
   'budget': both,
   'watertight': both,
   'scene': both,

@@ -1,6 +1,6 @@
 /* Each allocation fails in turn. The call says so, succeeds when made again, and nothing leaks. */
 #include "failing_new.h"
-#include "testing.h"
+#include "rig.h"
 #include "whole_run.h"
 
 #ifdef CLUSTESS_HAS_CUDA
@@ -128,6 +128,33 @@ TEST(in_the_tables_for_hits) {
     assert_int_equal(book.live, 0);
 }
 
+TEST(in_a_plain_mesh) {
+    host_cage cage = make_subject(0);
+    ledger book = {0};
+    whole_run run = run_on(&cage);
+    run.options.host_allocator = (clustess_allocator){allocate_on_host, release_on_host, &book};
+    rig self = open_rig_with(&run.options);
+    self.extra_outputs = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS;
+    place_cage(&self, &cage);
+    const clustess_dicing dicing = uniform_dicing(4);
+    run_full_frame(&self, &dicing);
+    const size_t live = book.live;
+    clustess_plain_mesh mesh = clustess_plain_mesh_defaults();
+    size_t call = 0;
+    while (!mesh.vertices) {
+        assert_int_equal(book.live, live);
+        book = (ledger){.failing_call = ++call, .live = live};
+        const clustess_status status =
+            clustess_plain_mesh_create(self.scene, &self.output, 0, &mesh, NULL, &last_error);
+        assert_int_equal(status, book.calls < call ? CLUSTESS_OK : CLUSTESS_OUT_OF_MEMORY);
+    }
+    ASSERT_AT_LEAST(call, 10);
+    clustess_plain_mesh_destroy(self.context, &mesh);
+    close_rig(&self);
+    assert_int_equal(book.live, 0);
+    release_cage(&cage);
+}
+
 TEST(inside_opensubdiv) {
     host_cage source = make_subject(0);
     const clustess_cage cage = describe_cage(&source);
@@ -157,6 +184,7 @@ int run_suite(void) {
         cmocka_unit_test(on_the_host),
         cmocka_unit_test(on_the_device),
         cmocka_unit_test(in_the_tables_for_hits),
+        cmocka_unit_test(in_a_plain_mesh),
         cmocka_unit_test(inside_opensubdiv),
     };
     return cmocka_run_group_tests_name("allocation", tests, NULL, NULL);

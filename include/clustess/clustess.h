@@ -731,6 +731,43 @@ CLUSTESS_API clustess_status clustess_scene_tessellate(clustess_scene *scene,
                                                        const clustess_output *output, void *stream,
                                                        clustess_error *error);
 
+/* ---- Plain meshes ---------------------------------------------------------------------------- */
+
+/* One tessellation of a frame, for renderers that take indexed triangles. Its arrays are host
+ * memory, 16-byte aligned, and four bytes past the end of each may be read. */
+typedef struct clustess_plain_mesh {
+    size_t struct_size;
+    uint32_t vertex_count, triangle_count;
+
+    /* By vertex. Those after the first are NULL unless the budget's flags ask for them. */
+    float *vertices, *normals, *previous_vertices; /* three floats each */
+    float *uvs[CLUSTESS_MAX_UV_SETS];              /* two floats each */
+    /* A point of the surface has several vertices only where a seam of normals or of UVs parts
+     * them, and they have the same position to the bit. This gives the first of them. */
+    uint32_t *first_copies;
+
+    /* By triangle. None is collapsed or inactive. */
+    uint32_t *indices; /* three each, counter-clockwise */
+    uint32_t *materials;
+    uint32_t *faces; /* of the cage */
+} clustess_plain_mesh;
+
+static inline clustess_plain_mesh clustess_plain_mesh_defaults(void) {
+    clustess_plain_mesh mesh = CLUSTESS_ZERO;
+    mesh.struct_size = sizeof mesh;
+    return mesh;
+}
+
+/* `output` holds a frame of the last commit. Vertices are shared by the cage's topology, whatever
+ * their positions. It allocates, waits for the stream, and cannot be captured. */
+CLUSTESS_API clustess_status clustess_plain_mesh_create(const clustess_scene *scene,
+                                                        const clustess_output *output,
+                                                        uint32_t tessellation,
+                                                        clustess_plain_mesh *mesh, void *stream,
+                                                        clustess_error *error);
+/* The mesh needs only its context to live on. */
+CLUSTESS_API void clustess_plain_mesh_destroy(clustess_context *context, clustess_plain_mesh *mesh);
+
 /* ---- Timing ---------------------------------------------------------------------------------- */
 
 /* In the order that a frame runs them. On CUDA each is also an NVTX range, timed or not. */

@@ -131,6 +131,10 @@ static void adopt_tables(clustess_mesh *mesh, host_tables *built) {
     mesh->needs_stitch = built->needs_stitch;
     mesh->host_patches = built->patches.items;
     built->patches.items = NULL;
+    for (uint32_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++) {
+        mesh->uv_corners[set] = built->uv_sets[set].corners.items;
+        built->uv_sets[set].corners.items = NULL;
+    }
     mesh->holdings = built->holdings;
     built->holdings = (plan_holdings){0};
 }
@@ -201,6 +205,8 @@ void clustess_mesh_destroy(clustess_mesh *mesh) {
     pthread_mutex_destroy(&mesh->hit_lock);
     ct_release(host_allocator(mesh->context), mesh->cage);
     ct_release(host_allocator(mesh->context), mesh->host_patches);
+    for (uint32_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++)
+        ct_release(host_allocator(mesh->context), mesh->uv_corners[set]);
     ct_release(host_allocator(mesh->context), mesh->warnings);
     ct_release(host_allocator(mesh->context), mesh);
 }

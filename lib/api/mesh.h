@@ -14,9 +14,10 @@ struct clustess_mesh {
     void *memory, *rules, *uv_rings;
     mesh_tables tables;
     plan_holdings holdings;
-    patch_record *host_patches;                /* for finding a scene's minimum at commit */
-    uint32_t patches_by_queue[2][QUEUE_COUNT]; /* at most: in frames without UVs, and with */
-    uint32_t queues_of_cells[2];               /* likewise, with a bit for each */
+    patch_record *host_patches;                   /* for finding a scene's minimum at commit */
+    index_quad *uv_corners[CLUSTESS_MAX_UV_SETS]; /* for plain meshes: see ct_find_uv_corners */
+    uint32_t patches_by_queue[2][QUEUE_COUNT];    /* at most: in frames without UVs, and with */
+    uint32_t queues_of_cells[2];                  /* likewise, with a bit for each */
     uint32_t patches_by_type[3];
     uint32_t uv_set_count;
     bool needs_stitch; /* if it is not displaced */

@@ -69,7 +69,8 @@ static clustess_status describe_uv_set(builder *self, const clustess_uv_set *giv
     self->uv_of_corner.count = 0;
     TRY(room_status(ARRAY_EXTEND(self->allocator, self->uv_of_corner, corners) &&
                         ARRAY_EXTEND(self->allocator, set->values, given->value_count) &&
-                        ARRAY_EXTEND(self->allocator, set->surfaces, self->origins.count),
+                        ARRAY_EXTEND(self->allocator, set->surfaces, self->origins.count) &&
+                        ARRAY_EXTEND(self->allocator, set->corners, self->origins.count),
                     error));
     for (uint32_t corner = 0; corner < corners; corner++)
         self->uv_of_corner.items[corner] =
@@ -86,8 +87,11 @@ static clustess_status describe_uv_set(builder *self, const clustess_uv_set *giv
     TRY(room_status(ARRAY_EXTEND(self->allocator, tables->uv_rings, ring_points), error));
     ct_make_rings(&self->uv_fans, tables->book.rules.items, set->values.items,
                   tables->uv_rings.items);
-    for (size_t i = 0; i < self->origins.count; i++)
+    for (size_t i = 0; i < self->origins.count; i++) {
         set->surfaces.items[i] = self->entries.items[i].position + self->entries.items[i].kind;
+        ct_find_uv_corners(topology, &channel, self->origins.items[i].corner,
+                           set->corners.items[i].at);
+    }
     return CLUSTESS_OK;
 }
 
@@ -175,6 +179,7 @@ void ct_release_tables(const clustess_allocator *allocator, host_tables *tables)
     for (size_t i = 0; i < CLUSTESS_MAX_UV_SETS; i++) {
         ct_release(allocator, tables->uv_sets[i].surfaces.items);
         ct_release(allocator, tables->uv_sets[i].values.items);
+        ct_release(allocator, tables->uv_sets[i].corners.items);
     }
     ct_release(allocator, tables->supports.starts.items);
     ct_release(allocator, tables->supports.edges.items);

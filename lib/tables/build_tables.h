@@ -15,6 +15,7 @@ enum {
 typedef struct host_uv_set {
     word_array surfaces; /* by patch: a position among the surfaces, plus its kind */
     ARRAY(vec3) values;
+    ARRAY(index_quad) corners; /* by patch: see ct_find_uv_corners */
 } host_uv_set;
 
 typedef struct host_tables {

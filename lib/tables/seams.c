@@ -15,6 +15,18 @@ bool ct_is_seam(const cage_topology *topology, const uv_channel *uvs, uint32_t c
            uvs->values[twin] != uvs->values[next_corner(topology, corner)];
 }
 
+void ct_find_uv_corners(const cage_topology *topology, const uv_channel *uvs, uint32_t origin,
+                        uint32_t found[4]) {
+    const uint32_t next = next_corner(topology, origin),
+                   corners[4] = {origin, next, next_corner(topology, next),
+                                 previous_corner(topology, origin)};
+    for (int i = 0; i < 4; i++) {
+        const uint32_t from = topology->corners[corners[i]].vertex,
+                       to = topology->corners[next_corner(topology, corners[i])].vertex;
+        found[i] = uvs->values[corners[i]] | (to < from ? UV_RUNS_BACKWARDS : 0);
+    }
+}
+
 static float sharpness_leaving(const cage_topology *topology, uint32_t corner) {
     return topology->edges[topology->corners[corner].edge].sharpness;
 }

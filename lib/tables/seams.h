@@ -10,6 +10,14 @@ typedef struct uv_channel {
     clustess_uv_interpolation interpolation;
 } uv_channel;
 
+/* In a patch's UV corners: the side that starts here leads to a vertex of a lower number. */
+#define UV_RUNS_BACKWARDS 0x80000000u
+
+/* The UV index at each corner of the patch at `origin`. A sub-quad has the far ends of its two
+ * edges for its corners 1 and 3, and nothing for 2. */
+void ct_find_uv_corners(const cage_topology *topology, const uv_channel *uvs, uint32_t origin,
+                        uint32_t found[4]);
+
 /* Whether the edge that leaves `corner` is a seam. A border of the cage is one too. */
 bool ct_is_seam(const cage_topology *topology, const uv_channel *uvs, uint32_t corner);
 
