@@ -68,6 +68,7 @@ programs = {
   'patch_bounds': ['cpu'],
   'demands': ['cpu'],
   'obj': ['cpu'],
+  'images': ['cpu'],
 }
 if has_cuda
   programs += {'graph': ['cuda'], 'cuda_guest': ['cuda']}
@@ -82,7 +83,7 @@ foreach name, backends : programs
                        name == 'allocation' ? 'support/failing_new.cpp' : [], link_with: test_support,
                        include_directories: internal_headers,
                        c_args: [cuda_arguments, '-D_DEFAULT_SOURCE'],
-                       dependencies: [checks, cmocka, stb, tinyexr, threads, cuda_runtime])
+                       dependencies: [checks, cmocka, threads, cuda_runtime])
   foreach backend : backends
     test(name, program, args: backend, suite: name in ['flight', 'unplanned'] ? [backend, 'long'] : backend,
          workdir: meson.project_source_root(),

@@ -1,15 +1,13 @@
 /* The clustess command, run as users run it. */
+#include "io/image_file.h"
 #include "io/key_ids.h"
 #include "rig.h"
 
 #include <fcntl.h>
 #include <ftw.h>
 #include <glob.h>
-#include <stb_image.h>
-#include <stb_image_write.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
-#include <tinyexr.h>
 #include <unistd.h>
 
 /* The tests run in a folder of their own, which starts with this cage. */
@@ -42,6 +40,15 @@ static file_text start_of(const char *path) {
 static void write_text(const char *path, const char *text) {
     FILE *file = open_file(path, "wb");
     assert_true(fputs(text, file) >= 0);
+    assert_int_equal(fclose(file), 0);
+}
+
+static void write_texel(const char *path, const void *texel, clustess_texel_format format,
+                        uint32_t channels) {
+    FILE *file = open_file(path, "wb");
+    const clustess_image image = {
+        .texels = texel, .width = 1, .height = 1, .format = format, .channels = channels};
+    ASSERT_CHECK(write_image(file, strrchr(path, '.') + 1, &image, &last_error));
     assert_int_equal(fclose(file), 0);
 }
 
@@ -147,12 +154,13 @@ TEST(budgets_scale_the_rates_or_name_the_minimum) {
     assert_exits("tessellate " TOP " --max-triangles 10", 1, "minimum of");
 }
 
-TEST(attributes_and_more_frames_change_only_the_bytes_and_the_time) {
+TEST(attributes_add_bytes_and_more_frames_change_only_the_time) {
 #define RATE_9 "tessellate " TOP " --rate 9 --deterministic --json "
-    assert_exits(RATE_9 "-o one.ply", 0, "");
+    assert_exits(RATE_9, 0, "");
     const double bytes = json_number("bytes"), vertices = json_number("vertices");
     assert_exits(RATE_9 "--with uvs", 0, "");
     assert_int_equal(json_number("bytes"), bytes + 8 * vertices);
+    assert_exits(RATE_9 "--with uvs,normals -o one.ply", 0, "");
     assert_exits(RATE_9 "--with uvs,normals --frames 4 -o four.ply", 0, "");
     assert_int_equal(json_number("bytes"), bytes + 20 * vertices);
     ASSERT_BETWEEN(json_number("rate_scale"), 1, 1);
@@ -161,21 +169,74 @@ TEST(attributes_and_more_frames_change_only_the_bytes_and_the_time) {
     assert_memory_equal(one.bytes, four.bytes, sizeof one.bytes);
 }
 
+static size_t count_in(const char *text, const char *words) {
+    size_t count = 0;
+    for (; (text = strstr(text, words)); text++)
+        count++;
+    return count;
+}
+
+/* A floor and two walls, with a seam of UVs between the walls. */
+TEST(meshes_carry_attributes_and_material_names) {
+#define FOLD "tessellate fold.obj --scheme bilinear --rate 1 --deterministic "
+    write_text("fold.obj",
+               "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 1 0 1\nv 1 1 1\nv 1 0 2\nv 1 1 2\n"
+               "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\nvt 2 0\nvt 2 1\nf 1/1 2/2 3/3 4/4\n"
+               "usemtl %s r\xc3\xa9 \"a\"\nf 2/2 5/5 6/6 3/3\n"
+               "usemtl c:\\\nf 5/1 7/2 8/3 6/4\n");
+    assert_exits(FOLD "--with normals,uvs -o mesh.obj", 0, "");
+    file_text text = start_of("mesh.obj");
+    assert_int_equal(count_in(text.bytes, "v "), 8);
+    assert_int_equal(count_in(text.bytes, "vt "), 6);
+    assert_non_null(strstr(text.bytes, "vn 0 0 1\n"));
+    assert_int_equal(count_in(text.bytes, "/"), 6 * 3 * 2);
+    host_cage mesh = load_cage("mesh.obj");
+    assert_int_equal(mesh.material_names.count, 3);
+    assert_null(mesh.material_names.items[0]);
+    assert_string_equal(mesh.material_names.items[1], "%s r\xc3\xa9 \"a\"");
+    assert_string_equal(mesh.material_names.items[2], "c:\\");
+    assert_memory_equal(mesh.materials.items, ((uint32_t[]){0, 0, 1, 1, 2, 2}), 24);
+    for (size_t i = 0; i < 18; i++) {
+        const point at = mesh.points.items[mesh.face_vertices.items[i]];
+        const host_uv_set *set = mesh.uv_sets.items;
+        const float *uv = set->values.items + (size_t)2 * (size_t)set->indices.items[i];
+        assert_true(uv[0] == at.x + at.z - (i < 12 ? 0.0f : 2.0f) && uv[1] == at.y);
+    }
+    release_cage(&mesh);
+    assert_exits(FOLD "--with normals --no-weld -o mesh.obj", 0, "");
+    text = start_of("mesh.obj");
+    assert_int_equal(count_in(text.bytes, "vn "), 12);
+    assert_int_equal(count_in(text.bytes, "//"), 6 * 3);
+
+    assert_exits(FOLD "--with normals,uvs -o mesh.ply", 0, "");
+    text = start_of("mesh.ply");
+    assert_non_null(strstr(text.bytes, "element vertex 12\n"));
+    assert_non_null(
+        strstr(text.bytes, "float nz\nproperty float s\nproperty float t\nelement face 6"));
+    float floor[4][8];
+    memcpy(floor, strstr(text.bytes, "end_header\n") + 11, sizeof floor);
+    for (int i = 0; i < 4; i++)
+        assert_true(floor[i][5] == 1 && floor[i][6] == floor[i][0] && floor[i][7] == floor[i][1]);
+}
+
 /* Counts a picture's hues, coarsely, leaving out the background and greys. */
 static size_t count_hues(const char *line) {
     assert_exits(line, 0, "");
-    int width = 0, height = 0;
-    uint8_t *pixels = stbi_load("picture.png", &width, &height, NULL, 3);
-    assert_true(pixels && width == 160 && height == 120);
+    clustess_image image;
+    if (!read_image("picture.png", 3, &image, &last_error))
+        FAIL_TEST("%s", last_error.message);
+    assert_true(image.format == CLUSTESS_TEXEL_UNORM16 && image.width == 160 &&
+                image.height == 120);
+    const uint16_t *pixels = image.texels;
     key_ids hues = {0};
-    for (const uint8_t *at = pixels; at < pixels + (size_t)3 * 160 * 120; at += 3) {
+    for (const uint16_t *at = pixels; at < pixels + (size_t)3 * 160 * 120; at += 3) {
         const uint32_t sum = (uint32_t)at[0] + at[1] + at[2];
-        if (sum > 250)
+        if (sum > 250 * 257)
             id_of_key(&hues, (id_key){{12u * at[0] / sum, 12u * at[1] / sum, 0, 0}});
     }
     const size_t count = hues.keys.count;
     release_key_ids(&hues);
-    stbi_image_free(pixels);
+    free((void *)pixels);
     return count;
 }
 
@@ -315,7 +376,7 @@ TEST(untidy_cages_work_with_a_warning) {
 TEST(faults_in_uvs_matter_only_where_uvs_are_used) {
 #define SHEET "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 0 0\nf 1/1 2/1 3/1\n"
 #define DISPLACED " --displace grey.png --amplitude 1"
-    assert_true(stbi_write_png("grey.png", 1, 1, 1, (uint8_t[]){51}, 0));
+    write_texel("grey.png", (uint8_t[]){51}, CLUSTESS_TEXEL_UNORM8, 1);
     write_text("uvs.obj", SHEET "vt nan 0\nf 1/1 3/1 4/2\n");
     assert_exits("tessellate uvs.obj --rate 2", 0, "");
     assert_string_equal(err.bytes, "");
@@ -342,15 +403,18 @@ TEST(png_exr_and_udim_maps_displace) {
 #define QUAD "tessellate quad.obj --rate 4 -o mesh.obj --amplitude 2 "
     write_text("quad.obj", "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nvt 1 0\nvt 2 0\nvt 2 1\nvt 1 "
                            "1\nusemtl a\nf 1/1 2/2 3/3 4/4\nt interpolateboundary 1/0/0 1\n");
-    assert_true(stbi_write_png("map.1002.png", 1, 1, 1, (uint8_t[]){51}, 0));
-    assert_int_equal(SaveEXR((float[]){-1.5f, 0.25f, 3}, 1, 1, 3, 0, "map.exr", NULL),
-                     TINYEXR_SUCCESS);
+    write_texel("map.1002.png", (uint8_t[]){51}, CLUSTESS_TEXEL_UNORM8, 1);
+    write_texel("map.exr", (float[]){-1.5f, 0.25f, 3}, CLUSTESS_TEXEL_FLOAT, 3);
     assert_displaces_to(QUAD "--displace map.1002.png --bias 1", (point){0, 0, 1.4f});
     assert_displaces_to(QUAD "--displace map.<UDIM>.png", (point){0, 0, 0.4f});
     assert_displaces_to(QUAD "--displace map.exr", (point){0, 0, -3});
     assert_displaces_to(QUAD "--displace map.exr --along object", (point){-3, 0.5f, 6});
     assert_displaces_to(QUAD "--displace map.exr --along tangent --left-handed",
                         (point){-3, 0.5f, -6});
+    /* U runs from 1 to 2, and V's ends are half a texel from the black. */
+    assert_displaces_to(QUAD "--displace map.1002.png --wrap black,clamp", (point){0, 0, 0});
+    assert_displaces_to(QUAD "--displace map.1002.png --wrap clamp,black", (point){0, 0, 0.2f});
+    assert_exits(QUAD "--displace map.exr --wrap clamp,black,mirror", 2, "black,mirror");
     assert_exits(QUAD "--displace quad.obj", 1, "cannot be read as PNG");
     write_text("bad.exr", "no picture");
     assert_exits(QUAD "--displace bad.exr", 1, "cannot be read as EXR");
@@ -378,7 +442,8 @@ int run_suite(void) {
         cmocka_unit_test(an_unwelded_obj_holds_the_library_vertices_to_the_bit),
         cmocka_unit_test(a_welded_mesh_is_a_sphere_in_both_formats),
         cmocka_unit_test(budgets_scale_the_rates_or_name_the_minimum),
-        cmocka_unit_test(attributes_and_more_frames_change_only_the_bytes_and_the_time),
+        cmocka_unit_test(attributes_add_bytes_and_more_frames_change_only_the_time),
+        cmocka_unit_test(meshes_carry_attributes_and_material_names),
         cmocka_unit_test(with_no_output_file_the_buffers_are_not_copied),
         cmocka_unit_test(each_view_paints_what_it_names),
         cmocka_unit_test(png_exr_and_udim_maps_displace),

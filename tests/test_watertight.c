@@ -211,7 +211,8 @@ TEST(collapsed_triangles_are_those_with_equal_corners) {
     place_cage(&self, &cage);
     const clustess_dicing dicing = world_dicing(0.01f);
     const host_frame *frame = run_full_frame(&self, &dicing);
-    triangle_mesh mesh = mesh_of_frame(frame, false);
+    triangle_mesh mesh = {.welds = false};
+    add_frame(&mesh, frame);
     ASSERT_AT_LEAST(frame->counts.collapsed_triangles, 100);
     assert_int_equal(frame->counts.used.triangles - mesh.triangles.count,
                      frame->counts.collapsed_triangles);

@@ -1,13 +1,12 @@
 /* A headless path tracer. It writes the last frame's colour, and a denoiser's other inputs. */
+#include "io/image_file.h"
 #include "io/obj_reader.h"
 #include "io/obj_words.h"
 #include "renderer.h"
 #include "world.h"
 
 #include <getopt.h>
-#include <stb_image_write.h>
 #include <stdlib.h>
-#include <tinyexr.h>
 
 static const char usage[] =
     "Usage: path-tracer CAGE.obj PREFIX [--frames N] [--width N] [--height N] [--samples N]\n"
@@ -57,16 +56,30 @@ typedef struct picture {
     const char *prefix;
 } picture;
 
+/* It frees the texels. */
+static bool save(const picture *image, const char *name, void *texels, clustess_texel_format format,
+                 size_t channels) {
+    char path[FILENAME_MAX];
+    (void)snprintf(path, sizeof path, "%s%s", image->prefix, name);
+    const clustess_image saved = {.texels = texels,
+                                  .width = (uint32_t)image->width,
+                                  .height = (uint32_t)image->height,
+                                  .format = format,
+                                  .channels = (uint32_t)channels};
+    clustess_error error;
+    FILE *file = fopen(path, "wb");
+    const bool ok =
+        file && write_image(file, strchr(name, '.') + 1, &saved, &error) && !ferror(file);
+    free(texels);
+    return file && fclose(file) == 0 && ok;
+}
+
 static bool write_colour(const picture *image) {
     const size_t count = (size_t)3 * (size_t)image->width * (size_t)image->height;
     uint8_t *bytes = allocate_zeroed(count, 1);
     for (size_t i = 0; i < count; i++)
         bytes[i] = (uint8_t)(255.5f * powf(fminf(image->pixels[i / 3].colour[i % 3], 1), 1 / 2.2f));
-    char path[FILENAME_MAX];
-    (void)snprintf(path, sizeof path, "%scolour.png", image->prefix);
-    const bool ok = stbi_write_png(path, image->width, image->height, 3, bytes, 0);
-    free(bytes);
-    return ok;
+    return save(image, "colour.png", bytes, CLUSTESS_TEXEL_UNORM8, 3);
 }
 
 /* A field of two floats gets a third that is 0. */
@@ -77,21 +90,16 @@ static bool write_field(const picture *image, const char *name, size_t offset, s
     for (size_t i = 0; i < count; i++)
         memcpy(values + i * channels, (const char *)&image->pixels[i] + offset,
                floats * sizeof *values);
-    char path[FILENAME_MAX];
-    (void)snprintf(path, sizeof path, "%s%s.exr", image->prefix, name);
-    const bool ok = SaveEXR(values, image->width, image->height, (int)channels, false, path,
-                            NULL) == TINYEXR_SUCCESS;
-    free(values);
-    return ok;
+    return save(image, name, values, CLUSTESS_TEXEL_FLOAT, channels);
 }
 
 static bool write_images(const renderer *drawn, const char *prefix) {
     traced_pixel *pixels = read_pixels(drawn);
     const picture image = {pixels, (int)drawn->view.width, (int)drawn->view.height, prefix};
     const bool ok = write_colour(&image) &&
-                    write_field(&image, "depth", offsetof(traced_pixel, depth), 1) &&
-                    write_field(&image, "normal", offsetof(traced_pixel, normal), 3) &&
-                    write_field(&image, "motion", offsetof(traced_pixel, motion), 2);
+                    write_field(&image, "depth.exr", offsetof(traced_pixel, depth), 1) &&
+                    write_field(&image, "normal.exr", offsetof(traced_pixel, normal), 3) &&
+                    write_field(&image, "motion.exr", offsetof(traced_pixel, motion), 2);
     free(pixels);
     return ok ||
            COMPLAIN(&gpu_error, "the images that start with %.200s cannot be written", prefix);

@@ -29,5 +29,5 @@ renderer_dep = declare_dependency(
   include_directories: '.',
   dependencies: renderer_needs,
 )
-path_tracer = executable('path-tracer', 'main.c', 'world.c',
-                         dependencies: [renderer_dep, stb, tinyexr])
+path_tracer = executable('path-tracer', 'main.c', 'world.c', link_depends: image_module,
+                         dependencies: renderer_dep)

@@ -21,7 +21,9 @@ passed "each header compiles alone, as C99 and as C++"
 
 "$prefix/bin/clustess" tessellate "$source/tests/cages/triangle_beside_quad.obj" --rate 2 --json |
     grep -q '"faces": 2' || fail "the command did not tessellate"
-passed "the command runs"
+"$prefix/bin/clustess" render "$source/tests/cages/triangle_beside_quad.obj" --size 8x8 -o picture.png >/dev/null
+[[ $(head -c 4 picture.png | tail -c 3) == PNG ]] || fail "the command did not write a picture"
+passed "the command runs, and finds its image module"
 
 start_project version
 version=$(pkg-config --modversion clustess)

@@ -274,7 +274,10 @@ bool check_watertight(diced_cage diced, clustess_error *error) {
 }
 
 size_t count_open_edges(const host_frame *frame) {
-    triangle_mesh mesh = mesh_of_frame(frame, true);
+    triangle_mesh mesh = {.welds = true};
+    add_frame(&mesh, &(host_frame){.counts = frame->counts,
+                                   .vertices = frame->vertices,
+                                   .clusters = frame->clusters});
     key_ids edges = {0};
     int32_t *balances = allocate_zeroed(3 * mesh.triangles.count, sizeof *balances);
     for (size_t i = 0; i < 3 * mesh.triangles.count; i++) {

@@ -7,7 +7,7 @@ endif
 
 decode_words = custom_target(input: 'decode.comp', output: 'decode.words', depfile: 'decode.d',
                              command: compile_glsl)
-rig_dependencies = [checks, cmocka, renderer_dep, stb, tinyexr, cuda_runtime]
+rig_dependencies = [checks, cmocka, renderer_dep, cuda_runtime]
 rig = static_library('vulkan_rig', 'vulkan_rig.c', dependencies: rig_dependencies)
 stand_in = declare_dependency(link_whole: static_library(
   'stand_in', 'cluster_builds.c', 'device_memory.c', 'stand_in.c', dependencies: rig_dependencies))

@@ -1,12 +1,11 @@
 /* The example's pictures, on the KHR path, and on the cluster path where a device has it. */
 #include "cli/tracer.h"
+#include "io/image_file.h"
 #include "renderer.h"
 #include "vulkan_rig.h"
 
 #include <spawn.h>
-#include <stb_image.h>
 #include <sys/wait.h>
-#include <tinyexr.h>
 #include <unistd.h>
 
 extern char **environ;
@@ -185,16 +184,17 @@ TEST(motion_vectors_match_a_known_movement) {
 static float largest_in_image(const char *prefix, const char *name) {
     char path[FILENAME_MAX];
     (void)snprintf(path, sizeof path, "%s%s", prefix, name);
-    int width = 0, height = 0;
-    float *values = NULL, largest = 0;
-    if (strstr(name, ".png"))
-        values = stbi_loadf(path, &width, &height, NULL, 4);
-    else
-        assert_int_equal(LoadEXR(&values, &width, &height, path, NULL), TINYEXR_SUCCESS);
-    assert_int_equal(width * height, 96 * 64);
-    for (size_t i = 0; i < (size_t)width * (size_t)height; i++)
-        largest = fmaxf(largest, fabsf(values[4 * i]));
-    free(values);
+    clustess_image image;
+    if (!read_image(path, 1, &image, &last_error))
+        FAIL_TEST("%s: %s", path, last_error.message);
+    assert_int_equal(image.width * image.height, 96 * 64);
+    float largest = 0;
+    for (uint32_t i = 0; i < image.width * image.height; i++)
+        largest =
+            fmaxf(largest, image.format == CLUSTESS_TEXEL_FLOAT
+                               ? fabsf(((const float *)image.texels)[i])
+                               : powf((float)((const uint16_t *)image.texels)[i] / 65535, 2.2f));
+    free((void *)image.texels);
     assert_int_equal(remove(path), 0);
     return largest;
 }

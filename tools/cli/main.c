@@ -1,8 +1,8 @@
 /* The clustess command. */
+#include "io/mesh_writer.h"
 #include "io/obj_reader.h"
 #include "io/output_file.h"
 #include "io/progress.h"
-#include "io/triangle_mesh.h"
 #include "requested_scene.h"
 
 #include <signal.h>
@@ -96,21 +96,24 @@ static bool write_picture(const request *wanted, const requested_scene *made, FI
     return ok;
 }
 
-static bool write_mesh(const request *wanted, const requested_scene *made, FILE *file) {
-    triangle_mesh mesh = mesh_of_frame(&made->frame, wanted->welds);
-    (wanted->writes_ply ? write_ply : write_obj)(file, &mesh);
-    release_triangle_mesh(&mesh);
+static bool write_mesh(const request *wanted, const host_cage *cage, const triangle_mesh *mesh,
+                       FILE *file) {
+    if (wanted->writes_ply)
+        write_ply(file, mesh);
+    else
+        write_obj(file, mesh, &cage->material_names);
     return true;
 }
 
-static bool write_output(const request *wanted, const requested_scene *made) {
+static bool write_output(const request *wanted, const host_cage *cage,
+                         const requested_scene *made) {
     output_file output = {0};
     clustess_error error;
-    const bool ok =
-        open_output(wanted->output_path, &output, &error) &&
-        (wanted->action == COMMAND_RENDER ? write_picture(wanted, made, output.file, &error)
-                                          : write_mesh(wanted, made, output.file)) &&
-        finish_output(&output, &error);
+    const bool ok = open_output(wanted->output_path, &output, &error) &&
+                    (wanted->action == COMMAND_RENDER
+                         ? write_picture(wanted, made, output.file, &error)
+                         : write_mesh(wanted, cage, &made->exported, output.file)) &&
+                    finish_output(&output, &error);
     close_output(&output);
     return ok || report(wanted->output_path, error.message);
 }
@@ -190,7 +193,7 @@ static bool carry_out(const request *wanted) {
     const bool ok = load_map(wanted, &cage, &images) &&
                     (run_requested_scene(wanted, &cage, &images, &made, &error) ||
                      report(wanted->cage_path, error.message)) &&
-                    (!wanted->output_path || write_output(wanted, &made));
+                    (!wanted->output_path || write_output(wanted, &cage, &made));
     if (ok)
         print_summary(wanted, &cage, &made);
     release_requested_scene(&made);

@@ -1,10 +1,9 @@
 #include "preview.h"
 
+#include "io/image_file.h"
+#include "io/list.h"
 #include "io/progress.h"
 
-#include "io/list.h"
-
-#include <stb_image_write.h>
 #include <stdlib.h>
 
 static point mix(point from, point to, float amount) {
@@ -80,10 +79,6 @@ static void render_row(const preview *picture, size_t y, uint8_t *row) {
     }
 }
 
-static void write_bytes(void *file, void *bytes, int count) {
-    (void)fwrite(bytes, 1, (size_t)count, file);
-}
-
 bool write_preview_png(FILE *file, const preview *picture, clustess_error *error) {
     const size_t width = picture->view.width, height = picture->view.height;
     uint8_t *pixels = allocate_zeroed(width * height, 3);
@@ -94,8 +89,12 @@ bool write_preview_png(FILE *file, const preview *picture, clustess_error *error
 #pragma omp critical
         show_progress("Tracing", ++done, height);
     }
-    const bool ok =
-        stbi_write_png_to_func(write_bytes, file, (int)width, (int)height, 3, pixels, 0);
+    const clustess_image image = {.texels = pixels,
+                                  .width = picture->view.width,
+                                  .height = picture->view.height,
+                                  .format = CLUSTESS_TEXEL_UNORM8,
+                                  .channels = 3};
+    const bool ok = write_image(file, "png", &image, error);
     free(pixels);
-    return ok || COMPLAIN(error, "out of memory for the picture");
+    return ok;
 }

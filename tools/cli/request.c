@@ -31,16 +31,16 @@ const char usage[] =
     "  --scheme catmark|loop|bilinear\n"
     "  --left-handed               its faces wind clockwise\n"
     "Displacement, by A times the map's value plus B:\n"
-    "  --displace MAP --amplitude A  PNG or EXR; <UDIM> in the name stands for its tiles\n"
+    "  --displace MAP --amplitude A  an image; <UDIM> in the name stands for its tiles\n"
     "  --bias B                    (default 0)\n"
     "  --along normal|object|tangent  the last two read a vector from three channels\n"
-    "  --wrap repeat|clamp|mirror|black\n"
+    "  --wrap U[,V]                each of repeat|clamp|mirror|black (default repeat)\n"
     "Back end:\n"
     "  --backend auto|cpu|cuda, --threads N\n"
     "  --deterministic             the same bytes on every run\n"
-    "Timing:\n"
+    "Frames:\n"
+    "  --with LIST                 also compute any of normals,uvs, and write them to the mesh\n"
     "  --frames N                  N frames; the time is the median of all but the first\n"
-    "  --with LIST                 also compute any of normals,uvs\n"
     "Pictures only:\n"
     "  --look-from X,Y,Z           take the picture from here, but dice for the camera\n"
     "  --copies N [--shared]       N by N instances, with a tessellation each or one for all\n"
@@ -223,6 +223,15 @@ static bool parse_camera_option(parser *self) {
     return self->has_lens = true;
 }
 
+/* One for both directions, or U's and V's with a comma between. */
+static void take_wraps(parser *self, clustess_displacement *displacement) {
+    static const char choices[] = "repeat|clamp|mirror|black";
+    const char *text = take_text(self), *comma = strchr(text, ','),
+               *last = comma ? comma + 1 : text;
+    displacement->wrap_u = (clustess_wrap)find_choice(self, text, strcspn(text, ","), choices);
+    displacement->wrap_v = (clustess_wrap)find_choice(self, last, strlen(last), choices);
+}
+
 static bool parse_displacement_option(parser *self) {
     clustess_displacement *displacement = &self->parsed->displacement;
     if (is_option(self, "--displace"))
@@ -234,8 +243,7 @@ static bool parse_displacement_option(parser *self) {
     else if (is_option(self, "--along"))
         displacement->kind = (clustess_displacement_kind)take_choice(self, "normal|object|tangent");
     else if (is_option(self, "--wrap"))
-        displacement->wrap_u = displacement->wrap_v =
-            (clustess_wrap)take_choice(self, "repeat|clamp|mirror|black");
+        take_wraps(self, displacement);
     else
         return false;
     return self->has_displacement = true;

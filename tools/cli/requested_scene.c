@@ -177,6 +177,27 @@ static bool keep_frame(bool needs_triangles, requested_scene *made, clustess_err
     return ok;
 }
 
+/* A mesh file has one tessellation. */
+static bool export_frame(bool welds, requested_scene *made, clustess_error *error) {
+    made->exported.welds = welds;
+    if (!welds) {
+        const bool ok = download_frame(made->context, &made->output, &made->frame, error);
+        clustess_output_destroy(made->context, &made->output);
+        if (ok)
+            add_frame(&made->exported, &made->frame);
+        return ok;
+    }
+    show_progress("Welding", 0, 0);
+    clustess_plain_mesh plain = clustess_plain_mesh_defaults();
+    const bool ok =
+        SUCCEEDS(clustess_plain_mesh_create(made->scene, &made->output, 0, &plain, NULL, error)) &&
+        keep_frame(false, made, error);
+    if (ok)
+        add_plain_mesh(&made->exported, &plain);
+    clustess_plain_mesh_destroy(made->context, &plain);
+    return ok;
+}
+
 static bool run_frames(const request *wanted, uint32_t frames, requested_scene *made,
                        clustess_error *error) {
     clustess_dicing dicing = wanted->dicing;
@@ -227,12 +248,15 @@ bool run_requested_scene(const request *wanted, const host_cage *cage, const ima
     if (needs_depth &&
         !(build_occluders(made, error) && run_frames(wanted, wanted->frames, made, error)))
         return false;
-    return keep_frame(wanted->output_path != NULL, made, error) &&
-           (wanted->action != COMMAND_RENDER || aim_camera(wanted, made, error));
+    if (wanted->action == COMMAND_RENDER)
+        return keep_frame(true, made, error) && aim_camera(wanted, made, error);
+    return wanted->output_path ? export_frame(wanted->welds, made, error)
+                               : keep_frame(false, made, error);
 }
 
 void release_requested_scene(requested_scene *made) {
     release_frame(&made->frame);
+    release_triangle_mesh(&made->exported);
     free(made->instances.items);
     clustess_output_destroy(made->context, &made->output);
     clustess_buffer_destroy(made->context, made->points);

@@ -4,6 +4,7 @@
 
 #include "io/host_cage.h"
 #include "io/map_reader.h"
+#include "io/triangle_mesh.h"
 #include "request.h"
 
 typedef struct requested_scene {
@@ -18,6 +19,7 @@ typedef struct requested_scene {
     clustess_camera camera;
     clustess_view view;
     host_frame frame;
+    triangle_mesh exported;
     double frame_ms;
 } requested_scene;
 

@@ -62,6 +62,9 @@ void release_cage(host_cage *cage) {
         free(cage->uv_sets.items[i].values.items);
         free(cage->uv_sets.items[i].indices.items);
     }
+    for (size_t i = 0; i < cage->material_names.count; i++)
+        free(cage->material_names.items[i]);
+    free((void *)cage->material_names.items);
     void *const arrays[] = {
         cage->uv_sets.items,        cage->described_uv_sets.items,  cage->points.items,
         cage->face_sizes.items,     cage->face_vertices.items,      cage->materials.items,

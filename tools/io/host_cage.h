@@ -9,6 +9,7 @@
 
 typedef LIST(int32_t) index_list;
 typedef LIST(float) float_list;
+typedef LIST(char *) name_list;
 
 typedef struct host_uv_set {
     float_list values; /* pairs */
@@ -23,6 +24,7 @@ typedef struct host_cage {
     LIST(point) points;
     index_list face_sizes, face_vertices;
     LIST(uint32_t) materials;
+    name_list material_names; /* empty if none has one, and else NULL for one that does not */
     index_list crease_lengths, crease_vertices, corners, holes;
     float_list crease_sharpnesses, corner_sharpnesses;
     LIST(host_uv_set) uv_sets;

@@ -6,7 +6,7 @@
 
 typedef LIST(clustess_image) image_list;
 
-/* Reads an .exr file, or a PNG. "<UDIM>" in the path stands for all the tiles that exist. `images`
+/* "<UDIM>" in the path stands for all the tiles that exist. `images`
  * starts empty, and must be released after a failure too. */
 bool read_map(const char *path, bool is_vector, image_list *images, clustess_error *error);
 void release_images(image_list *images);

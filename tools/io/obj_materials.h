@@ -2,6 +2,7 @@
 #ifndef CLUSTESS_TOOLS_OBJ_MATERIALS_H
 #define CLUSTESS_TOOLS_OBJ_MATERIALS_H
 
+#include "host_cage.h"
 #include "obj_words.h"
 
 /* It starts zeroed. */
@@ -14,6 +15,7 @@ typedef struct obj_materials {
 
 bool use_material(obj_materials *self, const obj_statement *statement, clustess_error *error);
 uint32_t material_of_next_face(obj_materials *self);
-void release_materials(obj_materials *self);
+/* Releases the materials, and gives their names away. */
+name_list finish_materials(obj_materials *self);
 
 #endif

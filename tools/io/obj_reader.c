@@ -283,6 +283,7 @@ bool read_obj(FILE *file, host_cage *cage, obj_report *report) {
         .cage = cage, .report = report, .of_vertices.name = "vertex", .of_uvs.name = "UV"};
     bool ok = read_statements(file, &reader, &report->cause);
     report->line = ferror(file) ? 0 : reader.statement.line;
+    cage->material_names = finish_materials(&reader.materials);
     ok = ok && check_faces(&reader, report);
     if (ok) {
         renumber_holes(&reader);
@@ -291,7 +292,6 @@ bool read_obj(FILE *file, host_cage *cage, obj_report *report) {
         release_cage(cage);
     }
     release_statement(&reader.statement);
-    release_materials(&reader.materials);
     release_uses(&reader.of_vertices);
     release_uses(&reader.of_uvs);
     free(reader.uvs.values.items);
