@@ -11,6 +11,18 @@ static char folder[] = "/tmp/clustess-test-XXXXXX";
  * below. */
 #define RAMP "--pattern fill:top=0.2,0.4,0.8,0.5:bottom=0.1,0.2,0.4,0.5 3x2 4 "
 
+/* OpenImageIO 2.4 leaks a message when it jumps out of libpng's error callback. Only the slow
+ * unwinder sees that library on the stack. */
+// NOLINTBEGIN(bugprone-reserved-identifier): the sanitizers choose these names
+const char *__asan_default_options(void) {
+    return "fast_unwind_on_malloc=0";
+}
+
+const char *__lsan_default_suppressions(void) {
+    return "leak:libpng";
+}
+// NOLINTEND(bugprone-reserved-identifier)
+
 static void run_oiiotool(const char *arguments) {
     char line[2048];
     (void)snprintf(line, sizeof line, "oiiotool %s", arguments);
