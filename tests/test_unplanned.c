@@ -168,6 +168,33 @@ TEST(every_back_end_gives_the_same_bits) {
     }
 }
 
+/* Bare quads have a fill of their own on the CPU, which carries sums from row to row. */
+TEST(positions_have_the_same_bits_with_and_without_normals) {
+    for (int which = 0; which < SUBJECTS; which++) {
+        host_cage cage = make_subject(which);
+        const bool is_portable = which % 2 && backend_under_test == CLUSTESS_BACKEND_CPU;
+        rig bare = open_planless_rig(backend_under_test,
+                                     is_portable ? CLUSTESS_CONTEXT_PORTABLE_CPU : 0),
+            shaded = open_planless_rig(backend_under_test, 0);
+        place_cage(&bare, &cage);
+        place_cage(&shaded, &cage);
+        shaded.extra_outputs = CLUSTESS_BUDGET_NORMALS;
+        clustess_view view;
+        const clustess_dicing dicings[] = {uniform_dicing(2), uniform_dicing(7), uniform_dicing(16),
+                                           world_dicing(0.05f), close_up_dicing(&bare, &view, 16)};
+        for (size_t i = 0; i < COUNT_OF(dicings); i++) {
+            const host_frame *frame = run_full_frame(&bare, &dicings[i]),
+                             *expected = run_full_frame(&shaded, &dicings[i]);
+            assert_int_equal(frame->counts.used.vertices, expected->counts.used.vertices);
+            assert_memory_equal(frame->vertices, expected->vertices,
+                                frame->counts.used.vertices * sizeof(point));
+        }
+        close_rig(&bare);
+        close_rig(&shaded);
+        release_cage(&cage);
+    }
+}
+
 static uint32_t random_below(void *seed, size_t count) {
     return (uint32_t)((double)next_random(seed) * (double)count);
 }
@@ -198,6 +225,7 @@ int run_suite(void) {
         cmocka_unit_test(they_are_closed_and_on_the_limit_surface),
         cmocka_unit_test(the_highest_rate_has_the_surface_that_a_plan_gives),
         cmocka_unit_test(every_back_end_gives_the_same_bits),
+        cmocka_unit_test(positions_have_the_same_bits_with_and_without_normals),
         cmocka_unit_test(tangles_have_the_surface_that_plans_give),
     };
     return cmocka_run_group_tests_name("unplanned", tests, NULL, NULL);

@@ -164,11 +164,17 @@ SHARED surface_sample evaluate_curved(const evaluator *self, patch_point at, boo
     return found;
 }
 
+/* No window reaches a corner. Returns which elements were on one. */
+SHARED varying_bool move_off_corner(tree_place *place, float beside_corner) {
+    const varying_bool is_corner = place->u + place->v == 0.0f;
+    place->u = choose(is_corner, same(beside_corner), place->u);
+    place->v = choose(is_corner, same(beside_corner), place->v);
+    return is_corner;
+}
+
 SHARED surface_sample evaluate_unplanned(const evaluator *self, patch_point at) {
     tree_place place = place_by_corner(at, self->is_triangle);
-    const varying_bool is_corner = place.u + place.v == 0.0f;
-    place.u = choose(is_corner, same(self->beside_corner), place.u);
-    place.v = choose(is_corner, same(self->beside_corner), place.v);
+    const varying_bool is_corner = move_off_corner(&place, self->beside_corner);
     const cell_jet in_cell =
         evaluate_in_quadrant(self->context, self->windows, &place, self->axes, self->is_triangle);
     CLUSTESS_UNROLL

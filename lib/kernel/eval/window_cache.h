@@ -118,22 +118,48 @@ SHARED_AND_RARE void start_window_cache(const cache_context *context, window_cac
     }
 }
 
-SHARED cell_jet evaluate_in_quadrant(const cache_context *context, const window_cache *cache,
-                                     const tree_place *start, uint32_t axes, bool is_triangle) {
-    const float *floats = (const float *)context->arena;
+/* Where a sample lies among the kept windows. */
+typedef struct window_place {
+    varying_int level, slot;
+    varying_bool is_right, is_top;
+    varying growth, x, y; /* the last two in cells, from the corner */
+} window_place;
+
+SHARED window_place place_in_window(const window_cache *cache, const tree_place *start,
+                                    uint32_t axes) {
     const varying_int steps = truncated(pick_in_quad(&cache->steps, start->child)),
                       level = level_in_chain(at_least(start->u, start->v), steps);
     const varying growth = power_of_two(level), x = growth * start->u, y = growth * start->v;
     const varying_bool is_right = both(steps > 0, x >= 1.0f), is_top = both(steps > 0, y >= 1.0f);
     const varying_int step = max_int(min_int(level, same_int(cache->kept_steps)) - 1, same_int(0)),
                       slot = cache->first_float + floats_of_slot(axes) * (4 * step + start->child);
-    window_sample sample;
-    sample.sharpnesses[0] = choose(is_top, same(0), gather_floats(floats, slot));
-    sample.sharpnesses[1] = choose(is_right, same(0), gather_floats(floats + 1, slot));
-    if (elements_where(is_not(both(level <= cache->kept_steps,
-                                   at_most(sample.sharpnesses[0], sample.sharpnesses[1]) >= 0.0f))))
-        return evaluate_by_descent(&cache->source, start, axes, is_triangle);
-    const varying_index first = make_index(slot + int_where(is_right, 1) + int_where(is_top, 5));
+    const window_place place = {level, slot, is_right, is_top, growth, x, y};
+    return place;
+}
+
+/* The slot, moved on to the cell's 4×4 points. */
+SHARED varying_int first_of_cell(const window_place *place) {
+    return place->slot + int_where(place->is_right, 1) + int_where(place->is_top, 5);
+}
+
+SHARED varying within_cell(varying distance, varying_bool is_far) {
+    return choose(is_far, distance - 1.0f, distance);
+}
+
+/* Returns false if any element has to descend. */
+SHARED bool read_sharpnesses(const float *floats, const window_cache *cache,
+                             const window_place *place, window_sample *sample) {
+    sample->sharpnesses[0] = choose(place->is_top, same(0), gather_floats(floats, place->slot));
+    sample->sharpnesses[1] =
+        choose(place->is_right, same(0), gather_floats(floats + 1, place->slot));
+    return !elements_where(
+        is_not(both(place->level <= cache->kept_steps,
+                    at_most(sample->sharpnesses[0], sample->sharpnesses[1]) >= 0.0f)));
+}
+
+SHARED void read_cell(const float *floats, const window_place *place, uint32_t axes,
+                      window_sample *sample) {
+    const varying_index first = make_index(first_of_cell(place));
     CLUSTESS_UNROLL
     for (uint32_t axis = 0; axis < 3; axis++) {
         const float *own = floats + 2 + (size_t)WINDOW_FLOATS * min_u32(axis, axes - 1);
@@ -142,13 +168,23 @@ SHARED cell_jet evaluate_in_quadrant(const cache_context *context, const window_
             const varying_quad read = gather_row(own + 5 * row, first);
             CLUSTESS_UNROLL
             for (size_t i = 0; i < 4; i++)
-                sample.axes[axis].at[row][i] = read.at[i];
+                sample->axes[axis].at[row][i] = read.at[i];
         }
-        sample.axes[axis].offset = gather_floats(own + 25, slot);
+        sample->axes[axis].offset = gather_floats(own + 25, place->slot);
     }
-    sample.x = choose(is_right, x - 1.0f, x);
-    sample.y = choose(is_top, y - 1.0f, y);
-    const cell_jet found = {evaluate_cell(&sample, is_triangle), growth};
+    sample->x = within_cell(place->x, place->is_right);
+    sample->y = within_cell(place->y, place->is_top);
+}
+
+SHARED cell_jet evaluate_in_quadrant(const cache_context *context, const window_cache *cache,
+                                     const tree_place *start, uint32_t axes, bool is_triangle) {
+    const float *floats = (const float *)context->arena;
+    const window_place place = place_in_window(cache, start, axes);
+    window_sample sample;
+    if (!read_sharpnesses(floats, cache, &place, &sample))
+        return evaluate_by_descent(&cache->source, start, axes, is_triangle);
+    read_cell(floats, &place, axes, &sample);
+    const cell_jet found = {evaluate_cell(&sample, is_triangle), place.growth};
     return found;
 }
 
