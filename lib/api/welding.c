@@ -72,12 +72,10 @@ static uint64_t island_of(const welding *self, const welded_channel *channel, ui
                : patch << LINK_PATCH_SHIFT | place.side;
 }
 
-/* Leaves `value` as it is, unless the key already has one. */
 static bool find_or_add(welding *self, const vertex_key *key, uint32_t island_count,
                         uint32_t *value) {
     const size_t bytes = offsetof(vertex_key, islands) + island_count * sizeof *key->islands;
-    return ct_key_map_find(&self->on_tile_borders, key, bytes, value) ||
-           ct_key_map_add(self->allocator, &self->on_tile_borders, key, bytes, *value);
+    return ct_key_map_find_or_add(self->allocator, &self->on_tile_borders, key, bytes, value);
 }
 
 /* With a key, each channel takes its value from the first copy on the same side of its own seams.

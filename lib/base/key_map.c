@@ -67,6 +67,12 @@ bool ct_key_map_add(const clustess_allocator *allocator, key_map *map, const voi
     return true;
 }
 
+bool ct_key_map_find_or_add(const clustess_allocator *allocator, key_map *map, const void *key,
+                            size_t bytes, uint32_t *value) {
+    return ct_key_map_find(map, key, bytes, value) ||
+           ct_key_map_add(allocator, map, key, bytes, *value);
+}
+
 void ct_key_map_release(const clustess_allocator *allocator, key_map *map) {
     ct_release(allocator, map->entries);
     ct_release(allocator, map->keys.items);

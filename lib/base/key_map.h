@@ -21,6 +21,9 @@ bool ct_key_map_find(const key_map *map, const void *key, size_t bytes, uint32_t
 /* The key must be new and not empty. False when memory runs out. */
 bool ct_key_map_add(const clustess_allocator *allocator, key_map *map, const void *key,
                     size_t bytes, uint32_t value);
+/* Gives the key's value, or else adds the key with `value` as it is. False when memory runs out. */
+bool ct_key_map_find_or_add(const clustess_allocator *allocator, key_map *map, const void *key,
+                            size_t bytes, uint32_t *value);
 void ct_key_map_release(const clustess_allocator *allocator, key_map *map);
 
 #endif

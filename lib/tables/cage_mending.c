@@ -107,8 +107,7 @@ static bool list_edges(const mended_cage *self, key_map *edges) {
             const uint64_t key = key_of_edge(ring[before], ring[i]);
             uint32_t unused = 0;
             ok = !is_creased[ring[before]] || !is_creased[ring[i]] ||
-                 ct_key_map_find(edges, &key, sizeof key, &unused) ||
-                 ct_key_map_add(self->allocator, edges, &key, sizeof key, 0);
+                 ct_key_map_find_or_add(self->allocator, edges, &key, sizeof key, &unused);
         }
     }
     ct_release(self->allocator, is_creased);

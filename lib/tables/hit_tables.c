@@ -138,8 +138,8 @@ static bool write_plans(const plan_holdings *holdings, key_map *first_uses, plan
         for (uint32_t k = 0; k < 4; k++) {
             const uintptr_t tree = (uintptr_t)block->trees[k];
             uint32_t use = 4 * i + k;
-            if (tree && !ct_key_map_find(first_uses, &tree, sizeof tree, &use) &&
-                !ct_key_map_add(holdings->store->allocator, first_uses, &tree, sizeof tree, use))
+            if (tree && !ct_key_map_find_or_add(holdings->store->allocator, first_uses, &tree,
+                                                sizeof tree, &use))
                 return false;
             if (use == 4 * i + k)
                 stored->quadrants[k] =
