@@ -40,13 +40,6 @@ static host_cage make_band(void) {
     return cage;
 }
 
-void fan_into_triangles(host_cage *cage, clustess_scheme scheme) {
-    const host_cage triangles = triangulate_cage(cage);
-    release_cage(cage);
-    *cage = triangles;
-    cage->scheme = scheme;
-}
-
 static host_cage make_loop_torus(void) {
     host_cage cage = make_torus(TORUS_SIDE);
     fan_into_triangles(&cage, CLUSTESS_SCHEME_LOOP);

@@ -22,8 +22,6 @@ typedef enum cage_name {
 /* `folder` holds OBJ cages, osd_car.obj, mh_base.obj and spot.obj among them. */
 host_cage make_named_cage(cage_name name, const char *folder);
 
-void fan_into_triangles(host_cage *cage, clustess_scheme scheme);
-
 /* Every cage in `folder`, centred and with a diagonal of 1. For Loop and bilinear, its faces are
  * fanned into triangles. */
 void add_real_cages(subject *what, const char *folder, clustess_scheme scheme);

@@ -211,15 +211,11 @@ TEST(vertices_are_shared_by_topology_and_split_by_seams) {
     assert_int_equal(count_vertices_at_rate_4(make_cube(2), CLUSTESS_BUDGET_NORMALS), 6 * 16 + 2);
 }
 
-static uint32_t random_below(void *seed, size_t count) {
-    return (uint32_t)((double)next_random(seed) * (double)count) % (uint32_t)count;
-}
-
 TEST(tangled_cages_keep_their_triangles) {
     host_cage tidy = load_top();
     for (uint32_t number = 1; number <= 40; number++) {
         uint32_t seed = number;
-        host_cage cage = make_tangle(&tidy, (chooser){random_below, &seed});
+        host_cage cage = make_tangle(&tidy, random_choices(&seed));
         rig self = open_rig();
         self.extra_outputs = CLUSTESS_BUDGET_UVS | CLUSTESS_BUDGET_FACES;
         place_cage(&self, &cage);

@@ -8,10 +8,6 @@ enum {
     DEFAULT_SEEDS = 400
 };
 
-static uint32_t random_below(void *seed, size_t count) {
-    return (uint32_t)((double)next_random(seed) * (double)count);
-}
-
 static uint32_t setting_or(const char *name, uint32_t otherwise) {
     const char *given = getenv(name);
     return given ? (uint32_t)strtoul(given, NULL, 10) : otherwise;
@@ -80,8 +76,8 @@ static uint32_t try_seeds(uint32_t first, uint32_t count) {
     for (current_seed = first; current_seed < first + count; current_seed++) {
         options.plan_bytes = allowances[current_seed / COUNT_OF(tidy) % 2];
         uint32_t state_of_seed = current_seed * 2654435761u;
-        host_cage cage = make_tangle(&tidy[current_seed % COUNT_OF(tidy)],
-                                     (chooser){random_below, &state_of_seed});
+        host_cage cage =
+            make_tangle(&tidy[current_seed % COUNT_OF(tidy)], random_choices(&state_of_seed));
         rig self = open_rig_with(&options);
         dice_closed(&self, &cage, 2 + current_seed % 5);
         outside += assert_within_cage(&self, &cage);

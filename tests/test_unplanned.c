@@ -195,18 +195,13 @@ TEST(positions_have_the_same_bits_with_and_without_normals) {
     }
 }
 
-static uint32_t random_below(void *seed, size_t count) {
-    return (uint32_t)((double)next_random(seed) * (double)count);
-}
-
 /* OpenSubdiv is no oracle for these. The stitch may take a border from another sheet. */
 TEST(tangles_have_the_surface_that_plans_give) {
     host_cage tidy[] = {load_top(), make_torus(5), make_spindle(5)};
     const char *seeds = getenv("CLUSTESS_SEEDS");
     for (uint32_t seed = 1; seed <= (seeds ? strtoul(seeds, NULL, 10) : 100); seed++) {
         uint32_t state_of_seed = seed * 2654435761u;
-        host_cage cage =
-            make_tangle(&tidy[seed % COUNT_OF(tidy)], (chooser){random_below, &state_of_seed});
+        host_cage cage = make_tangle(&tidy[seed % COUNT_OF(tidy)], random_choices(&state_of_seed));
         rig self = open_planless_rig(backend_under_test, 0);
         place_cage(&self, &cage);
         const clustess_dicing dicing = uniform_dicing(5 + seed % 9);

@@ -29,11 +29,9 @@ host_cage make_few_creases(int32_t size) {
 }
 
 static host_cage make_triangle_torus(int32_t size) {
-    host_cage quads = make_torus(side_for(size / 2));
-    host_cage triangles = triangulate_cage(&quads);
-    release_cage(&quads);
-    triangles.scheme = CLUSTESS_SCHEME_LOOP;
-    return triangles;
+    host_cage cage = make_torus(side_for(size / 2));
+    fan_into_triangles(&cage, CLUSTESS_SCHEME_LOOP);
+    return cage;
 }
 
 host_cage make_loop_creased(int32_t size) {

@@ -176,6 +176,13 @@ host_cage triangulate_cage(const host_cage *cage) {
     return made;
 }
 
+void fan_into_triangles(host_cage *cage, clustess_scheme scheme) {
+    const host_cage triangles = triangulate_cage(cage);
+    release_cage(cage);
+    *cage = triangles;
+    cage->scheme = scheme;
+}
+
 void move_cage(host_cage *cage, float scale, point offset) {
     for (size_t i = 0; i < cage->points.count; i++)
         cage->points.items[i] = point_sum(offset, scale, cage->points.items[i]);

@@ -26,6 +26,8 @@ void project_uvs(host_cage *cage, float scale, float offset);
 /* Splits every face of a cage with no holes into a fan of triangles, for the Loop scheme. It keeps
  * the first UV set. */
 host_cage triangulate_cage(const host_cage *cage);
+/* The same in place, for any scheme. */
+void fan_into_triangles(host_cage *cage, clustess_scheme scheme);
 
 void move_cage(host_cage *cage, float scale, point offset);
 /* Moves every point by up to `amount`, differently for each seed. */

@@ -5,6 +5,14 @@
 #include <assert.h>
 #include <stdlib.h>
 
+static uint32_t random_below(void *seed, size_t count) {
+    return (uint32_t)((double)next_random(seed) * (double)count);
+}
+
+chooser random_choices(uint32_t *seed) {
+    return (chooser){random_below, seed};
+}
+
 enum {
     USUAL_FACES = 4,
     MOST_EDITS = 4

@@ -11,6 +11,8 @@ typedef struct chooser {
     void *source;
 } chooser;
 
+chooser random_choices(uint32_t *seed);
+
 /* Cuts one or two neighbourhoods out of `tidy`. It then welds vertices, doubles and flips faces,
  * and creases edges and corners, under any scheme and rules. Half of the results have UVs. */
 host_cage make_tangle(const host_cage *tidy, chooser choices);
