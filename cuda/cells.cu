@@ -36,20 +36,22 @@ static __global__ void __launch_bounds__(CELL_THREADS, 4)
 static __global__ void __launch_bounds__(CELL_THREADS)
     emit_cells(const __grid_constant__ emit_pass pass) {
     follow_earlier_kernels();
-    for (uint32_t index = thread_in_grid() / WARP; index < pass.inputs.cells.counters->nodes;
-         index += threads_in_grid() / WARP) {
-        const queued_jobs jobs = lane_in_warp() == 0 ? emit_cell(&pass, index) : queued_jobs{};
-        write_jobs(&pass, from_lane(jobs, 0), {lane_in_warp(), WARP});
-    }
+    for (uint32_t index = thread_in_grid(); index < pass.inputs.cells.counters->nodes;
+         index += threads_in_grid())
+        emit_cell(&pass, index);
 }
 
+// It overlaps the patches' stitch, which has waited for the fills, and writes other vertices.
 static __global__ void stitch_cells(const __grid_constant__ stitch_pass pass) {
-    follow_earlier_kernels();
+    let_next_kernel_start();
+    __threadfence();
     for (uint32_t turn = blockIdx.x; turn < BLOCKS_PER_BORDER * *pass.placed_cells;
          turn += gridDim.x)
         stitch_cell(
             &pass, turn / BLOCKS_PER_BORDER,
             {turn % BLOCKS_PER_BORDER * blockDim.x + threadIdx.x, BLOCKS_PER_BORDER * blockDim.x});
+    if (thread_in_grid() == 0)
+        wait_for_earlier_kernels();
 }
 
 ct_kernel count_cells_kernel() {
@@ -61,7 +63,7 @@ ct_kernel size_cells_kernel() {
 }
 
 ct_kernel emit_cells_kernel() {
-    return kernel_of(emit_cells, CELL_THREADS, 4);
+    return kernel_of(emit_cells, CELL_THREADS, 1);
 }
 
 ct_kernel stitch_cells_kernel() {

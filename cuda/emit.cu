@@ -21,12 +21,21 @@ static __device__ allocation take_in_order(allocation &next, allocation size) {
     return first;
 }
 
+static __device__ allocation take_room(const emit_pass &pass, allocation &next,
+                                       const DicedGroup &group, uint32_t half) {
+    const DicedPatch &diced = group.patches[half];
+    const uint32_t grid_index = group.first_grid + lane_in_warp() + half * WARP;
+    const allocation first = take_in_order(
+        next, diced.has_node ? *size_of_root(&pass.inputs, grid_index) : diced.size());
+    if (diced.has_node)
+        *size_of_root(&pass.inputs, grid_index) = first;
+    return first;
+}
+
 static __device__ void place_group(const emit_pass &pass, uint32_t number, DicedGroup &group) {
     allocation next =
         allocation_sum(pass.group_offsets[number], pass.tessellation_offsets[group.tessellation]);
-    next = allocation_sum(next, size_of_cells_in_group(&pass.inputs, number));
-    const allocation low = take_in_order(next, group.patches[0].size());
-    const allocation high = take_in_order(next, group.patches[1].size());
+    const allocation low = take_room(pass, next, group, 0), high = take_room(pass, next, group, 1);
 #pragma unroll
     for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
         DicedPatch &diced = group.patches[half];

@@ -76,11 +76,12 @@ template <class Space> class EvaluatedBatch {
     __device__ EvaluatedBatch(const fill_pass &pass, Space &space, evaluation kind)
         : pass(pass), space(space), kind(kind) {}
 
-    __device__ __forceinline__ void run(const job_record *jobs, uint32_t count) {
+    __device__ __forceinline__ void run(const job_record *jobs, uint32_t count,
+                                        uint32_t stride = 1) {
         const uint32_t own = Space::JOBS > 1 ? lane / LANES : 0;
         // A job that is alone has the others' room too.
         arena_quads = count > 1 ? Space::ARENA_QUADS : Space::JOBS * Space::ARENA_QUADS;
-        job_record job = jobs[min_u32(own, count - 1)];
+        job_record job = jobs[size_t{stride} * min_u32(own, count - 1)];
         uint32_t later_sets = own < count;
         for (bool is_first = true;; is_first = false) {
             tables = &pass.scene.tessellations[job.tessellation].tables;

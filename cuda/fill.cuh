@@ -21,10 +21,16 @@ static __device__ __forceinline__ void prefetch(const void *address) {
     asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 }
 
+// `count` jobs of a queue, `stride` apart.
+struct Batch {
+    uint32_t first, count, stride;
+};
+
 // Batches of about `batch_vertices` spread the wait for memory, and yet let the warps end at about
 // the same time. At a uniform rate, or if most are full, no job is much larger than the mean, so
-// all but the last can be larger.
-class Batches {
+// all but the last can be larger. Elsewhere large jobs come in runs, and a batch of those would
+// hold up the end. So if it `may_stride`, each late batch is an even sample of all the late jobs.
+template <bool may_stride> class Batches {
   public:
     __device__ __forceinline__ Batches(const fill_pass &pass, uint32_t batch_vertices)
         : jobs(from_lane(pass.jobs.counts[pass.queue], 0)) {
@@ -39,37 +45,45 @@ class Batches {
             early = size_for(4 * batch_vertices);
         if (batch_vertices == EVALUATED_BATCH_VERTICES && per_job > NEARLY_FULL_JOB_VERTICES)
             early = size_for(4 * per_job);
+        const bool strides = may_stride && pass.settings->uniform_rate == 0 && late > 1;
         early_batches = from_lane((jobs - jobs / 4) / early, 0);
+        late_stride = from_lane(strides ? divide_up(jobs - early_batches * early, late) : 0, 0);
     }
 
-    __device__ uint32_t first_job(uint32_t batch) const {
-        return batch * late + min_u32(batch, early_batches) * (early - late);
-    }
-
-    __device__ uint32_t size(uint32_t batch) const {
-        return batch < early_batches ? early : late;
+    // Past the last, it is empty.
+    __device__ Batch operator[](uint32_t number) const {
+        const bool is_early = number < early_batches;
+        if (may_stride && late_stride && !is_early) {
+            const uint32_t first = early_batches * early + (number - early_batches);
+            return {first,
+                    number - early_batches < late_stride ? divide_up(jobs - first, late_stride) : 0,
+                    late_stride};
+        }
+        const uint32_t first = number * late + min_u32(number, early_batches) * (early - late);
+        return {first, first < jobs ? min_u32(is_early ? early : late, jobs - first) : 0, 1};
     }
 
     const uint32_t jobs;
 
   private:
-    uint32_t early, late, early_batches;
+    uint32_t early, late, early_batches, late_stride;
 };
 
-// Calls visit(jobs, count) for this warp's batches.
+// Calls visit(jobs, count) for this warp's batches, or visit(jobs, count, stride) if it
+// `may_stride`.
 //
 // Fills write different vertices, so they overlap: they all follow the records kernel, which has
 // waited for the tiling. One thread waits at the end, so that what follows the last follows all.
-template <class Visitor>
+template <bool may_stride = false, class Visitor>
 static __device__ __forceinline__ void for_each_batch(const fill_pass &pass,
                                                       uint32_t batch_vertices, Visitor visit) {
     let_next_kernel_start();
     __threadfence();
-    const Batches batches(pass, batch_vertices);
+    const Batches<may_stride> batches(pass, batch_vertices);
     const uint32_t count = batches.jobs, warps = threads_in_grid() / WARP;
-    for (uint32_t batch = blockIdx.x * blockDim.x / WARP + warp_in_block();;) {
-        const uint32_t first = batches.first_job(batch), size = batches.size(batch);
-        if (first >= count)
+    for (uint32_t number = blockIdx.x * blockDim.x / WARP + warp_in_block();;) {
+        const Batch batch = batches[number];
+        if (!batch.count)
             break;
         // This increment never wraps. With atomicAdd the compiler would wait for the result at
         // once, and not after the batch.
@@ -78,9 +92,13 @@ static __device__ __forceinline__ void for_each_batch(const fill_pass &pass,
             taken = atomicInc(pass.taken_batches, count);
         if (batch_vertices <
             QUICK_BATCH_VERTICES) // fetches a later batch, for whichever warp will take it
-            prefetch(pass.jobs.queues[pass.queue] + min_u32(first + 2 * warps * size, count - 1));
-        visit(pass.jobs.queues[pass.queue] + first, min_u32(size, count - first));
-        batch = warps + __shfl_sync(ALL_LANES, taken, 0);
+            prefetch(pass.jobs.queues[pass.queue] +
+                     min_u32(batch.first + 2 * warps * batch.count, count - 1));
+        if constexpr (may_stride)
+            visit(pass.jobs.queues[pass.queue] + batch.first, batch.count, batch.stride);
+        else
+            visit(pass.jobs.queues[pass.queue] + batch.first, batch.count);
+        number = warps + __shfl_sync(ALL_LANES, taken, 0);
     }
     if (thread_in_grid() == 0)
         wait_for_earlier_kernels();

@@ -26,9 +26,11 @@ static __global__ void __launch_bounds__(FILL_WARPS *WARP, blocks_of_fill(kind))
     else if constexpr (has_plans)
         for_each_own_job(pass, fill_job);
     else
-        for_each_batch(pass, EVALUATED_BATCH_VERTICES, [&](const job_record *jobs, uint32_t count) {
-            EvaluatedBatch<Space>(pass, space, evaluation_of(kind)).run(jobs, count);
-        });
+        for_each_batch<true>(
+            pass, EVALUATED_BATCH_VERTICES,
+            [&](const job_record *jobs, uint32_t count, uint32_t stride) {
+                EvaluatedBatch<Space>(pass, space, evaluation_of(kind)).run(jobs, count, stride);
+            });
 }
 
 template <uint32_t kind> static ct_kernel kernel_of_kind() {

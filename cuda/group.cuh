@@ -29,7 +29,7 @@ static __device__ __forceinline__ clustess_amounts warp_sum(const clustess_amoun
 }
 
 struct DicedPatch {
-    bool exists; // and has no node
+    bool exists, has_node; // never both
     patch_grid grid;
     uint32_t leader, surface, queue, max_rate_edges;
 
@@ -88,14 +88,17 @@ static __device__ __forceinline__ DicedGroup dice_group(const dicing_inputs &inp
 #pragma unroll
     for (uint32_t half = 0; half < PATCHES_PER_LANE; half++) {
         const uint32_t index = first + lane_in_warp() + half * WARP;
-        if (index >= tessellation->tables.patch_count ||
-            has_node(&inputs, &rule, tessellation->first_grid + index))
+        if (index >= tessellation->tables.patch_count)
+            continue;
+        group.patches[half].has_node = has_node(&inputs, &rule, tessellation->first_grid + index);
+        if (group.patches[half].has_node)
             continue;
         const patch_record patch = tessellation->tables.patches[index];
         const patch_demand demand = load_demand(inputs.demands, tessellation, &patch, index);
         const patch_grid grid = dice_patch(&rule, &patch, &demand);
         group.patches[half] = {
             true,
+            false,
             grid,
             0,
             patch.surface,

@@ -99,6 +99,7 @@ TEST(cost_follows_the_picture_and_not_the_cage) {
 /* Of the triangles with a corner in view. Each one's longest side is taken for a diagonal. */
 static float longest_segment(const host_frame *frame, const clustess_view *view) {
     float longest = 0;
+
     for (const uint32_t *at = frame->indices;
          at < frame->indices + 3 * frame->counts.used.triangles; at += 3) {
         const point a = frame->vertices[at[0]], b = frame->vertices[at[1]],
@@ -146,6 +147,49 @@ TEST(no_segment_on_a_plain_or_on_hills_is_twice_too_long_with_any_lens) {
         release_cage(&cages[i]);
     }
     release_cage(&quads);
+}
+
+/* Of the segments with an end at the vertex that is highest in y. */
+static float longest_at_summit(const host_frame *frame, const clustess_view *view) {
+    const float top = bounds_of(frame->vertices, frame->counts.used.vertices).high.y;
+    float longest = 0;
+    for (size_t i = 0; i < frame->counts.used.tiles; i++) {
+        const tile_grid grid = grid_of_tile(frame, i);
+        FOR_EACH_VERTEX (at, &grid) {
+            const point here = frame->vertices[at.vertex];
+            const bool has_next = at.x < grid.width;
+            if (has_next && fmaxf(here.y, frame->vertices[at.vertex + 1].y) == top)
+                longest =
+                    fmaxf(longest, pixels_between(view, here, frame->vertices[at.vertex + 1]));
+        }
+    }
+    return longest;
+}
+
+TEST(splitting_poles_shortens_their_segments) {
+    static const int32_t valences[] = {5, 6, 12, 40};
+    for (size_t i = 0; i < 2 * COUNT_OF(valences); i++) {
+        host_cage cage = make_spindle(valences[i / 2]);
+        if (i % 2)
+            fan_into_triangles(&cage, CLUSTESS_SCHEME_LOOP);
+        rig self = open_rig();
+        place_cage(&self, &cage);
+        for (int step = 0; step < 4; step++) {
+            const clustess_view view =
+                view_from((point){0.1f, 2.5f + 0.3f * (float)step, 0.2f}, (point){0}, 512, 512);
+            clustess_dicing dicing = nested(screen_dicing(&view, 2));
+            const uint64_t unsplit = measure(&self, &dicing).triangles;
+            dicing.flags |= CLUSTESS_DICING_SPLIT_POLES;
+            const host_frame *frame = run_full_frame(&self, &dicing);
+            ASSERT_BETWEEN(longest_at_summit(frame, &view), 0.5, 4);
+            /* docs/limits.md names the few that pass 4, elsewhere on so tight a bend. */
+            ASSERT_BETWEEN(longest_segment(frame, &view), 2, 4.5);
+            ASSERT_AT_MOST(frame->counts.used.triangles, 2 * unsplit);
+        }
+        assert_watertight(&self);
+        close_rig(&self);
+        release_cage(&cage);
+    }
 }
 
 TEST(a_sheet_that_a_map_or_its_bias_brings_close_is_diced_for_where_it_is) {
@@ -458,6 +502,7 @@ int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cost_follows_the_picture_and_not_the_cage),
         cmocka_unit_test(no_segment_on_a_plain_or_on_hills_is_twice_too_long_with_any_lens),
+        cmocka_unit_test(splitting_poles_shortens_their_segments),
         cmocka_unit_test(a_sheet_that_a_map_or_its_bias_brings_close_is_diced_for_where_it_is),
         cmocka_unit_test(rocks_keep_their_silhouettes_and_borders_their_relief),
         cmocka_unit_test(flatness_spares_the_flat_parts_of_a_facade_and_never_adds),

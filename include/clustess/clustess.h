@@ -647,7 +647,10 @@ typedef enum clustess_dicing_flags {
     CLUSTESS_DICING_FORGET_SCALE = 2,
     /* Rates are powers of two and follow the displaced surface, and a large patch is split into
      * cells with a grid each. A captured frame keeps the setting that it was captured with. */
-    CLUSTESS_DICING_NESTED = 4
+    CLUSTESS_DICING_NESTED = 4,
+    /* Under nested dicing, also splits patches towards vertices of high valence, where their
+     * segments would be several times too long. Their cells make a frame slower. */
+    CLUSTESS_DICING_SPLIT_POLES = 8
 } clustess_dicing_flags;
 
 typedef struct clustess_dicing {

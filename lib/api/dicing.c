@@ -24,8 +24,10 @@ static clustess_status check_dicing(const clustess_dicing *dicing, clustess_erro
         return INVALID(error, "dicing.mode is %d, which names no mode", (int)dicing->mode);
     if (dicing->visibility >= 2 * CLUSTESS_HIDE_OCCLUDED)
         return INVALID(error, "dicing.visibility has unknown bits: %#x", dicing->visibility);
-    if (dicing->flags >= 2 * CLUSTESS_DICING_NESTED)
+    if (dicing->flags >= 2 * CLUSTESS_DICING_SPLIT_POLES)
         return INVALID(error, "dicing.flags has unknown bits: %#x", dicing->flags);
+    if ((dicing->flags & CLUSTESS_DICING_SPLIT_POLES) && !(dicing->flags & CLUSTESS_DICING_NESTED))
+        return INVALID(error, "CLUSTESS_DICING_SPLIT_POLES needs CLUSTESS_DICING_NESTED");
     if (dicing->view_count > CLUSTESS_MAX_VIEWS)
         return INVALID(error, "dicing.view_count is %u; the limit is %d", dicing->view_count,
                        CLUSTESS_MAX_VIEWS);

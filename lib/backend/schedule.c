@@ -110,10 +110,9 @@ static void tile_patches(submission *to, const frame_memory *frame) {
     if (frame->input.is_nested)
         RUN(to, size_cells, &emit);
     RUN(to, allocate, &allocate);
-    /* Cells have the largest jobs, which would hold up a fill's end if they came last. */
+    RUN(to, emit, &emit);
     if (frame->input.is_nested)
         RUN(to, emit_cells, &emit);
-    RUN(to, emit, &emit);
 }
 
 static void write_records(submission *to, const frame_memory *frame) {

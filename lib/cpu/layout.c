@@ -114,9 +114,15 @@ void VARIANT(ct_emit_group)(const void *data, uint32_t number) {
     ADD_ATOMICALLY(pass->counters->max_rate_edges, max_rate_edges);
 
     const uint32_t first_grid = tessellation->first_grid + group.first_patch;
-    allocation next =
-        allocation_sum(pass->group_offsets[number], size_of_cells_in_group(&pass->inputs, number));
-    FOR_EACH_PATCH (i, group) {
+    allocation next = pass->group_offsets[number];
+    for (uint32_t i = 0; i < group.count; i++) {
+        if (group.with_nodes >> i & 1) {
+            allocation *root = size_of_root(&pass->inputs, first_grid + i);
+            const allocation size = *root;
+            *root = next;
+            next = allocation_sum(next, size);
+            continue;
+        }
         const patch_record *patch = &group.patches[i];
         const uint32_t queue = queues[i];
         place_patch(&grids[i], grids[i].position ? grids[group.diced.leaders[i]].first : next);

@@ -223,7 +223,7 @@ static void size_cells(submission *to, const emit_pass *pass) {
 }
 
 static void emit_one_cell(const void *pass, uint32_t index) {
-    write_jobs(pass, emit_cell(pass, index), alone);
+    emit_cell(pass, index);
 }
 
 static void emit_cells(submission *to, const emit_pass *pass) {

@@ -20,7 +20,7 @@ typedef struct host_uv_set {
 
 typedef struct host_tables {
     ARRAY(patch_record) patches;
-    ARRAY(uint8_t) traits;
+    ARRAY(uint32_t) traits;
     ARRAY(patch_links) links, normal_links; /* the second is empty if it would equal the first */
     ARRAY(index_quad) twins;
     word_array surfaces[SURFACE_ARRAYS]; /* positions count through all of them in turn */

@@ -83,7 +83,7 @@ static void describe(clustess_warning *warning, clustess_warning_kind kind) {
 
 bool ct_find_warnings(const clustess_allocator *allocator, const clustess_cage *cage,
                       const uint32_t *given_faces, const cage_topology *topology,
-                      const patch_record *patches, const uint8_t *traits, size_t patch_count,
+                      const patch_record *patches, const uint32_t *traits, size_t patch_count,
                       cage_warnings *warnings) {
     uint32_t *last_faces = ct_allocate(allocator, topology->vertex_count, sizeof *last_faces);
     edge_uses *uses = ct_allocate(allocator, topology->edge_count, sizeof *uses);

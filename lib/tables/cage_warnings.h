@@ -28,7 +28,7 @@ static inline uint32_t given_face(const uint32_t *given_faces, uint32_t face) {
 /* Adds those of the topology. False when memory runs out. */
 bool ct_find_warnings(const clustess_allocator *allocator, const clustess_cage *cage,
                       const uint32_t *given_faces, const cage_topology *topology,
-                      const patch_record *patches, const uint8_t *traits, size_t patch_count,
+                      const patch_record *patches, const uint32_t *traits, size_t patch_count,
                       cage_warnings *warnings);
 
 #endif

@@ -6,6 +6,7 @@
 #include "kernel/layout/lattice.h"
 #include "loop_leaf.h"
 #include "plans.h"
+#include "poles.h"
 #include "unplanned.h"
 
 enum {
@@ -93,6 +94,7 @@ static bool draft_patch(const surface_builder *self, gatherer *gather, uint32_t 
         return false;
     if (!has_given_up(gather) && ct_find_spline_form(&gather->shape, &form))
         return draft_spline(gather, &form, own, entry);
+    self->tables->traits.items[index] |= self->uvs ? 0 : ct_find_poles(self->topology, corner);
     if (!serves_frames(self->tables->holdings.store) || !ct_is_wide(&gather->shape))
         return draft_planned(gather, corner, own, entry);
     *entry = (surface_entry){.kind = KIND_UNPLANNED, .type = CLUSTESS_PATCH_IRREGULAR};

@@ -39,7 +39,8 @@ static void dice(clustess_context *context, clustess_mesh *mesh, const host_cage
     dicing.mode = choice % 2 ? CLUSTESS_RATE_WORLD : CLUSTESS_RATE_UNIFORM;
     dicing.rate = 1 + (uint32_t)(choice % 7);
     dicing.segment_length = 0.3f;
-    dicing.flags = choice % 5 < 2 ? CLUSTESS_DICING_NESTED : 0;
+    dicing.flags =
+        choice % 5 < 2 ? CLUSTESS_DICING_NESTED | choice % 5 * CLUSTESS_DICING_SPLIT_POLES : 0;
     clustess_output output = clustess_output_defaults();
     require(!(clustess_scene_create(context, &scene, &error) ||
               clustess_scene_add_tessellation(scene, &tessellation, NULL, &error) ||

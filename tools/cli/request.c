@@ -263,7 +263,7 @@ static bool parse_common_option(parser *self) {
     else if (is_option(self, "--deterministic"))
         parsed->dicing.flags |= CLUSTESS_DICING_DETERMINISTIC;
     else if (is_option(self, "--nested"))
-        parsed->dicing.flags |= CLUSTESS_DICING_NESTED;
+        parsed->dicing.flags |= CLUSTESS_DICING_NESTED | CLUSTESS_DICING_SPLIT_POLES;
     else if (is_option(self, "--frames"))
         parsed->frames = (uint32_t)take_whole(self, MAX_FRAMES);
     else if (is_option(self, "--with"))

@@ -44,7 +44,7 @@ typedef struct cell_name {
 } cell_name;
 
 typedef struct cell_node {
-    allocation size; /* of the leaves under it */
+    allocation size; /* of the leaves under it. Emitting a patch puts its offset here instead. */
     cell_name name;
     uint32_t parent, children;
     float
@@ -85,7 +85,7 @@ typedef struct cell_tree {
     cell_node *nodes;
     queued_patch *queue;
     /* These three follow each other, and start at 0. */
-    allocation *group_sizes; /* of the patches that have nodes. They come first in their group. */
+    allocation *group_sizes; /* of the patches that have nodes. */
     uint32_t *roots;         /* by patch, as job_list.grids */
     uint32_t *tessellations; /* raised if one has a node */
     uint32_t capacity;
@@ -160,6 +160,13 @@ SHARED cell_point point_on_patch_side(uint32_t flags, uint32_t side, uint32_t al
     const cell_point at = {side % 2 ? (side == 1 ? (uint32_t)CELL_UNIT : 0u) : rising,
                            side % 2 ? rising : (side == 2 ? top : 0u)};
     return at;
+}
+
+SHARED bool has_patch_corner(cell_name name, uint32_t number) {
+    const cell_point corner = point_on_patch_side(name.flags, number, 0);
+    const uint32_t shift = CELL_BITS - name.depth;
+    return min_u32(corner.x, CELL_UNIT - 1) >> shift == name.x &&
+           min_u32(corner.y, CELL_UNIT - 1) >> shift == name.y;
 }
 
 SHARED uint32_t along_patch_side(uint32_t side, cell_point at) {

@@ -180,8 +180,15 @@ enum {
     PATCH_HAS_UNPLANNED_UVS = 4,
     PATCH_HAS_LATTICE = 8,
     PATCH_HAS_LARGE_LATTICE = 16,
-    PATCH_IS_WIDE = 32
+    PATCH_IS_WIDE = 32,
+    PATCH_POLE_SHIFT = 16
 };
+
+/* Towards a vertex of high valence, even steps in parameter space grow. Dividing the first one by n
+ * takes n^(1 + growth / 16) times as many. */
+SHARED uint32_t growth_at_corner(uint32_t traits, uint32_t corner) {
+    return traits >> (PATCH_POLE_SHIFT + 4 * corner) & 15;
+}
 
 typedef struct support_edge {
     alignas(8) uint32_t from;
@@ -191,7 +198,7 @@ typedef struct support_edge {
 typedef struct mesh_tables {
     const uint32_t *words;       /* all of the tables, which start as decode.h's do */
     const patch_record *patches; /* in packing order */
-    const uint8_t *traits;
+    const uint32_t *traits;
     const patch_links *links;
     const patch_links *normal_links; /* these stop at infinite creases */
     const index_quad *twins;         /* by patch: see TWIN_IS_BACKWARDS */

@@ -54,6 +54,11 @@ SHARED uint32_t count_in_team(thread_team team, bool holds) {
     return BY_PROCESSOR((uint32_t)__popc(__ballot_sync(lanes_of_team(team), holds)), holds);
 }
 
+SHARED uint32_t from_team_lane(thread_team team, uint32_t value, uint32_t lane) {
+    (void)team, (void)lane;
+    return BY_PROCESSOR(__shfl_sync(lanes_of_team(team), value, (int)lane, (int)team.lanes), value);
+}
+
 /* No value may be NaN. */
 SHARED float largest_in_team(thread_team team, float value) {
 #ifdef __CUDA_ARCH__

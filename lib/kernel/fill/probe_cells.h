@@ -206,6 +206,7 @@ SHARED verdict verdict_of_cell(const rates_pass *pass, cell_name name, job_space
                 handedness_of(transform_of(instance), max_offset_of(now, displacement)),
                 depth_on_edge(name),
                 name.depth,
+                growth_in_cell(pass, name),
                 true,
                 is_plain,
                 is_triangular(name),
@@ -230,13 +231,19 @@ SHARED void measure_item(const rates_pass *pass, uint32_t item, job_space space,
                          cell_samples *samples, patch_probes *probes) {
     const cell_name name = name_of_item(pass, item);
     const uint32_t queued = pass->cells.counters->queued;
+    const thread_team team = space.context.team;
+    if (item >= queued && pass->cells.nodes[item - queued].children)
+        return; /* it was an heir */
     verdict found;
     if (item < queued || !inherit_verdict(pass, &pass->cells.nodes[item - queued], &found))
         found = verdict_of_cell(pass, name, space, samples, probes);
-    if (item >= queued)
-        settle_node(pass, item - queued, &found, space.context.team);
-    else if (space.context.team.lane == 0)
+    if (item >= queued) {
+        sync_team(team);
+        settle_node(pass, item - queued, &found, team);
+        settle_heirs(pass, item - queued, team);
+    } else if (team.lane == 0) {
         settle_patch(pass, name, &found);
+    }
 }
 
 #endif

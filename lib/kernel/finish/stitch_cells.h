@@ -64,9 +64,12 @@ SHARED uint32_t vertex_at(const job_list *jobs, const tessellation_record *tesse
 SHARED void set_all_copies(vec3 *vertices, const patch_grid *grid, grid_vertex vertex,
                            uint32_t source) {
     const tile_area first = first_tile_with(grid, vertex);
-    const uint32_t column = first.x / grid->tile_width, row = first.y / grid->tile_height,
-                   last_column = min_u32(vertex.x, grid->width - 1u) / grid->tile_width,
-                   last_row = min_u32(vertex.y, grid->height - 1u) / grid->tile_height;
+    const uint32_t column = small_quotient(first.x, grid->tile_width),
+                   row = small_quotient(first.y, grid->tile_height),
+                   last_column =
+                       small_quotient(min_u32(vertex.x, grid->width - 1u), grid->tile_width),
+                   last_row =
+                       small_quotient(min_u32(vertex.y, grid->height - 1u), grid->tile_height);
     for (uint32_t y = row; y <= last_row; y++)
         for (uint32_t x = max_u32(column, is_triangle_grid(grid) ? y : 0); x <= last_column; x++) {
             const tile_area tile = tile_in_cell(grid, x, y);
@@ -101,6 +104,10 @@ SHARED void stitch_cell(const stitch_pass *pass, uint32_t index, thread_team tea
             name.flags,
             {((uint32_t)name.x << bits) + (snapped.x << (bits - exponent_of(grid.width))),
              ((uint32_t)name.y << bits) + (snapped.y << (bits - exponent_of(grid.height)))}};
+        /* Inside a patch, a cell owns its first row and column, and a fill agrees with itself. */
+        if (!pass->is_moved && snapped.x < grid.width && snapped.y < grid.height && own.at.x &&
+            own.at.y && !is_triangular(name))
+            continue;
         const patch_place owner =
             follow_links(tables, pass->is_for_normals ? tables->normal_links : tables->links, own);
         set_all_copies(pass->vertices, &grid, vertex_on_side(&grid, side, step),

@@ -31,8 +31,37 @@ SHARED uint32_t group_of_cell(const scene_records *scene, cell_name name) {
     return scene->first_groups[name.tessellation] + name.patch / GROUP_PATCHES;
 }
 
-/* Leaves each leaf's grid with its node, and adds its size to all above it. The team has four lanes
- * on a GPU. */
+SHARED uint32_t grid_of_node(const emit_pass *pass, uint32_t index) {
+    const cell_name name = pass->inputs.cells.nodes[index].name;
+    return name.depth ? pass->first_cell_grid + index
+                      : pass->inputs.scene.tessellations[name.tessellation].first_grid + name.patch;
+}
+
+/* Cells have the largest jobs, which would hold up a fill's end if they came after the patches'. */
+SHARED void queue_leaf(const emit_pass *pass, uint32_t index, const patch_grid *grid,
+                       thread_team team) {
+    const scene_records *scene = &pass->inputs.scene;
+    const cell_name name = pass->inputs.cells.nodes[index].name;
+    const tessellation_record *tessellation = &scene->tessellations[name.tessellation];
+    const patch_record *patch = &tessellation->tables.patches[name.patch];
+    const uint32_t queue = queue_in_scene(scene, pass->writes_uvs, tessellation, name.patch, patch,
+                                          name.depth ? NULL : grid),
+                   count = job_count(grid);
+    uint32_t position = 0;
+    if (team.lane == 0) {
+        position = add_to_word(&pass->counters->job_counts[queue], count);
+        add_to_word(&pass->counters->collapsed_triangles, collapsed_triangles(grid));
+    }
+    job_record *jobs = pass->queues[queue] + from_team_lane(team, position, 0),
+               job = {name.tessellation, grid_of_node(pass, index), patch->surface, 0};
+    for (uint32_t i = team.lane; i < count; i += team.lanes) {
+        job.first_tile = i * JOB_TILES;
+        jobs[i] = job;
+    }
+}
+
+/* Leaves each leaf's grid with its node, adds its size to all above it, and queues its jobs. The
+ * team has four lanes on a GPU. */
 SHARED void size_cell(const emit_pass *pass, uint32_t index, thread_team team) {
     const cell_tree *cells = &pass->inputs.cells;
     const rate_rule rule = rule_at_scale(&pass->inputs, scale_of_rung(pass->search->rung));
@@ -40,6 +69,7 @@ SHARED void size_cell(const emit_pass *pass, uint32_t index, thread_team team) {
     if (!is_leaf(cells, node, &rule))
         return;
     const patch_grid grid = grid_of_leaf(&pass->inputs, node, &rule);
+    queue_leaf(pass, index, &grid, team);
     if (team.lane)
         return;
     pass->grids[pass->first_cell_grid + index] = grid;
@@ -49,34 +79,23 @@ SHARED void size_cell(const emit_pass *pass, uint32_t index, thread_team team) {
         add_to_allocation(&node->size, size);
 }
 
-SHARED allocation offset_of_leaf(const emit_pass *pass, uint32_t index) {
-    const cell_tree *cells = &pass->inputs.cells;
-    const cell_name name = cells->nodes[index].name;
-    allocation offset =
-        allocation_sum(pass->group_offsets[group_of_cell(&pass->inputs.scene, name)],
-                       pass->tessellation_offsets[name.tessellation]);
-    for (uint32_t level = 0; level < name.depth; level++) {
+SHARED allocation offset_of_leaf(const cell_tree *cells, uint32_t index) {
+    allocation offset = {0, 0, 0, 0};
+    for (uint32_t level = cells->nodes[index].name.depth; level; level--) {
         const uint32_t parent = cells->nodes[index].parent;
         for (uint32_t sibling = cells->nodes[parent].children; sibling < index; sibling++)
             offset = allocation_sum(offset, cells->nodes[sibling].size);
         index = parent;
     }
-    for (uint32_t patch = name.patch - name.patch % GROUP_PATCHES; patch < name.patch; patch++) {
-        const uint32_t word = *root_word(&pass->inputs.scene, cells, name.tessellation, patch);
-        if (word & ROOT_HAS_NODE)
-            offset = allocation_sum(offset, cells->nodes[word >> ROOT_NODE_SHIFT].size);
-    }
-    return offset;
+    return allocation_sum(offset, cells->nodes[index].size);
 }
 
 /* See patch_grid for what a split patch keeps there. */
 SHARED void note_patch_corners(patch_grid *of_patch, cell_name name, const patch_grid *grid) {
     for (uint32_t side = 0; side < sides_of_cell(name); side++) {
         const cell_point corner = point_on_patch_side(name.flags, side, 0);
-        const uint32_t shift = CELL_BITS - name.depth;
         const grid_vertex vertex = {corner.x ? grid->width : 0u, corner.y ? grid->height : 0u};
-        if (min_u32(corner.x, CELL_UNIT - 1) >> shift == name.x &&
-            min_u32(corner.y, CELL_UNIT - 1) >> shift == name.y)
+        if (has_patch_corner(name, side))
             ((uint32_t *)&of_patch->first)[side] = index_in_patch(grid, vertex);
     }
 }
@@ -99,14 +118,8 @@ SHARED void emit_root(const emit_pass *pass, uint32_t index, const rate_rule *ru
     }
 }
 
-/* A leaf's jobs: the first, their queue, and their place in it. */
-typedef struct queued_jobs {
-    job_record first;
-    uint32_t queue, position, count;
-} queued_jobs;
-
-/* Places a node, and returns the jobs that are left to write. */
-SHARED queued_jobs emit_cell(const emit_pass *pass, uint32_t index) {
+/* Places a node, once its patch has an offset. */
+SHARED void emit_cell(const emit_pass *pass, uint32_t index) {
     const scene_records *scene = &pass->inputs.scene;
     const cell_tree *cells = &pass->inputs.cells;
     const rate_rule rule = rule_at_scale(&pass->inputs, scale_of_rung(pass->search->rung));
@@ -123,37 +136,13 @@ SHARED queued_jobs emit_cell(const emit_pass *pass, uint32_t index) {
         pass->counters->placed_cells = cells->counters->nodes;
     if (rule.has_cells && !name.depth)
         emit_root(pass, index, &rule, of_patch, patch);
-    queued_jobs jobs = {
-        {name.tessellation,
-         name.depth ? pass->first_cell_grid + index : tessellation->first_grid + name.patch,
-         patch->surface, 0},
-        0,
-        0,
-        0};
     if (!placed.is_leaf)
-        return jobs;
+        return;
     patch_grid grid = pass->grids[pass->first_cell_grid + index];
-    grid.first = offset_of_leaf(pass, index);
-    pass->grids[jobs.first.grid_index] = grid;
+    grid.first = offset_of_leaf(cells, index);
+    pass->grids[grid_of_node(pass, index)] = grid;
     if (name.depth)
         note_patch_corners(of_patch, name, &grid);
-    add_to_word(&pass->counters->collapsed_triangles, collapsed_triangles(&grid));
-    jobs.queue =
-        name.depth
-            ? queue_of_cell(patch, tessellation->tables.traits[name.patch],
-                            tessellation->is_displaced && find_displacement(scene, patch->material),
-                            pass->writes_uvs)
-            : queue_in_scene(scene, pass->writes_uvs, tessellation, name.patch, patch, &grid);
-    jobs.count = job_count(&grid);
-    jobs.position = add_to_word(&pass->counters->job_counts[jobs.queue], jobs.count);
-    return jobs;
-}
-
-SHARED void write_jobs(const emit_pass *pass, queued_jobs jobs, thread_team team) {
-    for (uint32_t i = team.lane; i < jobs.count; i += team.lanes) {
-        jobs.first.first_tile = i * JOB_TILES;
-        pass->queues[jobs.queue][jobs.position + i] = jobs.first;
-    }
 }
 
 #endif

@@ -163,8 +163,8 @@ SHARED patch_grid grid_of_leaf(const dicing_inputs *inputs, const cell_node *nod
     const thread_team four = {threadIdx.x % 4, 4};
     const uint32_t own = rate_of_cell_side(inputs, node, rule, four.lane);
     CLUSTESS_UNROLL
-    for (int side = 0; side < 4; side++)
-        rates[side] = __shfl_sync(lanes_of_team(four), own, side, 4);
+    for (uint32_t side = 0; side < 4; side++)
+        rates[side] = from_team_lane(four, own, side);
 #else
     for (uint32_t side = 0; side < 4; side++)
         rates[side] = rate_of_cell_side(inputs, node, rule, side);

@@ -55,6 +55,11 @@ SHARED bool has_node(const dicing_inputs *inputs, const rate_rule *rule, uint32_
     return rule->has_cells && (inputs->cells.roots[grid_index] & ROOT_HAS_NODE);
 }
 
+/* Of a patch that has a node. See cell_node. */
+SHARED allocation *size_of_root(const dicing_inputs *inputs, uint32_t grid_index) {
+    return &inputs->cells.nodes[inputs->cells.roots[grid_index] >> ROOT_NODE_SHIFT].size;
+}
+
 /* Of the power of two that is nearest in ratio. `share` is of the spread. */
 SHARED uint32_t nested_exponent(const rate_rule *rule, float demand, float share, float max_rate) {
     const float scaled = fabsf(demand) * rule->scale * fmaf(-share, rule->spread, 1);

@@ -23,11 +23,6 @@ SHARED cell_name name_of_item(const rates_pass *pass, uint32_t item) {
                          : cells->nodes[item - queued].name;
 }
 
-SHARED uint32_t *root_word(const scene_records *scene, const cell_tree *cells,
-                           uint32_t tessellation, uint32_t patch) {
-    return &cells->roots[scene->tessellations[tessellation].first_grid + patch];
-}
-
 SHARED void start_node(const cell_tree *cells, uint32_t index, cell_name name, uint32_t parent) {
     const cell_node node = {{0, 0, 0, 0},         name,         parent,      0, 0, 0,
                             {{0, 0, 0, 0, 0, 0}}, {0, 0, 0, 0}, {0, 0, 0, 0}};
@@ -119,7 +114,12 @@ SHARED patch_demand demand_of_root(const rates_pass *pass, cell_name name) {
 }
 
 /* Levels follow each other, and a GPU is slow to measure one. So of cells that are sure to be far
- * too large, only every third level is measured. False if this one must be. */
+ * too large, only those at some depths are measured. */
+enum {
+    MEASURED_DEPTHS_APART = 3
+};
+
+/* False if this one must be measured. */
 SHARED bool inherit_verdict(const rates_pass *pass, const cell_node *node, verdict *found) {
     const cell_name name = node->name;
     const uint32_t word = *root_word(&pass->scene, &pass->cells, name.tessellation, name.patch);
@@ -137,7 +137,8 @@ SHARED bool inherit_verdict(const rates_pass *pass, const cell_node *node, verdi
                                needs_filter,
                                false};
     *found = inherited;
-    return !name.depth || (name.depth % 3 && smaller(along_u, along_v) > (float)ANY_CELL_RATE);
+    return !name.depth ||
+           (name.depth % MEASURED_DEPTHS_APART && smaller(along_u, along_v) > (float)ANY_CELL_RATE);
 }
 
 SHARED verdict capped_verdict(const cell_node *parent, verdict found) {
@@ -150,19 +151,23 @@ SHARED verdict capped_verdict(const cell_node *parent, verdict found) {
     return found;
 }
 
+SHARED float splitting_rate_of(const cell_tree *cells, const cell_node *node,
+                               const verdict *found) {
+    const cell_name name = node->name;
+    const float spread = fmaf(-WIDEST_SPREAD, share_of_spread(number_of_cell(name)), 1),
+                asked =
+                    smaller(found->splitting_rate * spread,
+                            name.depth ? cells->nodes[node->parent].splitting_rate / 2 : INFINITY);
+    return depth_on_edge(name) < MAX_CELL_DEPTH && asked > (float)LEAST_SPLITTING_RATE ? asked : 0;
+}
+
 SHARED void settle_node(const rates_pass *pass, uint32_t index, const verdict *found,
                         thread_team team) {
     const cell_tree *cells = &pass->cells;
     cell_node *node = &cells->nodes[index];
     const cell_name name = node->name;
     const cell_node *parent = &cells->nodes[node->parent];
-    const float spread = fmaf(-WIDEST_SPREAD, share_of_spread(number_of_cell(name)), 1),
-                asked = smaller(found->splitting_rate * spread,
-                                name.depth ? parent->splitting_rate / 2 : INFINITY),
-                splitting_rate =
-                    depth_on_edge(name) < MAX_CELL_DEPTH && asked > (float)LEAST_SPLITTING_RATE
-                        ? asked
-                        : 0;
+    const float splitting_rate = splitting_rate_of(cells, node, found);
     if (team.lane == 0) {
         const bool is_capped = name.depth && parent->caps_children;
         node->caps_children = is_capped || !found->is_too_large;
@@ -177,6 +182,35 @@ SHARED void settle_node(const rates_pass *pass, uint32_t index, const verdict *f
             start_node(cells, node->children + i, child_of_cell(name, i), index);
         else
             report_side(cells, node, i);
+    }
+}
+
+/* UINT32_MAX if there is no such node. `path` has two bits for each step down. */
+SHARED uint32_t descendant_of(const cell_tree *cells, uint32_t index, uint32_t steps,
+                              uint32_t path) {
+    for (; steps && index < cells->capacity; path /= 4, steps--) {
+        const cell_node *node = &cells->nodes[index];
+        index = node->children && path % 4 < sides_of_cell(node->name) ? node->children + path % 4
+                                                                       : UINT32_MAX;
+    }
+    return index < cells->capacity ? index : UINT32_MAX;
+}
+
+/* Splits at once those under a settled node that inherit its verdict, so that they wait for no
+ * level. */
+SHARED void settle_heirs(const rates_pass *pass, uint32_t index, thread_team team) {
+    const cell_tree *cells = &pass->cells;
+    const thread_team one_lane = {0, 1};
+    KEEP_ROLLED
+    for (uint32_t steps = 1; steps < MEASURED_DEPTHS_APART; steps++) {
+        sync_team(team);
+        for (uint32_t path = team.lane; path < 1u << 2 * steps; path += team.lanes) {
+            const uint32_t heir = descendant_of(cells, index, steps, path);
+            verdict found;
+            if (heir != UINT32_MAX && inherit_verdict(pass, &cells->nodes[heir], &found) &&
+                splitting_rate_of(cells, &cells->nodes[heir], &found) > 0)
+                settle_node(pass, heir, &found, one_lane);
+        }
     }
 }
 

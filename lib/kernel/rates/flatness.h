@@ -36,10 +36,18 @@ SHARED float_pair rates_of_flatness(const patch_probes *probes, float strictness
     return enough;
 }
 
-/* Of the cubic through four probes; 0 if it has no length. */
+/* The bend of such a cubic over its length squared, with one root and no division; 0 if it has no
+ * length. */
 SHARED float curvature_of(vec3 a, vec3 b, vec3 c, vec3 d) {
     const vec3 chord = minus(d, a);
-    return larger(bend_of(a, b, c, d) / dot(chord, chord), 0);
+    const float inverse =
+        ELEMENT(newton_inverse_root(same(clamped(dot(chord, chord), 1e-30f, 1e30f))), 0);
+    const vec3 early = minus(minus(c, b), minus(b, a)), late = minus(minus(d, c), minus(c, b)),
+               along = times(inverse, chord), at_start = cross(add_scaled(late, -2, early), along),
+               at_end = cross(add_scaled(early, -2, late), along);
+    const float across =
+        root_in_range(clamped(larger(dot(at_start, at_start), dot(at_end, at_end)), 1e-30f, 1e30f));
+    return 9 * across * inverse * inverse;
 }
 
 #endif

@@ -23,6 +23,7 @@ typedef struct judged_cell {
     float rate_scale, handedness;
     uint32_t depth_on_edge;
     uint32_t depth;
+    uint32_t growth; /* the most at its corners; see growth_at_corner */
     bool is_nested, is_plain, is_triangle;
     thread_team team; /* whose lanes have the same probes */
 } judged_cell;
@@ -150,6 +151,21 @@ SHARED void stretch_by_relief(const patch_probes *probes, const relief *rough, f
                          MOST_RELIEF_STRETCH));
 }
 
+/* By how much to raise a demand so that the step beside a pole stays under two segments, even if
+ * the rate is rounded down. Probes are three steps, of up to LONGEST_SEGMENT. */
+SHARED float stretch_beside_pole(const judged_cell *cell, const patch_demand *demand) {
+    float finest = 0;
+    CLUSTESS_UNROLL
+    for (int i = 0; i < DEMANDS_PER_PATCH; i++)
+        finest = larger(demand->at[i], finest);
+    const float share = LONGEST_SEGMENT / (3 * 2),
+                excess = clamped(share * finest * cell->rate_scale, 1, CLUSTESS_MAX_NESTED_RATE);
+    /* A float's bits are its logarithm to within 6%, and the same on every back end. */
+    const float power = clustess_float_of_bits(
+        bits_of_float(1) + (bits_of_float(excess) - bits_of_float(1)) / 16 * cell->growth);
+    return larger(1.06f * 3 * 1.41421356f * share * power, 1);
+}
+
 SHARED bool is_flat(const dicing_settings *settings, const seen_relief *seen) {
     return settings->flatness > 0 && seen->segments <= settings->flatness;
 }
@@ -228,6 +244,7 @@ SHARED float judge_probes(const dicing_settings *settings, const view_settings *
     const relief *rough = &cell->rough;
     const seen_relief seen = see_relief(settings, view, probes, cell);
     patch_demand demand = {{rate, rate, rate, rate, rate, rate}};
+    float at_pole = 1;
     if (settings->uniform_rate == 0) {
         const float upright = clamped(seen.segments - 0.5f, 0, 1);
         demand = demand_of_team(cell->team, demand_from_lengths(view, upright, probes, cell->team));
@@ -245,6 +262,10 @@ SHARED float judge_probes(const dicing_settings *settings, const view_settings *
         scale_demand(&demand, skew, skew);
         if (cell->is_nested && rough->stray > 0)
             stretch_by_relief(probes, rough, seen.nearness, &demand);
+        if (cell->growth) {
+            at_pole = stretch_beside_pole(cell, &demand);
+            scale_demand(&demand, at_pole, at_pole);
+        }
         if (settings->flatness > 0 && rough->is_known && !rough->is_guess)
             limit_by_flatness(settings, probes, cell, &seen, &demand);
         scale_demand(&demand, in_edge * cell->rate_scale, in_edge * cell->rate_scale);
@@ -254,6 +275,7 @@ SHARED float judge_probes(const dicing_settings *settings, const view_settings *
         larger(demand.at[DEMAND_INTERIOR_U], demand.at[DEMAND_INTERIOR_V]) >
             in_edge * (float)(!cell->depth ? UNEVEN_PATCH_RATE : UNEVEN_CELL_RATE))
         reasons = find_split_reasons(settings, view, probes, cell, &seen);
+    reasons.is_uneven |= at_pole > 1;
     const float weight = needs_visibility_test(settings, view, probes->at[1][1])
                              ? visible_weight(settings, view, probes, cell->is_plain,
                                               cell->is_triangle, cell->handedness)

@@ -111,9 +111,22 @@ SHARED bool has_come_far(const rates_pass *pass, const instance_record *instance
            norm(transformed(&map.linear, motion)) * inverse_depth_at(view, map.offset) > 0.05f;
 }
 
+SHARED uint32_t growth_in_cell(const rates_pass *pass, cell_name name) {
+    if (!pass->cells.nodes || !(pass->settings->flags & CLUSTESS_DICING_SPLIT_POLES))
+        return 0;
+    const uint32_t traits = pass->scene.tessellations[name.tessellation].tables.traits[name.patch];
+    uint32_t most = 0;
+    CLUSTESS_UNROLL
+    for (uint32_t corner = 0; corner < 4; corner++)
+        most = max_u32(most, !name.depth || has_patch_corner(name, corner)
+                                 ? growth_at_corner(traits, corner)
+                                 : 0);
+    return most;
+}
+
 SHARED verdict verdict_of_views(const rates_pass *pass, const instance_record *instance,
-                                const patch_record *patch, const float to_world[12],
-                                patch_probes *probes) {
+                                uint32_t patch_index, const patch_record *patch,
+                                const float to_world[12], patch_probes *probes) {
     const dicing_settings *settings = pass->settings;
     verdict highest = {{{0, 0, 0, 0, 0, 0}}, 0, 0, false, false, false};
     for (uint32_t number = 0, pose = 0; number < settings->view_count; number += !pose) {
@@ -127,11 +140,13 @@ SHARED verdict verdict_of_views(const rates_pass *pass, const instance_record *i
             highest.needs_warp = true;
             break;
         }
+        const cell_name whole = {instance->tessellation, patch_index, 0, 0, 0, 0};
         const judged_cell cell = {relief_in_camera(rough, &linear),
                                   instance->rate_scale,
                                   handedness_of(to_world, rough.stray),
                                   patch->flags & CLUSTESS_TILE_SUBFACE ? 1u : 0u,
                                   0,
+                                  growth_in_cell(pass, whole),
                                   pass->cells.nodes != NULL,
                                   patch->kind == KIND_PLAIN,
                                   (patch->flags & CLUSTESS_TILE_LOOP) != 0,
@@ -168,6 +183,11 @@ SHARED float uniform_rate_of(const dicing_settings *settings, const instance_rec
     return clamped(settings->uniform_rate * instance->rate_scale, 0, settings->max_rate);
 }
 
+SHARED uint32_t *root_word(const scene_records *scene, const cell_tree *cells,
+                           uint32_t tessellation, uint32_t patch) {
+    return &cells->roots[scene->tessellations[tessellation].first_grid + patch];
+}
+
 /* It asks for nothing if it leaves the patch to cell_growth.h. `probes` is scratch memory. */
 SHARED patch_demand measure_patch(const rates_pass *pass, const instance_record *instance,
                                   uint32_t patch_index, const patch_record *patch, bool is_probed,
@@ -175,13 +195,12 @@ SHARED patch_demand measure_patch(const rates_pass *pass, const instance_record 
     float even = uniform_rate_of(pass->settings, instance);
     if (is_probed) {
         const verdict found =
-            verdict_of_views(pass, instance, patch, transform_of(instance), probes);
+            verdict_of_views(pass, instance, patch_index, patch, transform_of(instance), probes);
         if (!found.needs_warp && !(found.splitting_rate > 0))
             return found.demand;
         const cell_tree *cells = &pass->cells;
         const uint32_t id = instance->tessellation;
-        if (!(set_in_word(&cells->roots[pass->scene.tessellations[id].first_grid + patch_index],
-                          ROOT_IS_QUEUED) &
+        if (!(set_in_word(root_word(&pass->scene, cells, id, patch_index), ROOT_IS_QUEUED) &
               ROOT_IS_QUEUED)) {
             const queued_patch queued = {id, patch_index};
             cells->queue[add_to_word(&cells->counters->queued, 1)] = queued;
