@@ -1,5 +1,5 @@
 // Gives each group its place within its tessellation's range, with one atomic for each block and
-// tessellation. In deterministic mode it only records the group's size, for the scan.
+// tessellation. If groups keep their order, it only records the group's size, for the scan.
 #include "group.cuh"
 
 namespace clustess {
@@ -19,7 +19,7 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
     __shared__ uint32_t owners[GROUPS_PER_BLOCK];
     follow_earlier_kernels();
     const allocation *counted = sizes_from_first_round(&pass);
-    const bool is_deterministic = pass.inputs.settings->flags & CLUSTESS_DICING_DETERMINISTIC;
+    const bool keeps_order = is_in_order(&pass);
     const uint32_t warp = threadIdx.x / WARP, rung = pass.search->rung;
     for (uint32_t first = blockIdx.x * GROUPS_PER_BLOCK; first < pass.inputs.scene.group_count;
          first += gridDim.x * GROUPS_PER_BLOCK) {
@@ -33,7 +33,7 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
         __syncthreads();
         const uint32_t count = min_u32(GROUPS_PER_BLOCK, pass.inputs.scene.group_count - first),
                        start = threadIdx.x;
-        if (start < count && is_deterministic) {
+        if (start < count && keeps_order) {
             pass.group_offsets[first + start] = sizes[start];
         } else if (start < count && (start == 0 || owners[start - 1] != owners[start])) {
             allocation run_size = {};

@@ -35,13 +35,14 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
                    {cuda.stitch, stitch_kernel()},
                    {cuda.indices, indices_kernel()},
                    {cuda.deactivate, deactivate_kernel()},
-                   {cuda.close_borders, close_borders_kernel()},
+                   {cuda.general_stitch, general_stitch_kernel()},
                    {cuda.renew_normals, renew_normals_kernel()},
                    {cuda.grow_cells, grow_cells_kernel()},
                    {cuda.count_cells, count_cells_kernel()},
                    {cuda.size_cells, size_cells_kernel()},
                    {cuda.emit_cells, emit_cells_kernel()},
                    {cuda.stitch_cells, stitch_cells_kernel()},
+                   {cuda.mark_moved, mark_moved_kernel()},
                    {cuda.store_settings, store_settings_kernel()},
                    {cuda.store_pyramid_header, store_pyramid_header_kernel()},
                    {cuda.reduce_depth, reduce_depth_kernel()},
@@ -51,13 +52,19 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
         result = result == cudaSuccess ? ct_plan_launch(cuda, entry.kernel, entry.launch) : result;
     for (uint32_t kind = FILL_EVALUATED; result == cudaSuccess && kind < FILL_KINDS; kind++)
         result = ct_plan_launch(cuda, fill_evaluated_kernel(kind), cuda.fills[kind]);
-    cuda.scan.blocks = cuda.store_settings.blocks = cuda.store_pyramid_header.blocks = 1;
+    for (uint32_t step = 0; result == cudaSuccess && step < KEEP_STEPS; step++)
+        result = ct_plan_launch(cuda, keep_kernel(step), cuda.keep[step]);
+    cuda.keep[KEEP_PLACE_BUNDLES].blocks = POOL_COUNT;
+    cuda.keep[KEEP_LIST].blocks = FATE_COUNT;
+    cuda.keep[KEEP_WRITE_RANGES].blocks = cuda.scan.blocks = cuda.store_settings.blocks =
+        cuda.store_pyramid_header.blocks = 1;
     // These are no part of a frame, and do not wait for earlier kernels by themselves.
     cuda.store_settings.may_start_early = cuda.store_pyramid_header.may_start_early =
-        cuda.reduce_depth.may_start_early = cuda.map_level.may_start_early = false;
+        cuda.reduce_depth.may_start_early = cuda.map_level.may_start_early =
+            cuda.mark_moved.may_start_early = false;
     // If the stitch started while fills still ran, it would inherit their split of shared memory
     // and cache, and take far longer.
-    cuda.stitch.may_start_early = false;
+    cuda.stitch.may_start_early = cuda.general_stitch.may_start_early = false;
     return result;
 }
 

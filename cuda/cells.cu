@@ -21,7 +21,7 @@ static __global__ void __launch_bounds__(CELL_THREADS, IS_DATA_CENTRE_GPU ? 0 : 
                                tally = warp_sum(lane_in_warp() % LANES_PER_CELL ? clustess_amounts{}
                                                                                 : own);
         if (lane_in_warp() == 0 && tally.triangles)
-            add_atomically(pass.search->tallies[turn % candidates], tally);
+            add_to_amounts(&pass.search->tallies[turn % candidates], &tally);
     }
 }
 

@@ -37,7 +37,7 @@ static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS)
     for (uint32_t other = 1; other < GROUPS_PER_BLOCK; other++)
         add_amounts(&tally, &warp_tallies[other]);
     if (tally.triangles)
-        add_atomically(search.tallies[candidate], tally);
+        add_to_amounts(&search.tallies[candidate], &tally);
     __threadfence();
     // The counter wraps to 0 for the next round.
     if (atomicInc(&search.finished_blocks, gridDim.x - 1) == gridDim.x - 1) {

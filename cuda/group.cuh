@@ -11,18 +11,6 @@ constexpr uint32_t GROUPS_PER_BLOCK = 4;
 constexpr uint32_t GROUP_BLOCK_THREADS = GROUPS_PER_BLOCK * WARP;
 constexpr uint32_t PATCHES_PER_LANE = GROUP_PATCHES / WARP;
 
-// What atomicAdd takes.
-using Counter = unsigned long long;
-
-static __device__ __forceinline__ void add_atomically(clustess_amounts &total,
-                                                      const clustess_amounts &more) {
-    atomicAdd(reinterpret_cast<Counter *>(&total.triangles), more.triangles);
-    atomicAdd(reinterpret_cast<Counter *>(&total.vertices), more.vertices);
-    atomicAdd(reinterpret_cast<Counter *>(&total.clusters), more.clusters);
-    atomicAdd(reinterpret_cast<Counter *>(&total.tiles), more.tiles);
-    atomicAdd(reinterpret_cast<Counter *>(&total.bytes), more.bytes);
-}
-
 static __device__ __forceinline__ clustess_amounts warp_sum(const clustess_amounts &own) {
     return {warp_sum(own.triangles), warp_sum(own.vertices), warp_sum(own.clusters),
             warp_sum(own.tiles), warp_sum(own.bytes)};

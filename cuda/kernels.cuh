@@ -35,7 +35,7 @@ ct_kernel fill_unplanned_kernel();
 ct_kernel fill_general_kernel();
 ct_kernel fill_evaluated_kernel(uint32_t kind); // FILL_EVALUATED or any later one
 ct_kernel stitch_kernel();
-ct_kernel close_borders_kernel();
+ct_kernel general_stitch_kernel();
 ct_kernel renew_normals_kernel();
 ct_kernel indices_kernel();
 ct_kernel deactivate_kernel();
@@ -44,6 +44,8 @@ ct_kernel count_cells_kernel();
 ct_kernel size_cells_kernel();
 ct_kernel emit_cells_kernel();
 ct_kernel stitch_cells_kernel();
+ct_kernel keep_kernel(uint32_t step);
+ct_kernel mark_moved_kernel();
 ct_kernel reduce_depth_kernel();
 ct_kernel map_level_kernel();
 

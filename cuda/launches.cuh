@@ -4,7 +4,7 @@
 
 #include "driver_context.cuh"
 #include "kernel/fill/fill_pass.h"
-#include "kernel/layout/budget_search.h"
+#include "kernel/layout/keep_pass.h"
 
 struct ct_kernel {
     const void *function;
@@ -28,8 +28,9 @@ struct ct_cuda_state {
     ct_launch begin, subdivide_fans, probe_rings, measure, measure_uniform, count, allocate, scan,
         emit, records;
     ct_launch fills[FILL_KINDS];
-    ct_launch stitch, indices, deactivate, close_borders, renew_normals;
+    ct_launch stitch, indices, deactivate, general_stitch, renew_normals;
     ct_launch grow_cells, count_cells, size_cells, emit_cells, stitch_cells;
+    ct_launch keep[KEEP_STEPS], mark_moved;
     ct_launch store_settings, store_pyramid_header, reduce_depth, map_level;
 };
 

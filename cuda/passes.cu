@@ -98,7 +98,8 @@ void run_fill(submission *to, const fill_pass *pass) {
 }
 
 void run_stitch(submission *to, const stitch_pass *pass) {
-    launch(to, pass->is_moved ? kernels(to).close_borders : kernels(to).stitch,
+    launch(to,
+           pass->is_moved || pass->marks.words ? kernels(to).general_stitch : kernels(to).stitch,
            warps_for(pass->jobs.most_tiles), *pass);
 }
 
@@ -134,6 +135,16 @@ void run_stitch_cells(submission *to, const stitch_pass *pass) {
     launch(to, kernels(to).stitch_cells, ALL_THREADS, *pass);
 }
 
+void run_keep(submission *to, const keep_pass *pass) {
+    launch(to, kernels(to).keep[pass->step],
+           pass->step == KEEP_DECIDE ? pass->layout.inputs.scene.tessellation_count : ALL_THREADS,
+           *pass);
+}
+
+void run_mark_moved(submission *to, const mark_pass *pass) {
+    launch(to, kernels(to).mark_moved, pass->count, *pass);
+}
+
 void run_pyramid(submission *to, const pyramid_pass *pass) {
     launch(to, kernels(to).reduce_depth, ALL_THREADS, *pass);
 }
@@ -152,11 +163,29 @@ void store_settings(submission *to, dicing_settings *place, const dicing_setting
 
 } // namespace
 
-const pass_calls cuda_passes = {
-    enter_stage,          run_begin,      run_rings,        run_rates,      run_count,
-    run_allocate,         run_emit,       run_records,      run_fill,       run_stitch,
-    run_normals,          run_indices,    run_deactivate,   run_grow_cells, run_count_cells,
-    run_size_cells,       run_emit_cells, run_stitch_cells, run_pyramid,    run_map_level,
-    store_pyramid_header, store_settings};
+const pass_calls cuda_passes = {enter_stage,
+                                run_begin,
+                                run_rings,
+                                run_rates,
+                                run_count,
+                                run_allocate,
+                                run_emit,
+                                run_records,
+                                run_fill,
+                                run_stitch,
+                                run_normals,
+                                run_indices,
+                                run_deactivate,
+                                run_grow_cells,
+                                run_count_cells,
+                                run_size_cells,
+                                run_emit_cells,
+                                run_stitch_cells,
+                                run_keep,
+                                run_mark_moved,
+                                run_pyramid,
+                                run_map_level,
+                                store_pyramid_header,
+                                store_settings};
 
 } // namespace clustess

@@ -20,12 +20,13 @@ static __global__ void write_records(const __grid_constant__ records_pass pass) 
 static __global__ void __launch_bounds__(256, IS_DATA_CENTRE_GPU ? 8 : 4)
     write_indices(const __grid_constant__ indices_pass pass) {
     follow_earlier_kernels();
-    const auto count = static_cast<uint32_t>(pass.used->clusters);
+    const uint32_t count = clusters_to_visit(&pass);
     for (uint32_t number = thread_in_grid() / WARP; number < count;
          number += threads_in_grid() / WARP) {
         const clustess_cluster cluster = pass.clusters[number];
-        for (uint32_t first = 0; first < cluster.triangle_count; first += WARP)
-            Scatter::in_a_row(cluster.first_triangle + first, cluster.triangle_count - first)
+        const uint32_t triangles = triangles_to_write(&pass, &cluster);
+        for (uint32_t first = 0; first < triangles; first += WARP)
+            Scatter::in_a_row(cluster.first_triangle + first, triangles - first)
                 .store(pass.triangles, triangle_of_cluster(&cluster, first + lane_in_warp()));
     }
 }

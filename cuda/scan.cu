@@ -1,5 +1,5 @@
-// Turns sizes into offsets, and writes each tessellation's range. It scans the tessellations, or in
-// deterministic mode the groups; a group's place is always the sum of the two offsets.
+// Turns sizes into offsets, and writes each tessellation's range. It scans the tessellations, or
+// the groups if they keep their order; a group's place is always the sum of the two offsets.
 #include "kernel/layout/tiling_passes.h"
 #include "kernels.cuh"
 
@@ -20,7 +20,7 @@ static __global__ void __launch_bounds__(SCAN_THREADS)
     using BlockScan = cub::BlockScan<allocation, SCAN_THREADS, cub::BLOCK_SCAN_WARP_SCANS>;
     __shared__ BlockScan::TempStorage storage;
     follow_earlier_kernels();
-    const bool by_group = pass.inputs.settings->flags & CLUSTESS_DICING_DETERMINISTIC;
+    const bool by_group = is_in_order(&pass);
     allocation *items = by_group ? pass.group_offsets : pass.tessellation_offsets;
     const uint32_t count =
         by_group ? pass.inputs.scene.group_count : pass.inputs.scene.tessellation_count;

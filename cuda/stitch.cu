@@ -9,7 +9,9 @@ constexpr uint32_t STITCH_THREADS = 128, STITCH_BLOCKS = 8, MAX_STITCHED_JOBS = 
 
 // Three lanes take each vertex, so that its floats travel in one request. Many copies are equal
 // already, and leaving those alone spares writing their sectors back.
-static __device__ __forceinline__ void copy_vertices(vec3 *vertices, vertex_copy own) {
+// If it `tells`, it returns whether this lane's copy changed a vertex.
+template <bool tells>
+static __device__ __forceinline__ bool copy_vertices(vec3 *vertices, vertex_copy own) {
     uint32_t *destinations[3], values[3], present[3];
 #pragma unroll
     for (uint32_t i = 0; i < 3; i++) {
@@ -20,22 +22,29 @@ static __device__ __forceinline__ void copy_vertices(vec3 *vertices, vertex_copy
         values[i] = is_needed ? reinterpret_cast<uint32_t *>(vertices + copy.from)[number % 3] : 0;
         present[i] = is_needed ? *destinations[i] : 0;
     }
+    bool has_changed = false;
 #pragma unroll
-    for (uint32_t i = 0; i < 3; i++)
+    for (uint32_t i = 0; i < 3; i++) {
         if (values[i] != present[i])
             *destinations[i] = values[i];
+        const uint32_t changed = tells ? __ballot_sync(ALL_LANES, values[i] != present[i]) : 0,
+                       shift = 3 * lane_in_warp() + 2 - i * WARP;
+        has_changed |= shift < WARP + 2 && (uint64_t{changed} << 2 >> shift & 7);
+    }
+    return has_changed;
 }
 
 struct SideInTile {
     job_side border;
     tile_area tile;
     step_run run;
-    uint32_t first_item;
-    float_quad spacing;
+    uint32_t first_item, cluster;
+    uint32_t spacing[3];
 };
 
 static_assert(sizeof(SideInTile) % 32 != 0, "neighbours would share banks");
 
+template <bool may_mark>
 static __device__ __forceinline__ void stitch_tiles(const stitch_pass &pass, SideInTile *sides,
                                                     uint32_t first_tile, uint32_t tile_count) {
     SideInTile &own = sides[lane_in_warp()];
@@ -48,6 +57,8 @@ static __device__ __forceinline__ void stitch_tiles(const stitch_pass &pass, Sid
             const step_run run = copies_in_tile(&border, &tile);
             own.tile = tile;
             own.run = run;
+            if (may_mark)
+                own.cluster = border.grid.first.clusters + first_tile + i;
             count = run.count;
         }
         const uint32_t sum = running_sum(count), total = from_lane(sum, WARP - 1);
@@ -56,18 +67,23 @@ static __device__ __forceinline__ void stitch_tiles(const stitch_pass &pass, Sid
         for (uint32_t first = 0; first < total; first += WARP) {
             const uint32_t item = first + lane_in_warp();
             const SideInTile side = sides[lane_of_item(sum, item)];
-            copy_vertices(pass.vertices, item < total ? find_copy(&side.border, &side.tile,
-                                                                  side.run, item - side.first_item)
-                                                      : vertex_copy{});
+            if (copy_vertices<may_mark>(pass.vertices,
+                                        item < total ? find_copy(&side.border, &side.tile, side.run,
+                                                                 item - side.first_item)
+                                                     : vertex_copy{}) &&
+                pass.marks.words)
+                mark_mended(&pass.marks, side.cluster);
         }
     }
 }
 
-template <bool is_moved>
+// The general form also serves kept frames, and vertices that the renderer has moved.
+template <bool is_general>
 static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
     stitch(const __grid_constant__ stitch_pass pass) {
     __shared__ SideInTile all_sides[STITCH_THREADS];
     follow_earlier_kernels();
+    const bool is_moved = is_general && pass.is_moved;
     SideInTile *sides = all_sides + size_t{warp_in_block()} * WARP;
     const uint32_t lane = lane_in_warp(), warps = threads_in_grid() / WARP, own = lane / 4;
     const uint32_t queued = count_queued_jobs(pass.jobs), total = warp_sum(queued);
@@ -95,7 +111,7 @@ static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
             first_tile = job.first_tile;
             tile_count = has_copies(&border) ? job_end(&job, &border.grid) - first_tile : 0;
         }
-        stitch_tiles(pass, sides, first_tile, tile_count);
+        stitch_tiles<is_general>(pass, sides, first_tile, tile_count);
         batch = warps + from_lane(taken, 0);
     }
     if (is_moved)
@@ -115,8 +131,8 @@ ct_kernel stitch_kernel() {
     return kernel_of(stitch<false>, STITCH_THREADS, STITCH_BLOCKS);
 }
 
-ct_kernel close_borders_kernel() {
-    return kernel_of(stitch<true>, STITCH_THREADS);
+ct_kernel general_stitch_kernel() {
+    return kernel_of(stitch<true>, STITCH_THREADS, STITCH_BLOCKS);
 }
 
 ct_kernel renew_normals_kernel() {

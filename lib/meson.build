@@ -4,8 +4,8 @@ if has_cuda
 endif
 
 cpu_passes = files('cpu/copy_borders.c', 'cpu/fill_coarse.c', 'cpu/fill_evaluated.c', 'cpu/fill_irregular.c',
-                   'cpu/fill_spline.c', 'cpu/fill_unplanned.c', 'cpu/layout.c', 'cpu/measure.c', 'cpu/passes.c',
-                   'cpu/probe_cells.c', 'cpu/rings.c')
+                   'cpu/fill_spline.c', 'cpu/fill_unplanned.c', 'cpu/keep.c', 'cpu/layout.c', 'cpu/measure.c',
+                   'cpu/passes.c', 'cpu/probe_cells.c', 'cpu/rings.c')
 avx2_objects = []
 if host_machine.cpu_family() == 'x86_64'
   library_arguments += '-DCLUSTESS_HAS_AVX2'
@@ -32,9 +32,9 @@ library_parts = static_library(
   'backend/schedule.c',
   'cpu/backend.c', cpu_passes,
   'api/budget.c', 'api/commit.c', 'api/context.c', 'api/depth_pyramid.c', 'api/dicing.c',
-  'api/displacements.c', 'api/map.c', 'api/mesh.c', 'api/move_vertices.c', 'api/output.c', 'api/plain_mesh.c',
-  'api/scene.c', 'api/sharing.c', 'api/tessellate.c', 'api/timing.c', 'api/topologies.c', 'api/view.c',
-  'api/welding.c',
+  'api/displacements.c', 'api/history.c', 'api/map.c', 'api/mesh.c', 'api/move_vertices.c', 'api/output.c',
+  'api/plain_mesh.c', 'api/scene.c', 'api/sharing.c', 'api/tessellate.c', 'api/timing.c', 'api/topologies.c',
+  'api/view.c', 'api/welding.c',
   cuda_objects,
   objects: avx2_objects,
   c_args: library_arguments,

@@ -536,13 +536,18 @@ static inline clustess_instance clustess_instance_defaults(void) {
     return instance;
 }
 
-/* Each flag asks frames for one more span of clustess_output, whose bytes count in the budget. */
+/* Most flags ask frames for one more span of clustess_output, whose bytes count in the budget. */
 typedef enum clustess_budget_flags {
     CLUSTESS_BUDGET_INDICES = 1,
     CLUSTESS_BUDGET_NORMALS = 2,
     CLUSTESS_BUDGET_PREVIOUS_VERTICES = 4,
     CLUSTESS_BUDGET_FACES = 8,
     CLUSTESS_BUDGET_INSTANCES = 16,
+    /* A frame keeps what has not changed since the last, if it is given the same output, and says
+     * what has. It needs nested dicing. See docs/kept.md. */
+    CLUSTESS_BUDGET_KEPT = 32,
+    /* No span: a tessellation's clusters and indices are in order of material, as kept ones are. */
+    CLUSTESS_BUDGET_BY_MATERIAL = 64,
     CLUSTESS_BUDGET_UVS = 256 /* of set 0; shift it left by the number of any other */
 } clustess_budget_flags;
 
@@ -551,7 +556,7 @@ typedef struct clustess_budget {
     size_t struct_size;
     /* 0 derives a limit from the others, loosely enough never to bind before them. With all 0, a
      * frame may have 2^24 triangles more than the minimum. Bytes are 12 a vertex, 32 a cluster,
-     * 32 a tile, what `flags` adds to vertices and triangles, and `cluster_bytes`. */
+     * 32 a tile, what `flags` adds to those and to triangles, and `cluster_bytes`. */
     clustess_amounts limits;
     const uint32_t *cluster_bytes; /* NULL, or the caller's cost of one cluster, per topology */
     uint32_t min_rate;             /* no edge gets fewer segments, whatever else is set */
@@ -670,6 +675,10 @@ typedef struct clustess_dicing {
     /* Rates fade to the hidden rate over this fraction of half the image, outside the frustum. */
     float frustum_margin;
     uint32_t flags; /* clustess_dicing_flags */
+    /* In kept frames a tessellation holds all its rates, so that it can be refitted, until the
+     * shares of its triangles that were out of date, summed over those frames, pass about this. */
+    float patience;
+    uint32_t reserved;
 } clustess_dicing;
 
 static inline clustess_dicing clustess_dicing_defaults(void) {
@@ -689,6 +698,13 @@ static inline clustess_dicing clustess_dicing_defaults(void) {
 CLUSTESS_API clustess_status clustess_scene_set_dicing(clustess_scene *scene,
                                                        const clustess_dicing *dicing, void *stream,
                                                        clustess_error *error);
+
+/* Tells the next kept frame whose points have changed in place. That and the one after it write
+ * their vertices, so previous points may follow. Edits and map updates need no such call. Like
+ * setting the dicing, it needs no commit, allocates nothing and does not wait. */
+CLUSTESS_API clustess_status clustess_scene_mark_moved(clustess_scene *scene,
+                                                       const uint32_t *tessellations, size_t count,
+                                                       void *stream, clustess_error *error);
 
 /* The smallest budget that would leave a frame unscaled. It waits for the stream. */
 CLUSTESS_API clustess_status clustess_scene_measure(clustess_scene *scene, clustess_amounts *demand,
@@ -711,6 +727,12 @@ typedef struct clustess_output {
     clustess_span faces;             /* one uint32_t a vertex: its face of the cage */
     clustess_span instances;         /* one uint32_t a tessellation; see clustess_hit_instance */
     clustess_span uvs[CLUSTESS_MAX_UV_SETS]; /* two floats a vertex */
+
+    /* CLUSTESS_BUDGET_KEPT asks for these. All but the first hold uint32_t. */
+    clustess_span changes;              /* one clustess_changes; zero it to get a whole frame */
+    clustess_span tessellation_changes; /* clustess_change_flags, by tessellation id */
+    clustess_span cluster_ids;          /* those of each range */
+    clustess_span changed_clusters, gone_clusters;
 } clustess_output;
 
 static inline clustess_output clustess_output_defaults(void) {
@@ -840,8 +862,8 @@ typedef struct clustess_vertex_batch {
 
 typedef void clustess_vertex_mover(void *user, const clustess_vertex_batch *batch);
 
-/* On the CPU back end only: calls `move` for every cluster of the last frame, on the context's
- * threads, and then closes the borders. */
+/* On the CPU back end only: calls `move` for every cluster of the last frame, or the new and moved
+ * ones of a kept frame, on the context's threads, and then closes the borders. */
 CLUSTESS_API clustess_status clustess_scene_move_vertices(clustess_scene *scene,
                                                           const clustess_output *output,
                                                           clustess_vertex_mover *move, void *user,

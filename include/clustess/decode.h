@@ -101,22 +101,58 @@ struct clustess_primitive {
     uint32_t cluster_id, primitive;
 };
 
-/* For a BLAS built from a tessellation's plain indices, whose primitive ids count through all of
- * it. */
-CLUSTESS_INLINE clustess_primitive clustess_find_primitive(uint64_t clusters, uint64_t ranges,
-                                                           uint32_t tessellation,
-                                                           uint32_t primitive_id) {
+/* The cluster at a place in a range. `cluster_ids` is 0 unless the frame is kept. */
+CLUSTESS_INLINE uint32_t clustess_cluster_at(uint64_t cluster_ids, uint32_t place) {
+    return cluster_ids == 0u ? place : clustess_load(cluster_ids, place);
+}
+
+/* The first place in a range at which one word of the cluster's record is `least` or more. */
+CLUSTESS_INLINE uint32_t clustess_search_range(uint64_t clusters, uint64_t cluster_ids,
+                                               uint64_t range, uint32_t word, uint32_t least) {
+    uint32_t place = clustess_load(range, 0u);
+    for (uint32_t count = clustess_load(range, 1u); count > 0u; count /= 2u) {
+        const uint32_t id = clustess_cluster_at(cluster_ids, place + count / 2u);
+        if (clustess_load(clustess_element(clusters, id, 32u), word) < least)
+            place += count - count / 2u;
+    }
+    return place;
+}
+
+/* Where the indices of a material, or else of the next, start in a range that is in order of
+ * material. */
+CLUSTESS_INLINE uint32_t clustess_start_of_material(uint64_t clusters, uint64_t cluster_ids,
+                                                    uint64_t range, uint32_t material) {
+    if (material == 0u)
+        return clustess_load(range, 6u);
+    const uint32_t place = clustess_search_range(clusters, cluster_ids, range, 1u, material);
+    return place == clustess_load(range, 0u) + clustess_load(range, 1u)
+               ? clustess_load(range, 6u) + clustess_load(range, 7u)
+               : clustess_load(
+                     clustess_element(clusters, clustess_cluster_at(cluster_ids, place), 32u), 3u);
+}
+
+/* For a BLAS built from a tessellation's plain indices: with a geometry for each material, or with
+ * only geometry 0. */
+CLUSTESS_INLINE clustess_primitive clustess_find_in_geometry(uint64_t clusters,
+                                                             uint64_t cluster_ids, uint64_t ranges,
+                                                             uint32_t tessellation,
+                                                             uint32_t geometry,
+                                                             uint32_t primitive_id) {
     const uint64_t range = clustess_element(ranges, tessellation, 32u);
-    const uint32_t triangle = clustess_load(range, 6u) + primitive_id;
-    uint32_t cluster = clustess_load(range, 0u);
-    for (uint32_t count = clustess_load(range, 1u); count > 1u; count -= count / 2u)
-        cluster +=
-            clustess_load(clustess_element(clusters, cluster + count / 2u, 32u), 3u) <= triangle
-                ? count / 2u
-                : 0u;
+    const uint32_t triangle =
+        clustess_start_of_material(clusters, cluster_ids, range, geometry) + primitive_id;
+    const uint32_t cluster = clustess_cluster_at(
+        cluster_ids, clustess_search_range(clusters, cluster_ids, range, 3u, triangle + 1u) - 1u);
     const clustess_primitive found = {
         cluster, triangle - clustess_load(clustess_element(clusters, cluster, 32u), 3u)};
     return found;
+}
+
+/* The same for one geometry, in a frame that is not kept. */
+CLUSTESS_INLINE clustess_primitive clustess_find_primitive(uint64_t clusters, uint64_t ranges,
+                                                           uint32_t tessellation,
+                                                           uint32_t primitive_id) {
+    return clustess_find_in_geometry(clusters, 0u, ranges, tessellation, 0u, primitive_id);
 }
 
 CLUSTESS_TYPEDEF(clustess_corners)

@@ -54,7 +54,9 @@ typedef struct clustess_tile {
     uint32_t cluster;
 } clustess_tile;
 
-/* What one tessellation owns of each buffer. */
+/* What one tessellation owns of each buffer. In a kept frame its clusters lie anywhere:
+ * `first_cluster` is then a place in clustess_output.cluster_ids, and the first tile and vertex are
+ * 0. */
 typedef struct clustess_range {
     uint32_t first_cluster, cluster_count;
     uint32_t first_tile, tile_count;
@@ -79,6 +81,31 @@ typedef struct clustess_counts {
     uint32_t inactive_triangles; /* those with a vertex that is not finite, which is then all NaN */
     uint32_t reserved[8];
 } clustess_counts;
+
+/* What a kept frame did to one tessellation. At most one of the first three is set. */
+typedef enum clustess_change_flags {
+    CLUSTESS_CHANGE_NEW = 1,   /* some of its clusters are new or gone: build it again */
+    CLUSTESS_CHANGE_MOVED = 2, /* it has the same clusters, with other vertices: refit it */
+    CLUSTESS_CHANGE_GONE = 4,  /* it had clusters, and has none */
+    /* Its range starts elsewhere, and so do its ids and indices. No cluster has moved for that. */
+    CLUSTESS_CHANGE_SLID = 8
+} clustess_change_flags;
+
+/* What a kept frame changed in its output. */
+typedef struct clustess_changes {
+    uint32_t scene, frame; /* a number for the scene, and one that rises by 1 with each frame */
+    uint32_t is_whole; /* all earlier clusters are gone, without being listed, and all are new */
+    uint32_t changed_tessellations;
+    /* clustess_output.changed_clusters lists these three in turn, each by rising id. A moved
+     * cluster has all its vertices written again. A mended one has only taken a neighbour's on its
+     * border. */
+    uint32_t new_clusters, moved_clusters, mended_clusters;
+    uint32_t gone_clusters;       /* the id of one may be that of a new one too */
+    uint32_t rewritten_triangles; /* of all the changed clusters */
+    /* Nothing in use lies at or past these. Before the first, a free record is all zeros. */
+    uint32_t cluster_end, tile_end, vertex_end;
+    uint32_t reserved[4];
+} clustess_changes;
 
 /* The position of vertex (x, y) in a patch's grid, from the fields of a tile that is not of a cell.
  */

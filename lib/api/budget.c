@@ -42,7 +42,9 @@ clustess_status clustess_scene_set_budget(clustess_scene *scene, const clustess_
     scene->budget = chosen;
     scene->budget.cluster_bytes = NULL;
     ct_fill_topology_table(&scene->topologies, chosen.cluster_bytes, bytes_per_vertex(chosen.flags),
-                           chosen.flags & CLUSTESS_BUDGET_INDICES ? sizeof(uint32_t[3]) : 0);
+                           chosen.flags & CLUSTESS_BUDGET_INDICES ? sizeof(uint32_t[3]) : 0,
+                           sizeof(clustess_cluster) +
+                               (chosen.flags & CLUSTESS_BUDGET_KEPT ? sizeof(uint32_t[3]) : 0));
     for (size_t id = 0; id < scene->tessellations.count; id++)
         scene->tessellations.items[id].knows_minimum = false;
     scene->budget_is_new = true;

@@ -1,5 +1,10 @@
 /* Lays a scene out in back-end memory. */
 #include "budget.h"
+#include "keep_layout.h"
+
+enum {
+    USUAL_SCRATCH_OF_PATCH = 160
+};
 
 typedef struct scene_totals {
     uint64_t instances, groups, instance_groups, patches, demands, ring_points;
@@ -16,6 +21,8 @@ typedef struct scratch_layout {
     size_t demands, group_bounds, counted_sizes, group_offsets, tessellation_offsets, grids,
         queues[QUEUE_COUNT], rings, previous_rings, bytes;
     size_t nodes, placed_cells, root_queue, cell_words, cell_word_count, cell_capacity;
+    size_t versions;
+    keep_layout keeping;
 } scratch_layout;
 
 static uint32_t groups_of(const tessellation_entry *entry) {
@@ -66,10 +73,18 @@ static void add_tessellation(const clustess_scene *scene, const tessellation_ent
         totals->patches_by_queue[queue] +=
             min_u32(mesh->patches_by_queue[uv_sets_of(scene) != 0][queue],
                     is_displaced_queue(queue) ? displaced : undisplaced);
+    if (scene->budget.flags & CLUSTESS_BUDGET_KEPT) {
+        totals->patches_by_queue[QUEUE_KEPT] += mesh->tables.patch_count;
+        totals->queues_of_cells |= 1u << QUEUE_KEPT;
+    }
 }
 
 static bool has_previous_pose(const clustess_scene *scene) {
     return scene->budget.flags & CLUSTESS_BUDGET_PREVIOUS_VERTICES;
+}
+
+static bool is_kept(const clustess_scene *scene) {
+    return scene->budget.flags & CLUSTESS_BUDGET_KEPT;
 }
 
 /* Any frame may be nested, since the dicing changes without a commit. */
@@ -99,6 +114,8 @@ static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *t
     layout.instance_groups = append_to_block(end, totals->instances * sizeof(uint32_t));
     for (int stage = 0; stage < RING_STAGES; stage++)
         layout.ring_items[stage] = append_to_block(end, tessellations * sizeof(uint32_t));
+    layout.versions =
+        append_to_block(end, is_kept(scene) * tessellations * sizeof(tessellation_versions));
     layout.uploaded_bytes = *end;
     layout.demands = append_to_block(end, (totals->demands + totals->groups) * sizeof(uint32_t));
     layout.group_bounds = append_to_block(end, totals->groups * sizeof(group_bound));
@@ -117,6 +134,11 @@ static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *t
                                 : patches;
         layout.queues[queue] = append_to_block(end, jobs * sizeof(job_record));
     }
+    const size_t last_cells = scene->history.room.cells;
+    if (is_kept(scene))
+        layout.keeping = lay_out_keeping(
+            end, tessellations, totals->patches,
+            last_cells > layout.cell_capacity ? last_cells : layout.cell_capacity, limits);
     layout.rings = append_to_block(end, totals->ring_points * sizeof(vec3));
     layout.previous_rings =
         append_to_block(end, has_previous_pose(scene) * totals->ring_points * sizeof(vec3));
@@ -155,6 +177,8 @@ static void write_host_copy(const clustess_scene *scene, const scratch_layout *l
                                            displaced.bound};
         }
         tessellations[id] = record;
+        if (is_kept(scene))
+            ((tessellation_versions *)at_offset(block, layout->versions))[id] = entry->versions;
         if (has_previous_pose(scene)) {
             record.points =
                 source->previous_points ? (const char *)source->previous_points : record.points;
@@ -239,20 +263,41 @@ static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *to
     scratch->placed_cells = at_offset(block, layout->placed_cells);
     scratch->first_cell_grid = (uint32_t)totals->patches;
     scratch->cell_words = (uint32_t)layout->cell_word_count;
+    input->needs_order = scene->budget.flags & (CLUSTESS_BUDGET_KEPT | CLUSTESS_BUDGET_BY_MATERIAL);
+    scratch->keeping = is_kept(scene) ? keep_scratch_at(block, &layout->keeping,
+                                                        at_offset(block, layout->versions))
+                                      : (keep_scratch){0};
+    scratch->history = ct_parts_of_history(&scene->history);
 }
 
-/* The upload waits for the stream, so no earlier frame still uses a block that is replaced. */
+/* A block is kept if the layout fits, unless it would waste half beyond the room that is reserved.
+ */
+static size_t size_scratch(const clustess_scene *scene, const scene_totals *totals,
+                           const scratch_layout *layout) {
+    const size_t spare_patches = scene->reserved_patches > totals->patches
+                                     ? scene->reserved_patches - totals->patches
+                                     : 0,
+                 ample = layout->bytes + spare_patches * USUAL_SCRATCH_OF_PATCH;
+    return layout->bytes <= scene->scratch_bytes &&
+                   (spare_patches || ample > scene->scratch_bytes / 2)
+               ? scene->scratch_bytes
+               : ample;
+}
+
+/* The upload waits for the stream, so no earlier frame still uses a block that is replaced. It is
+ * an asset, since freeing other memory would wait for the whole device. */
 static clustess_status upload_scratch(clustess_scene *scene, const scratch_layout *layout,
-                                      void *stream, clustess_error *error) {
+                                      size_t bytes, void *stream, clustess_error *error) {
     clustess_context *context = scene->context;
     void *host_copy = ct_allocate(host_allocator(context), layout->uploaded_bytes, 1);
     if (!host_copy)
         return NO_MEMORY(error, "the scene's records");
-    const bool is_kept =
-        layout->bytes <= scene->scratch_bytes && layout->bytes > scene->scratch_bytes / 2;
+    const bool is_new = bytes != scene->scratch_bytes;
     void *block = scene->scratch;
     clustess_status status =
-        is_kept ? CLUSTESS_OK : clustess_buffer_create(context, layout->bytes, &block, error);
+        is_new ? ct_create_asset_buffer(context, bytes, &block, error) : CLUSTESS_OK;
+    if (status == CLUSTESS_OK && is_new) /* which readies it for any stream */
+        status = ct_upload_asset(context, block, host_copy, 1, error);
     if (status == CLUSTESS_OK) {
         write_host_copy(scene, layout, block, host_copy);
         status = clustess_buffer_upload(context, block, host_copy, layout->uploaded_bytes, stream,
@@ -261,11 +306,31 @@ static clustess_status upload_scratch(clustess_scene *scene, const scratch_layou
     ct_release(host_allocator(context), host_copy);
     /* From here on only the device can fail, and then the last commit is lost. */
     scene->has_commit &= !block;
-    if (!is_kept && block) {
-        clustess_buffer_destroy(context, scene->scratch);
+    if (is_new && block) {
+        ct_destroy_asset_buffer(context, scene->scratch);
         scene->scratch = block;
-        scene->scratch_bytes = layout->bytes;
+        scene->scratch_bytes = bytes;
     }
+    return status;
+}
+
+static clustess_status upload_scene(clustess_scene *scene, const scene_totals *totals,
+                                    const scratch_layout *layout, void *stream,
+                                    clustess_error *error) {
+    const history_room room = {scene->tessellations.count,
+                               totals->patches > scene->reserved_patches ? totals->patches
+                                                                         : scene->reserved_patches,
+                               layout->cell_capacity};
+    history_block history = {0};
+    if (is_kept(scene))
+        TRY(ct_grow_history(scene->context, &scene->history, room, stream, &history, error));
+    const clustess_status status =
+        upload_scratch(scene, layout, size_scratch(scene, totals, layout), stream, error);
+    if (history.memory != scene->history.memory)
+        ct_destroy_asset_buffer(scene->context,
+                                status == CLUSTESS_OK ? scene->history.memory : history.memory);
+    if (status == CLUSTESS_OK)
+        scene->history = history;
     return status;
 }
 
@@ -333,7 +398,7 @@ clustess_status clustess_scene_commit(clustess_scene *scene, void *stream, clust
                        scene->displacements.count))
         return NO_MEMORY(error, "the scene's maps");
     const scratch_layout layout = lay_out(scene, &totals, &limits);
-    TRY(upload_scratch(scene, &layout, stream, error));
+    TRY(upload_scene(scene, &totals, &layout, stream, error));
     if (scene->budget_is_new)
         TRY(upload_budget(scene, stream, error));
     /* The last frame's jobs and cells are gone, so closing its borders must find none. */
@@ -353,7 +418,8 @@ clustess_status clustess_scene_get_info(const clustess_scene *scene, clustess_sc
                                         clustess_error *error) {
     REQUIRE(scene, error);
     const clustess_scene_info known = {sizeof known, scene->minimum, scene->committed.input.limits,
-                                       sizeof *scene->fixtures + scene->scratch_bytes,
+                                       sizeof *scene->fixtures + scene->scratch_bytes +
+                                           scene->history.bytes,
                                        scene->committed.input.scene.tessellation_count};
     return ct_write_struct(info, &known, "info", error);
 }

@@ -21,6 +21,7 @@ struct clustess_context {
      */
     const void *reachable[REMEMBERED_POINTERS];
     uint32_t oldest_reachable;
+    uint32_t scene_count; /* of all that it has made */
     plan_store plans;
 };
 

@@ -43,6 +43,7 @@ static clustess_status check_dicing(const clustess_dicing *dicing, clustess_erro
     TRY(check_rate(dicing->max_rate, "max_rate", error));
     TRY(check_rate(dicing->hidden_rate, "hidden_rate", error));
     TRY(check_not_negative(dicing->flatness, "flatness", error));
+    TRY(check_not_negative(dicing->patience, "patience", error));
     return check_not_negative(dicing->frustum_margin, "frustum_margin", error);
 }
 
@@ -82,7 +83,8 @@ clustess_status clustess_scene_set_dicing(clustess_scene *scene, const clustess_
          * Elsewhere the slack only absorbs rounding. */
         .rounding_slack = chosen.mode == CLUSTESS_RATE_SCREEN ? 0.42f : 1e-3f,
         .flatness = chosen.flatness * per_length,
-        .frustum_margin = chosen.frustum_margin};
+        .frustum_margin = chosen.frustum_margin,
+        .patience = chosen.patience};
     TRY(read_views(scene, &chosen, &settings, error));
     for (uint32_t i = 0; i < settings.view_count; i++) {
         view_settings *view = &settings.views[i];

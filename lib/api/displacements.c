@@ -54,8 +54,17 @@ static displacement_record record_of(const clustess_displacement *displacement, 
                                  (float)map->tile_count,
                                  (uint16_t)wrap_u,
                                  (uint16_t)wrap_v};
-    return (displacement_record){sampler, material, displacement->uv_set, bound_of(map, &sampler),
-                                 range_of(map, &sampler)};
+    return (displacement_record){
+        sampler, material, displacement->uv_set, bound_of(map, &sampler), range_of(map, &sampler),
+        0};
+}
+
+/* The traits follow from these. */
+static bool moves_alike(const displacement_record *a, const displacement_record *b) {
+    const map_sampler *first = &a->sampler, *second = &b->sampler;
+    return a->uv_set == b->uv_set && first->map == second->map && first->scale == second->scale &&
+           first->bias == second->bias && first->kind == second->kind &&
+           first->wrap_u == second->wrap_u && first->wrap_v == second->wrap_v;
 }
 
 /* The material's entry, or the place for it. */
@@ -90,7 +99,10 @@ clustess_status clustess_scene_set_displacement(clustess_scene *scene, uint32_t 
             (size_t)(end - entry - exists) * sizeof *entry);
     scene->displacements.count = scene->displacements.count + (displacement != NULL) - exists;
     if (displacement) {
-        *entry = (displacement_entry){chosen.map, record_of(&chosen, material)};
+        displacement_record record = record_of(&chosen, material);
+        record.version = exists && moves_alike(&record, &entry->record) ? entry->record.version
+                                                                        : ++scene->last_version;
+        *entry = (displacement_entry){chosen.map, record};
         chosen.map->references++;
     }
     clustess_map_destroy(replaced);

@@ -113,7 +113,7 @@ static clustess_status lay_out_map(const clustess_map *map, map_layout *layout,
                                    clustess_error *error) {
     map_tile *black = &layout->tiles[map->tile_count];
     *black = size_tile(map, 1, 1);
-    layout->bytes = (map->tile_count + 1) * sizeof(map_tile);
+    layout->bytes = offset_of_update_count(map->tile_count) + sizeof(uint32_t);
     TRY(place_tile(map, black, &layout->bytes, error));
     for (map_tile *tile = layout->tiles; tile < black; tile++) {
         if (tile->width > 0) {
@@ -181,13 +181,14 @@ static clustess_status build_map(clustess_map *map, const clustess_image *images
                                  map_layout *layout, clustess_error *error) {
     TRY(survey_images(images, count, map, layout, error));
     TRY(lay_out_map(map, layout, error));
-    const size_t tile_bytes = (map->tile_count + 1) * sizeof(map_tile);
-    map->tiles = ct_allocate(host_allocator(map->context), tile_bytes, 1);
+    const size_t tile_bytes = offset_of_update_count(map->tile_count),
+                 head_bytes = tile_bytes + sizeof(uint32_t);
+    map->tiles = ct_allocate(host_allocator(map->context), head_bytes, 1);
     if (!map->tiles)
         return NO_MEMORY(error, "a map");
     memcpy(map->tiles, layout->tiles, tile_bytes);
     TRY(ct_create_asset_buffer(map->context, layout->bytes, &map->memory, error));
-    TRY(ct_upload_asset(map->context, map->memory, map->tiles, tile_bytes, error));
+    TRY(ct_upload_asset(map->context, map->memory, map->tiles, head_bytes, error));
     TRY(upload_tile(map, &layout->tiles[map->tile_count], NULL, error));
     for (size_t i = 0; i < count; i++) {
         clustess_image image;
@@ -265,6 +266,7 @@ clustess_status clustess_map_update(clustess_map *map, const clustess_image *reg
         widen_range(map, channel, highest);
     }
     char *planes = planes_of(map, &map->tiles[tile_of_image(&image)]);
-    return ct_update_map(submit_to(map->context, stream, error),
-                         first_level_pass(map, &image, x, y, planes));
+    map_level_pass pass = first_level_pass(map, &image, x, y, planes);
+    pass.update_count = (uint32_t *)((char *)map->memory + offset_of_update_count(map->tile_count));
+    return ct_update_map(submit_to(map->context, stream, error), pass);
 }

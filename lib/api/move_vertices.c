@@ -18,9 +18,11 @@ static void move_clusters(void *data, uint32_t task) {
     const frame_output *output = self->output;
     for (uint32_t i = task * CLUSTERS_PER_TASK;
          i < min_u32((task + 1) * CLUSTERS_PER_TASK, self->cluster_count); i++) {
-        const uint32_t first = output->clusters[i].first_vertex;
+        const clustess_cluster *cluster =
+            &output->clusters[output->changes ? output->changed_clusters[i] : i];
+        const uint32_t first = cluster->first_vertex;
         clustess_vertex_batch batch = {sizeof batch,
-                                       &output->clusters[i],
+                                       cluster,
                                        FROM_VERTEX(output->vertices, first),
                                        FROM_VERTEX(output->previous_vertices, first),
                                        FROM_VERTEX(output->normals, first),
@@ -39,8 +41,13 @@ void ct_move_vertices(task_runner threads, const frame_memory *frame, clustess_v
     uint32_t jobs = 0;
     for (int queue = 0; queue < QUEUE_COUNT; queue++)
         jobs |= state->counters.job_counts[queue];
-    vertex_move self = {&frame->output, move, user, (uint32_t)state->search.used.clusters};
-    if (jobs)
+    if (!jobs)
+        return;
+    const clustess_changes *changes = frame->output.changes;
+    vertex_move self = {&frame->output, move, user,
+                        changes ? changes->new_clusters + changes->moved_clusters
+                                : (uint32_t)state->search.used.clusters};
+    if (self.cluster_count)
         threads.parallel_for(threads.user, move_clusters, &self,
                              divide_up(self.cluster_count, CLUSTERS_PER_TASK));
 }

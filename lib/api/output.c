@@ -4,7 +4,8 @@
 #include <assert.h>
 
 static_assert(sizeof(clustess_cluster) == 32 && sizeof(clustess_tile) == 32 &&
-                  sizeof(clustess_range) == 32 && sizeof(clustess_counts) == 128,
+                  sizeof(clustess_range) == 32 && sizeof(clustess_counts) == 128 &&
+                  sizeof(clustess_changes) == 64,
               "the records' layouts are part of the API");
 
 typedef enum element_kind {
@@ -46,7 +47,12 @@ static const span_layout spans[] = {
     UV_SPAN(4),
     UV_SPAN(5),
     UV_SPAN(6),
-    UV_SPAN(7)};
+    UV_SPAN(7),
+    SPAN(changes, clustess_changes, JUST_ONE, CLUSTESS_BUDGET_KEPT),
+    SPAN(tessellation_changes, uint32_t, EACH_RANGE, CLUSTESS_BUDGET_KEPT),
+    SPAN(cluster_ids, uint32_t, EACH_CLUSTER, CLUSTESS_BUDGET_KEPT),
+    SPAN(changed_clusters, uint32_t, EACH_CLUSTER, CLUSTESS_BUDGET_KEPT),
+    SPAN(gone_clusters, uint32_t, EACH_CLUSTER, CLUSTESS_BUDGET_KEPT)};
 
 enum {
     SPAN_COUNT = sizeof spans / sizeof *spans
@@ -143,6 +149,9 @@ clustess_status ct_frame_with_output(const clustess_scene *scene, const clustess
         if (span->bytes)
             TRY(ct_require_backend_memory(scene->context, span->data, "output.", layout->name,
                                           stream, error));
+        frame->output.signature =
+            (frame->output.signature ^ (uintptr_t)span->data) * 0x9e3779b97f4a7c15u;
+        frame->output.signature ^= frame->output.signature >> 32;
     }
     frame->input.limits.vertices = most.of[EACH_VERTEX];
     frame->input.limits.clusters = most.of[EACH_CLUSTER];
@@ -160,5 +169,10 @@ clustess_status ct_frame_with_output(const clustess_scene *scene, const clustess
     frame->output.instance_ids = buffers.instances.data;
     for (uint32_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++)
         frame->output.uvs[set] = buffers.uvs[set].data;
+    frame->output.changes = buffers.changes.data;
+    frame->output.tessellation_changes = buffers.tessellation_changes.data;
+    frame->output.cluster_ids = buffers.cluster_ids.data;
+    frame->output.changed_clusters = buffers.changed_clusters.data;
+    frame->output.gone_clusters = buffers.gone_clusters.data;
     return CLUSTESS_OK;
 }

@@ -12,12 +12,14 @@ typedef struct attribute {
     const welded_channel *channel;
 } attribute;
 
-/* Its copies of the frame start at the tessellation's range. */
+/* Its copies of the frame start at the tessellation's range. In a kept frame, that is made to span
+ * all its tiles and vertices, and those of others between them. */
 typedef struct extraction {
     clustess_context *context;
     void *stream;
     clustess_range range;
-    clustess_cluster *clusters;
+    uint32_t *ids;
+    clustess_cluster *clusters, *pooled_clusters;
     clustess_tile *tiles;
     vec3 *values; /* each attribute in turn, and the positions first */
     patch_links *links, *normal_links;
@@ -61,11 +63,52 @@ static bool suits_mesh(const extraction *self, const clustess_mesh *mesh, uint32
                          tiles * clustess_tile_vertices(at->tile_width, at->tile_height),
                          range->first_vertex, range->vertex_count))
             return false;
+        const clustess_tile *first = self->tiles + (at->first_tile - range->first_tile);
+        for (const clustess_tile *tile = first; tile < first + tiles; tile++)
+            if (tile->patch >= mesh->tables.patch_count ||
+                tile->face != mesh->host_patches[tile->patch].face)
+                return false;
     }
-    for (const clustess_tile *at = self->tiles; at < self->tiles + range->tile_count; at++)
-        if (at->patch >= mesh->tables.patch_count || at->face != mesh->host_patches[at->patch].face)
-            return false;
     return triangles == range->triangle_count;
+}
+
+typedef struct interval {
+    uint32_t first, end;
+} interval;
+
+static interval widened(interval known, uint32_t first, uint32_t count, bool is_empty) {
+    return (interval){is_empty ? first : min_u32(known.first, first),
+                      max_u32(known.end, first + count)};
+}
+
+static clustess_status gather_kept_clusters(extraction *self, const frame_memory *frame,
+                                            uint32_t id, clustess_error *error) {
+    clustess_range *range = &self->range;
+    TRY(DOWNLOAD(self, self->ids, frame->output.cluster_ids, range->first_cluster,
+                 range->cluster_count, error));
+    interval ids = {0, 0}, tiles = ids, vertices = ids;
+    for (uint32_t i = 0; i < range->cluster_count; i++) {
+        if (self->ids[i] >= frame->input.limits.clusters)
+            return refuse_stale_frame(id, error);
+        ids = widened(ids, self->ids[i], 1, i == 0);
+    }
+    TRY(DOWNLOAD(self, self->pooled_clusters, frame->output.clusters, ids.first,
+                 ids.end - ids.first, error));
+    self->clusters =
+        ct_allocate(host_allocator(self->context), range->cluster_count, sizeof *self->clusters);
+    if (!self->clusters)
+        return NO_MEMORY(error, "a plain mesh");
+    for (uint32_t i = 0; i < range->cluster_count; i++) {
+        const clustess_cluster own = self->clusters[i] =
+            self->pooled_clusters[self->ids[i] - ids.first];
+        tiles = widened(tiles, own.first_tile, own.tile_count, i == 0);
+        vertices = widened(vertices, own.first_vertex, own.vertex_count, i == 0);
+    }
+    range->first_tile = tiles.first;
+    range->tile_count = tiles.end - tiles.first;
+    range->first_vertex = vertices.first;
+    range->vertex_count = vertices.end - vertices.first;
+    return CLUSTESS_OK;
 }
 
 static clustess_status download_frame(extraction *self, const frame_memory *frame,
@@ -75,12 +118,16 @@ static clustess_status download_frame(extraction *self, const frame_memory *fram
     const clustess_amounts *room = &frame->input.limits;
     clustess_range *range = &self->range;
     TRY(download(self, range, output->ranges, id, 1, sizeof *range, error));
-    if (!lies_within(range->first_cluster, range->cluster_count, 0, room->clusters) ||
-        !lies_within(range->first_tile, range->tile_count, 0, room->tiles) ||
+    if (!lies_within(range->first_cluster, range->cluster_count, 0, room->clusters))
+        return refuse_stale_frame(id, error);
+    if (output->changes)
+        TRY(gather_kept_clusters(self, frame, id, error));
+    else
+        TRY(DOWNLOAD(self, self->clusters, output->clusters, range->first_cluster,
+                     range->cluster_count, error));
+    if (!lies_within(range->first_tile, range->tile_count, 0, room->tiles) ||
         !lies_within(range->first_vertex, range->vertex_count, 0, room->vertices))
         return refuse_stale_frame(id, error);
-    TRY(DOWNLOAD(self, self->clusters, output->clusters, range->first_cluster, range->cluster_count,
-                 error));
     TRY(DOWNLOAD(self, self->tiles, output->tiles, range->first_tile, range->tile_count, error));
     if (!suits_mesh(self, mesh, id))
         return refuse_stale_frame(id, error);
@@ -243,8 +290,9 @@ clustess_status clustess_plain_mesh_create(const clustess_scene *scene,
         status = ct_write_struct(mesh, &self.mesh, "mesh", error);
     if (status != CLUSTESS_OK)
         ct_release(allocator, self.mesh.vertices);
-    void *const copies[] = {self.clusters, self.tiles,        self.values,
-                            self.links,    self.normal_links, self.welding.welded};
+    void *const copies[] = {self.ids,          self.pooled_clusters, self.clusters,
+                            self.tiles,        self.values,          self.links,
+                            self.normal_links, self.welding.welded};
     for (size_t i = 0; i < sizeof copies / sizeof *copies; i++)
         ct_release(allocator, copies[i]);
     ct_release_welding(&self.welding);

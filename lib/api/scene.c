@@ -14,6 +14,7 @@ clustess_status clustess_scene_create(clustess_context *context, clustess_scene 
     if (!made)
         return NO_MEMORY(error, "a scene");
     made->context = context;
+    made->committed.input.scene_number = ++context->scene_count;
     const clustess_budget budget = clustess_budget_defaults();
     const clustess_dicing dicing = clustess_dicing_defaults();
     const frame_state no_history = {0};
@@ -42,7 +43,8 @@ void clustess_scene_destroy(clustess_scene *scene) {
     if (scene->context->device.clock)
         scene->context->device.clock->release(&scene->context->device, &scene->clock);
     clustess_buffer_destroy(scene->context, scene->fixtures);
-    clustess_buffer_destroy(scene->context, scene->scratch);
+    ct_destroy_asset_buffer(scene->context, scene->scratch);
+    ct_destroy_asset_buffer(scene->context, scene->history.memory);
     for (size_t id = 0; id < scene->tessellations.count; id++) {
         clustess_mesh_destroy(scene->tessellations.items[id].source.mesh);
         clustess_mesh_destroy(scene->tessellations.items[id].committed_mesh);
@@ -103,6 +105,12 @@ static void replace_tessellation(clustess_scene *scene, uint32_t id, clustess_te
     if (source.mesh)
         source.mesh->references++;
     entry->knows_minimum = entry->knows_minimum && source.mesh == entry->source.mesh;
+    if (source.mesh != entry->source.mesh)
+        entry->versions.mesh = ++scene->last_version;
+    if (source.points != entry->source.points ||
+        source.point_stride != entry->source.point_stride ||
+        source.previous_points != entry->source.previous_points)
+        entry->versions.points = ++scene->last_version;
     clustess_mesh_destroy(entry->source.mesh);
     entry->source = source;
     scene->has_no_edits = false;
@@ -172,6 +180,29 @@ clustess_status clustess_scene_remove_tessellation(clustess_scene *scene, uint32
     entry->next_free = scene->first_free_tessellation;
     scene->first_free_tessellation = id + 1;
     return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_mark_moved(clustess_scene *scene, const uint32_t *tessellations,
+                                          size_t count, void *stream, clustess_error *error) {
+    REQUIRE(scene, error);
+    if (count)
+        REQUIRE(tessellations, error);
+    for (size_t i = 0; i < count; i++)
+        if (tessellations[i] >= scene->tessellations.count ||
+            !scene->tessellations.items[tessellations[i]].committed_mesh)
+            TRY(require_tessellation(scene, tessellations[i], error));
+    submission to = submit_to(scene->context, stream, error);
+    mark_pass pass = {.tessellations = scene->committed.scratch.history.tessellations};
+    for (size_t i = 0; pass.tessellations && i < count; i++) {
+        /* One that is not yet committed will be new. */
+        if (tessellations[i] < scene->committed.input.scene.tessellation_count)
+            pass.ids[pass.count++] = tessellations[i];
+        if (pass.count == MARKS_PER_PASS || i + 1 == count) {
+            to.device->passes->mark_moved(&to, &pass);
+            pass.count = 0;
+        }
+    }
+    return to.status;
 }
 
 static clustess_status require_instance(const clustess_scene *scene, uint32_t id,

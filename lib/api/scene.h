@@ -3,12 +3,14 @@
 #define CLUSTESS_SCENE_H
 
 #include "backend/frame.h"
+#include "history.h"
 #include "map.h"
 #include "mesh.h"
 
 typedef struct tessellation_entry {
     clustess_tessellation source;  /* no mesh: the id is free */
     clustess_mesh *committed_mesh; /* kept alive for frames, whatever is edited */
+    tessellation_versions versions;
     uint32_t next_free;
     uint32_t instance_count;
     bool knows_minimum; /* until the mesh or the budget changes */
@@ -43,12 +45,14 @@ struct clustess_scene {
     clustess_budget budget;
     topology_table topologies; /* with the budget's costs */
     uint32_t reserved_patches;
+    uint32_t last_version;    /* of any tessellation or displacement */
     clustess_amounts minimum; /* of the last commit, even if it was refused */
     bool has_no_edits, budget_is_new;
 
     scene_fixtures *fixtures;
     void *scratch;
     size_t scratch_bytes;
+    history_block history;
     bool has_commit;
     frame_memory committed;               /* with no output */
     uint32_t committed_flags;             /* the budget's */
@@ -75,7 +79,7 @@ enum {
     ALL_UV_FLAGS = CLUSTESS_BUDGET_UVS * ((1 << CLUSTESS_MAX_UV_SETS) - 1),
     BUDGET_FLAGS = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_FACES | ALL_UV_FLAGS |
                    CLUSTESS_BUDGET_INDICES | CLUSTESS_BUDGET_PREVIOUS_VERTICES |
-                   CLUSTESS_BUDGET_INSTANCES
+                   CLUSTESS_BUDGET_INSTANCES | CLUSTESS_BUDGET_KEPT | CLUSTESS_BUDGET_BY_MATERIAL
 };
 
 /* An update can widen a map's range. That counts as an edit. */

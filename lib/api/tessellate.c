@@ -7,6 +7,8 @@ clustess_status clustess_scene_tessellate(clustess_scene *scene, const clustess_
                                           void *stream, clustess_error *error) {
     frame_memory frame;
     TRY(ct_frame_with_output(scene, output, stream, &frame, error));
+    if (frame.output.changes && !frame.input.is_nested)
+        return INVALID(error, "CLUSTESS_BUDGET_KEPT needs CLUSTESS_DICING_NESTED");
     submission to = submit_to(scene->context, stream, error);
     to.clock = scene->is_timing ? &scene->clock : NULL;
     TRY(ct_run_frame(to, &frame));

@@ -55,14 +55,14 @@ clustess_status clustess_topology_get(uint32_t index, clustess_topology *topolog
 }
 
 void ct_fill_topology_table(topology_table *table, const uint32_t *extra_bytes, size_t vertex_bytes,
-                            size_t triangle_bytes) {
+                            size_t triangle_bytes, size_t cluster_bytes) {
     for (shape_cursor shape = first_shape; topologies_of(shape); shape = next_shape(shape)) {
         if (shape.width <= MAX_TILE_SIDE && shape.height <= MAX_TILE_SIDE)
             table->single_tile[shape.width - 1][shape.height] = (uint16_t)shape.first_topology;
         for (uint32_t tiles = 1; tiles <= topologies_of(shape); tiles++) {
             const clustess_topology topology = topology_with(shape, tiles);
             const uint32_t index = shape.first_topology + tiles - 1;
-            const size_t own_bytes = sizeof(clustess_cluster) + tiles * sizeof(clustess_tile) +
+            const size_t own_bytes = cluster_bytes + tiles * sizeof(clustess_tile) +
                                      topology.vertex_count * vertex_bytes +
                                      topology.triangle_count * triangle_bytes;
             table->cluster_bytes[index] =

@@ -6,6 +6,6 @@
 
 /* `extra_bytes` is the caller's cost for each topology, or NULL. */
 void ct_fill_topology_table(topology_table *table, const uint32_t *extra_bytes, size_t vertex_bytes,
-                            size_t triangle_bytes);
+                            size_t triangle_bytes, size_t cluster_bytes);
 
 #endif

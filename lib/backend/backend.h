@@ -12,6 +12,7 @@
 #include "kernel/finish/stitch_cells.h"
 #include "kernel/layout/begin_pass.h"
 #include "kernel/layout/cell_layout.h"
+#include "kernel/layout/keep_pass.h"
 #include "kernel/layout/write_records.h"
 #include "kernel/rates/rings_pass.h"
 #include "stage_clock.h"
@@ -53,6 +54,9 @@ typedef struct pass_calls {
     void (*size_cells)(submission *to, const emit_pass *pass);
     void (*emit_cells)(submission *to, const emit_pass *pass);
     void (*stitch_cells)(submission *to, const stitch_pass *pass);
+    /* Only in kept frames, and between them. */
+    void (*keep)(submission *to, const keep_pass *pass);
+    void (*mark_moved)(submission *to, const mark_pass *pass);
     void (*reduce_depth)(submission *to, const pyramid_pass *pass);
     void (*write_map_level)(submission *to, const map_level_pass *pass);
     /* From the host to back-end memory. */

@@ -8,6 +8,8 @@
 typedef struct frame_state {
     scale_search search;
     frame_counters counters;
+    keep_counters keeping;
+    uint32_t may_hold; /* see keep_pass */
 } frame_state;
 
 /* What passes leave for later ones. Each array is described by the pass that writes it. */
@@ -21,6 +23,8 @@ typedef struct frame_scratch {
     cell_tree cells; /* without its counters, which are the state's */
     placed_cell *placed_cells;
     uint32_t first_cell_grid, cell_words; /* the second counts those that start at 0 */
+    keep_scratch keeping;
+    kept_history history;
 } frame_scratch;
 
 /* The spans of clustess_output. Those that the budget does not ask for are NULL. */
@@ -33,6 +37,9 @@ typedef struct frame_output {
     index_triple *triangles;
     uint32_t *faces, *instance_ids;
     float_pair *uvs[CLUSTESS_MAX_UV_SETS];
+    clustess_changes *changes;
+    uint32_t *tessellation_changes, *cluster_ids, *changed_clusters, *gone_clusters;
+    uint64_t signature; /* of where they all are */
 } frame_output;
 
 /* A scene as it was committed. */
@@ -48,7 +55,8 @@ typedef struct frame_input {
     uint32_t min_rate;
     uint32_t uv_sets;           /* a bit for each that is written */
     uint32_t queues_of_patches; /* a bit for each that is used without cells too */
-    bool is_nested, has_previous_pose;
+    uint32_t scene_number;
+    bool is_nested, has_previous_pose, needs_order;
     bool needs_stitch; /* false if the fills leave no border open */
 } frame_input;
 

@@ -17,7 +17,7 @@ static job_list jobs_of(const frame_memory *frame) {
     const frame_state *state = frame->scratch.state;
     job_list jobs = {.grids = frame->scratch.grids,
                      .counts = state->counters.job_counts,
-                     .used = &state->search.used,
+                     .used = frame->output.changes ? &state->keeping.queued : &state->search.used,
                      .cells = frame->input.is_nested ? frame->scratch.placed_cells : NULL,
                      .first_cell_grid = frame->scratch.first_cell_grid,
                      .most_tiles = (uint32_t)frame->input.limits.tiles};
@@ -87,17 +87,10 @@ static void search_budget(submission *to, const frame_memory *frame, uint32_t ro
     }
 }
 
-static void tile_patches(submission *to, const frame_memory *frame) {
+static emit_pass emit_pass_of(const frame_memory *frame) {
     const frame_scratch *scratch = &frame->scratch;
-    const allocate_pass allocate = {.inputs = dicing_inputs_of(frame),
-                                    .search = &scratch->state->search,
-                                    .counted_sizes = scratch->counted_sizes,
-                                    .group_offsets = scratch->group_offsets,
-                                    .tessellation_offsets = scratch->tessellation_offsets,
-                                    .ranges = frame->output.ranges,
-                                    .instance_ids = frame->output.instance_ids};
-    emit_pass emit = {.inputs = allocate.inputs,
-                      .search = allocate.search,
+    emit_pass emit = {.inputs = dicing_inputs_of(frame),
+                      .search = &scratch->state->search,
                       .group_offsets = scratch->group_offsets,
                       .tessellation_offsets = scratch->tessellation_offsets,
                       .writes_uvs = frame->input.uv_sets != 0,
@@ -106,6 +99,56 @@ static void tile_patches(submission *to, const frame_memory *frame) {
                       .first_cell_grid = scratch->first_cell_grid,
                       .counters = &scratch->state->counters};
     memcpy(emit.queues, scratch->queues, sizeof emit.queues);
+    return emit;
+}
+
+static cluster_marks marks_of(const frame_memory *frame) {
+    const keep_scratch *keeping = &frame->scratch.keeping;
+    return (cluster_marks){keeping->mark_words, keeping->row_words, frame->output.clusters,
+                           frame->output.changes};
+}
+
+/* Runs these steps, if the frame is kept. */
+static void keep(submission *to, const frame_memory *frame, keep_step first, keep_step last) {
+    const frame_scratch *scratch = &frame->scratch;
+    const frame_output *output = &frame->output;
+    if (!output->changes)
+        return;
+    keep_pass pass = {.layout = emit_pass_of(frame),
+                      .active_groups = scratch->active_groups,
+                      .topologies = frame->input.topologies,
+                      .limits = frame->input.limits,
+                      .output_signature = output->signature,
+                      .scene_number = frame->input.scene_number,
+                      .previous_tessellations = rates_pass_of(frame).previous_tessellations,
+                      .counts = output->counts,
+                      .history = scratch->history,
+                      .scratch = scratch->keeping,
+                      .counters = &scratch->state->keeping,
+                      .may_hold = &scratch->state->may_hold,
+                      .demands = scratch->demands,
+                      .marks = marks_of(frame),
+                      .ranges = output->ranges,
+                      .tessellation_changes = output->tessellation_changes,
+                      .cluster_ids = output->cluster_ids,
+                      .changed_clusters = output->changed_clusters,
+                      .gone_clusters = output->gone_clusters};
+    for (pass.step = first; pass.step <= last; pass.step++)
+        RUN(to, keep, &pass);
+}
+
+static void tile_patches(submission *to, const frame_memory *frame) {
+    const frame_scratch *scratch = &frame->scratch;
+    const emit_pass emit = emit_pass_of(frame);
+    const allocate_pass allocate = {.inputs = emit.inputs,
+                                    .search = emit.search,
+                                    .counted_sizes = scratch->counted_sizes,
+                                    .needs_order = frame->input.needs_order,
+                                    .group_offsets = scratch->group_offsets,
+                                    .tessellation_offsets = scratch->tessellation_offsets,
+                                    .ranges = frame->output.changes ? scratch->keeping.wanted_ranges
+                                                                    : frame->output.ranges,
+                                    .instance_ids = frame->output.instance_ids};
     RUN(to, enter_stage, CLUSTESS_STAGE_TILING);
     if (frame->input.is_nested)
         RUN(to, size_cells, &emit);
@@ -113,14 +156,18 @@ static void tile_patches(submission *to, const frame_memory *frame) {
     RUN(to, emit, &emit);
     if (frame->input.is_nested)
         RUN(to, emit_cells, &emit);
+    keep(to, frame, KEEP_OPEN, KEEP_PLACE);
 }
 
 static void write_records(submission *to, const frame_memory *frame) {
+    const frame_state *state = frame->scratch.state;
     const records_pass records = {.tessellations = frame->input.scene.tessellations,
                                   .jobs = jobs_of(frame),
                                   .topologies = frame->input.topologies,
-                                  .search = &frame->scratch.state->search,
-                                  .counters = &frame->scratch.state->counters,
+                                  .search = &state->search,
+                                  .used = frame->output.changes ? &state->keeping.used
+                                                                : &state->search.used,
+                                  .counters = &state->counters,
                                   .clusters = frame->output.clusters,
                                   .tiles = frame->output.tiles,
                                   .counts = frame->output.counts};
@@ -158,6 +205,7 @@ static void stitch(submission *to, const frame_memory *frame, vec3 *vertices, bo
                               .tessellations_with_cells = cells_of(frame).tessellations,
                               .placed_cells = &frame->scratch.state->counters.placed_cells,
                               .vertices = vertices,
+                              .marks = counter ? marks_of(frame) : (cluster_marks){0},
                               .taken_batches = counter};
     RUN(to, stitch, &pass);
     if (frame->input.is_nested)
@@ -238,6 +286,8 @@ static void finish(submission *to, const frame_memory *frame) {
     const frame_state *state = frame->scratch.state;
     const indices_pass indices = {.clusters = frame->output.clusters,
                                   .used = &state->search.used,
+                                  .changes = frame->output.changes,
+                                  .tessellation_changes = frame->output.tessellation_changes,
                                   .most_clusters = (uint32_t)frame->input.limits.clusters,
                                   .triangles = frame->output.triangles};
     const deactivate_pass deactivate = {.scene = frame->input.scene,
@@ -251,6 +301,7 @@ static void finish(submission *to, const frame_memory *frame) {
     if (indices.triangles)
         RUN(to, write_indices, &indices);
     RUN(to, deactivate, &deactivate);
+    keep(to, frame, KEEP_LIST, KEEP_LIST);
 }
 
 clustess_status ct_run_frame(submission to, const frame_memory *frame) {

@@ -39,26 +39,22 @@ static uint32_t copy_run(vec3 *vertices, const job_side *border, const tile_area
     return count;
 }
 
-static void copy_vertex(vec3 *vertices, vertex_copy copy) {
-    if (copy.from != copy.to)
-        vertices[copy.to] = vertices[copy.from];
-}
-
 static void copy_evenly(vec3 *vertices, const job_side *border, const tile_area *tile) {
     step_range steps = steps_in_tile(&border->grid, tile, border->side);
-    if (steps.first == 0 && steps.end && border->start_vertex != NO_LINK)
-        copy_vertex(vertices, (vertex_copy){border->start_vertex,
-                                            index_in_tile(tile, vertex_on_side(&border->grid,
-                                                                               border->side, 0))});
+    const uint32_t corner = index_in_tile(tile, vertex_on_side(&border->grid, border->side, 0));
+    if (steps.first == 0 && steps.end && border->start_vertex != NO_LINK &&
+        border->start_vertex != corner)
+        vertices[corner] = vertices[border->start_vertex];
     steps.first = max_u32(steps.first, 1);
     while (border->own_link != NO_LINK && steps.first < steps.end)
         steps.first += copy_run(vertices, border, tile, steps);
 }
 
-static void copy_one_by_one(vec3 *vertices, const job_side *border, const tile_area *tile) {
+static void copy_one_by_one(const stitch_pass *pass, const job_side *border, const tile_area *tile,
+                            uint32_t cluster) {
     const step_run run = copies_in_tile(border, tile);
     for (uint32_t i = 0; i < run.count; i++)
-        copy_vertex(vertices, find_copy(border, tile, run, i));
+        copy_into_cluster(pass, find_copy(border, tile, run, i), cluster);
 }
 
 FLATTENED void VARIANT(ct_copy_borders)(const stitch_pass *pass, const job_record *job) {
@@ -70,13 +66,14 @@ FLATTENED void VARIANT(ct_copy_borders)(const stitch_pass *pass, const job_recor
     CLUSTESS_UNROLL
     for (uint32_t side = 0; side < 4; side++) {
         const job_side border = load_job_side(pass, job, side, pass->is_moved);
-        const bool is_even = is_even_side(&border.grid, side) &&
+        const bool is_even = !pass->marks.words && is_even_side(&border.grid, side) &&
                              (border.own_link == NO_LINK ||
                               is_even_side(&border.owner, border.own_link & LINK_SIDE_MASK));
         for (uint32_t i = 0; has_copies(&border) && i < count; i++)
             if (is_even)
                 copy_evenly(pass->vertices, &border, &tiles[i]);
             else
-                copy_one_by_one(pass->vertices, &border, &tiles[i]);
+                copy_one_by_one(pass, &border, &tiles[i],
+                                grid->first.clusters + job->first_tile + i);
     }
 }

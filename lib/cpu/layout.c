@@ -14,11 +14,12 @@ typedef struct loaded_group {
 
 static void load_group(const dicing_inputs *inputs, uint32_t number, loaded_group *group) {
     memset(group->demands, 0, sizeof group->demands);
-    group->tessellation = tessellation_of_group(&inputs->scene, number);
-    const tessellation_record *tessellation = &inputs->scene.tessellations[group->tessellation];
-    group->first_patch = (number - inputs->scene.first_groups[group->tessellation]) * GROUP_PATCHES;
-    group->patches = tessellation->tables.patches + group->first_patch;
-    group->count = min_u32(GROUP_PATCHES, tessellation->tables.patch_count - group->first_patch);
+    const patch_run run = patches_of_group(&inputs->scene, number);
+    const tessellation_record *tessellation = &inputs->scene.tessellations[run.tessellation];
+    group->tessellation = run.tessellation;
+    group->first_patch = run.first;
+    group->patches = tessellation->tables.patches + run.first;
+    group->count = run.end - run.first;
     for (uint32_t i = 0; i < group->count; i++)
         group->demands[i] =
             load_demand(inputs->demands, tessellation, &group->patches[i], group->first_patch + i);
@@ -46,19 +47,11 @@ static uint32_t next_patch(const loaded_group *group, uint32_t index) {
     for (uint32_t index = next_patch(&(group), 0); (index) < (group).count;                        \
          (index) = next_patch(&(group), (index) + 1))
 
-static void add_to_tally(clustess_amounts *total, const clustess_amounts *tally) {
-    ADD_ATOMICALLY(total->triangles, tally->triangles);
-    ADD_ATOMICALLY(total->vertices, tally->vertices);
-    ADD_ATOMICALLY(total->clusters, tally->clusters);
-    ADD_ATOMICALLY(total->tiles, tally->tiles);
-    ADD_ATOMICALLY(total->bytes, tally->bytes);
-}
-
 void VARIANT(ct_count_cell)(const void *data, uint32_t index) {
     const count_pass *pass = data;
     for (uint32_t candidate = 0; candidate < pass->search->candidate_count; candidate++) {
         const clustess_amounts tally = tally_cell(pass, index, candidate);
-        add_to_tally(&pass->search->tallies[candidate], &tally);
+        add_to_amounts(&pass->search->tallies[candidate], &tally);
     }
 }
 
@@ -75,7 +68,7 @@ void VARIANT(ct_count_group)(const void *data, uint32_t number) {
         if (pass->round == 0)
             pass->counted_sizes[candidate * pass->inputs.scene.group_count + number] =
                 allocation_of_amounts(&tally);
-        add_to_tally(&search->tallies[candidate], &tally);
+        add_to_amounts(&search->tallies[candidate], &tally);
     }
 }
 

@@ -9,6 +9,7 @@ enum {
     LEAST_GROUPS_PER_TASK = 2,
     LEAST_JOBS_PER_TASK = 4,
     LEAST_CELLS_PER_TASK = 16,
+    LEAST_KEEP_ITEMS_PER_TASK = 16,
     LEAST_RING_ITEMS_PER_TASK = 128,
     LEAST_MAP_ROWS_PER_TASK = 16,
     LEAST_CLUSTERS_PER_TASK = JOB_TILES * LEAST_JOBS_PER_TASK
@@ -169,12 +170,12 @@ static void index_cluster(const void *data, uint32_t number) {
     const indices_pass *pass = data;
     const clustess_cluster cluster = pass->clusters[number];
     index_triple *triangles = pass->triangles + cluster.first_triangle;
-    for (uint32_t i = 0; i < cluster.triangle_count; i++)
+    for (uint32_t i = 0, count = triangles_to_write(pass, &cluster); i < count; i++)
         triangles[i] = triangle_of_cluster(&cluster, i);
 }
 
 static void write_indices(submission *to, const indices_pass *pass) {
-    for_each_item(to, index_cluster, pass, (uint32_t)pass->used->clusters, LEAST_CLUSTERS_PER_TASK);
+    for_each_item(to, index_cluster, pass, clusters_to_visit(pass), LEAST_CLUSTERS_PER_TASK);
 }
 
 static void count_inactive(const void *data, const job_record *job) {
@@ -239,6 +240,17 @@ static void stitch_cells(submission *to, const stitch_pass *pass) {
     for_each_item(to, stitch_one_cell, pass, *pass->placed_cells, LEAST_JOBS_PER_TASK);
 }
 
+static void keep(submission *to, const keep_pass *pass) {
+    for_each_item(to, VARIANT(ct_run_keep_item), pass, VARIANT(ct_count_keep_items)(pass),
+                  LEAST_KEEP_ITEMS_PER_TASK);
+}
+
+static void mark_moved(submission *to, const mark_pass *pass) {
+    (void)to;
+    for (uint32_t i = 0; i < pass->count; i++)
+        pass->tessellations[pass->ids[i]].is_marked = true;
+}
+
 static void reduce_row(const void *data, uint32_t y) {
     const pyramid_pass *pass = data;
     for (uint32_t x = 0; x < texels_across(pass->source_width, 0); x++)
@@ -269,11 +281,27 @@ static void store_settings(submission *to, dicing_settings *place, const dicing_
     *place = *value;
 }
 
-const pass_calls VARIANT(ct_cpu_passes) = {enter_stage,   begin,           make_rings,
-                                           find_rates,    count,           allocate,
-                                           emit,          write_records,   fill,
-                                           stitch,        renew_normals,   write_indices,
-                                           deactivate,    grow_cells,      count_cells,
-                                           size_cells,    emit_cells,      stitch_cells,
-                                           reduce_depth,  write_map_level, store_pyramid_header,
+const pass_calls VARIANT(ct_cpu_passes) = {enter_stage,
+                                           begin,
+                                           make_rings,
+                                           find_rates,
+                                           count,
+                                           allocate,
+                                           emit,
+                                           write_records,
+                                           fill,
+                                           stitch,
+                                           renew_normals,
+                                           write_indices,
+                                           deactivate,
+                                           grow_cells,
+                                           count_cells,
+                                           size_cells,
+                                           emit_cells,
+                                           stitch_cells,
+                                           keep,
+                                           mark_moved,
+                                           reduce_depth,
+                                           write_map_level,
+                                           store_pyramid_header,
                                            store_settings};

@@ -27,6 +27,9 @@ item_call VARIANT(ct_measure_cell), VARIANT(ct_count_cell);
 /* These do one item of a rings_pass. */
 item_call VARIANT(ct_subdivide_fan), VARIANT(ct_probe_rings);
 
+uint32_t VARIANT(ct_count_keep_items)(const keep_pass *pass);
+item_call VARIANT(ct_run_keep_item);
+
 typedef void job_fill(const fill_pass *pass, const job_record *job);
 
 job_fill VARIANT(ct_fill_plain), VARIANT(ct_fill_creased), VARIANT(ct_fill_coarse),

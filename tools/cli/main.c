@@ -118,7 +118,7 @@ static bool write_output(const request *wanted, const host_cage *cage,
     return ok || report(wanted->output_path, error.message);
 }
 
-static void print_json(const host_cage *cage, const requested_scene *made) {
+static void print_json(const request *wanted, const host_cage *cage, const requested_scene *made) {
     const clustess_counts *counts = &made->frame.counts;
     unsigned most_triangles = 0, most_vertices = 0;
     for (size_t i = 0; i < counts->used.clusters; i++) {
@@ -147,6 +147,8 @@ static void print_json(const host_cage *cage, const requested_scene *made) {
            clustess_context_backend(made->context) == CLUSTESS_BACKEND_CUDA ? "cuda" : "cpu");
     for (size_t i = 0; i < COUNT_OF(fields); i++)
         printf(", \"%s\": %llu", fields[i].name, fields[i].value);
+    if (is_kept(wanted))
+        printf(", \"rewritten_triangles\": %.0f", ceil(made->rewritten_triangles));
     printf(", \"rate_scale\": %.9g, \"frame_ms\": %.4f}\n", (double)counts->rate_scale,
            made->frame_ms);
 }
@@ -166,13 +168,15 @@ static void print_summary(const request *wanted, const host_cage *cage,
         counts->demand.triangles > wanted->budget.limits.triangles)
         report(wanted->cage_path, "warning: rates are scaled down to the default --max-triangles");
     if (wanted->prints_json) {
-        print_json(cage, made);
+        print_json(wanted, cage, made);
         return;
     }
     printf("%zu faces: %llu triangles in %llu clusters, %.3g ms on %s\n", cage->face_sizes.count,
            (unsigned long long)(counts->used.triangles - counts->collapsed_triangles),
            (unsigned long long)counts->used.clusters, made->frame_ms,
            clustess_context_device_name(made->context));
+    if (is_kept(wanted))
+        printf("A frame rewrote %.0f triangles\n", ceil(made->rewritten_triangles));
     if (counts->rate_scale < 1)
         printf("Rates were scaled by %.3g to fit the budget, from %llu triangles\n",
                (double)counts->rate_scale, (unsigned long long)counts->demand.triangles);

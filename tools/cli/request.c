@@ -41,6 +41,8 @@ const char usage[] =
     "Frames:\n"
     "  --with LIST                 also compute any of normals,uvs, and write them to the mesh\n"
     "  --frames N                  N frames; the time is the median of all but the first\n"
+    "  --fly-to X,Y,Z              the eye moves there evenly over those frames\n"
+    "  --keep                      frames keep what has not changed; implies --nested\n"
     "Pictures only:\n"
     "  --look-from X,Y,Z           take the picture from here, but dice for the camera\n"
     "  --copies N [--shared]       N by N instances, with a tessellation each or one for all\n"
@@ -49,6 +51,7 @@ const char usage[] =
 
 enum {
     DEFAULT_MAX_TRIANGLES = 250000000,
+    NESTED_FLAGS = CLUSTESS_DICING_NESTED | CLUSTESS_DICING_SPLIT_POLES,
     MAX_THREADS = 1024,
     MAX_COPIES = 1000,
     MAX_FRAMES = 1000000,
@@ -212,6 +215,8 @@ static bool parse_camera_option(parser *self) {
         take_position(self, camera->eye, &self->has_eye);
     else if (is_option(self, "--target"))
         take_position(self, camera->target, &self->has_target);
+    else if (is_option(self, "--fly-to"))
+        take_position(self, self->parsed->destination, &self->parsed->flies);
     else if (is_option(self, "--fov"))
         camera->fov_degrees = take_number(self, 0, 180, "degrees between 0 and 180");
     else if (is_option(self, "--orthographic"))
@@ -263,7 +268,9 @@ static bool parse_common_option(parser *self) {
     else if (is_option(self, "--deterministic"))
         parsed->dicing.flags |= CLUSTESS_DICING_DETERMINISTIC;
     else if (is_option(self, "--nested"))
-        parsed->dicing.flags |= CLUSTESS_DICING_NESTED | CLUSTESS_DICING_SPLIT_POLES;
+        parsed->dicing.flags |= NESTED_FLAGS;
+    else if (is_option(self, "--keep"))
+        parsed->budget.flags |= CLUSTESS_BUDGET_KEPT;
     else if (is_option(self, "--frames"))
         parsed->frames = (uint32_t)take_whole(self, MAX_FRAMES);
     else if (is_option(self, "--with"))
@@ -355,6 +362,9 @@ static void settle_rates(parser *self) {
         REJECT(self, "--displace and --amplitude go together");
     if (parsed->budget.min_rate > parsed->dicing.max_rate)
         REJECT(self, "--min-rate is above --max-rate");
+    if (parsed->flies && parsed->frames < 2)
+        REJECT(self, "--fly-to needs --frames, with 2 or more");
+    parsed->dicing.flags |= is_kept(parsed) ? NESTED_FLAGS : 0;
     parsed->has_camera = self->has_eye;
     parsed->dicing.mode = self->has_rate     ? CLUSTESS_RATE_UNIFORM
                           : self->has_length ? CLUSTESS_RATE_WORLD

@@ -23,8 +23,8 @@ typedef struct request {
     clustess_budget budget;
     clustess_view view;
     clustess_camera camera;
-    bool has_camera, has_onlooker, has_triangle_limit;
-    float onlooker[3];
+    bool has_camera, has_onlooker, has_triangle_limit, flies;
+    float onlooker[3], destination[3];
     uint32_t copies, frames;
     bool shares_tessellation;
     const char *displacement_path;
@@ -37,6 +37,10 @@ bool parse_request(int count, char **arguments, request *parsed, clustess_error 
 
 static inline bool needs_uvs(const request *wanted) {
     return wanted->displacement_path || (wanted->budget.flags & CLUSTESS_BUDGET_UVS);
+}
+
+static inline bool is_kept(const request *wanted) {
+    return wanted->budget.flags & CLUSTESS_BUDGET_KEPT;
 }
 
 #endif

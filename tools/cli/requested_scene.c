@@ -100,15 +100,31 @@ static void frame_box(clustess_camera *camera, const clustess_view *view, bounds
     store_point(camera->eye, point_sum(centre_of_bounds(box), 1.03f * distance, back));
 }
 
-static bool aim_camera(const request *wanted, requested_scene *made, clustess_error *error) {
+/* `progress` is the part of the flight that lies behind. */
+static bool aim_camera(const request *wanted, float progress, requested_scene *made,
+                       clustess_error *error) {
     made->camera = wanted->camera;
     made->view = wanted->view;
     made->view.reversed_z = true;
     made->view.occluders = made->pyramid;
     if (!wanted->has_camera)
         frame_box(&made->camera, &made->view, made->box);
+    const point start = point_from(made->camera.eye), end = point_from(wanted->destination);
+    if (wanted->flies)
+        store_point(made->camera.eye,
+                    progress < 1 ? point_sum(start, progress, point_difference(end, start)) : end);
     settle_camera(&made->camera, made->box);
     return SUCCEEDS(clustess_view_look_at(&made->view, &made->camera, error));
+}
+
+static bool set_dicing(const request *wanted, uint32_t frame, requested_scene *made,
+                       clustess_error *error) {
+    clustess_dicing dicing = wanted->dicing;
+    dicing.views = &made->view;
+    dicing.view_count = dicing.mode == CLUSTESS_RATE_SCREEN || dicing.visibility;
+    const float progress = frame ? (float)frame / (float)(wanted->frames - 1) : 0;
+    return (!dicing.view_count || aim_camera(wanted, progress, made, error)) &&
+           SUCCEEDS(clustess_scene_set_dicing(made->scene, &dicing, NULL, error));
 }
 
 static bool commit_budget(requested_scene *made, const clustess_budget *budget,
@@ -117,14 +133,43 @@ static bool commit_budget(requested_scene *made, const clustess_budget *budget,
            SUCCEEDS(clustess_scene_commit(made->scene, NULL, error));
 }
 
-/* Sizes the output for this frame alone, and not for all that the budget would allow. */
-static bool fit_output(const request *wanted, requested_scene *made, clustess_error *error) {
+static uint64_t greater(uint64_t a, uint64_t b) {
+    return a > b ? a : b;
+}
+
+/* The most that any of the frames asks for. */
+static bool measure_frames(const request *wanted, uint32_t count, requested_scene *made,
+                           clustess_amounts *most, clustess_error *error) {
+    *most = (clustess_amounts){0};
+    for (uint32_t frame = 0; frame < (wanted->flies ? count : 1); frame++) {
+        show_progress("Measuring", frame, wanted->flies ? count : 0);
+        clustess_amounts own;
+        if (!set_dicing(wanted, frame, made, error) ||
+            !SUCCEEDS(clustess_scene_measure(made->scene, &own, NULL, error)))
+            return false;
+        *most = (clustess_amounts){
+            greater(most->triangles, own.triangles), greater(most->vertices, own.vertices),
+            greater(most->clusters, own.clusters), greater(most->tiles, own.tiles),
+            greater(most->bytes, own.bytes)};
+    }
+    /* New clusters do not fit the gaps exactly. */
+    if (is_kept(wanted) && wanted->flies) {
+        most->vertices += most->vertices / 2;
+        most->clusters += most->clusters / 2;
+        most->tiles += most->tiles / 2;
+    }
+    return true;
+}
+
+/* Sizes the output for these frames alone, and not for all that the budget would allow. */
+static bool fit_output(const request *wanted, uint32_t count, requested_scene *made,
+                       clustess_error *error) {
     clustess_budget budget = clustess_budget_defaults();
     budget.min_rate = wanted->budget.min_rate;
     budget.flags = wanted->budget.flags;
     clustess_amounts demand;
     if (!commit_budget(made, &budget, error) ||
-        !SUCCEEDS(clustess_scene_measure(made->scene, &demand, NULL, error)))
+        !measure_frames(wanted, count, made, &demand, error))
         return false;
     budget.limits = wanted->budget.limits;
     const bool only_triangles = !budget.limits.clusters && !budget.limits.bytes;
@@ -141,22 +186,28 @@ static bool fit_output(const request *wanted, requested_scene *made, clustess_er
            SUCCEEDS(clustess_output_create(made->scene, &made->output, error));
 }
 
-/* The first of several frames is left out of the time, since it finds everything cold. */
-static bool time_frames(uint32_t count, requested_scene *made, clustess_error *error) {
-    double *times = allocate_zeroed(count, sizeof *times);
+/* The first of several frames is left out of the figures, since it finds everything cold. */
+static bool time_frames(const request *wanted, uint32_t count, requested_scene *made,
+                        clustess_error *error) {
+    double *times = allocate_zeroed(count, sizeof *times), rewritten = 0;
+    const uint32_t cold = count > 1;
     bool ok = true;
     for (uint32_t i = 0; ok && i < count; i++) {
         show_progress("Tessellating", i, count);
-        clustess_counts counts;
+        ok = !wanted->flies || set_dicing(wanted, i, made, error);
+        clustess_changes changes = {0};
         const double start = now_ms();
         /* The download waits for the frame. */
-        ok = SUCCEEDS(clustess_scene_tessellate(made->scene, &made->output, NULL, error)) &&
-             SUCCEEDS(clustess_buffer_download(made->context, &counts, made->output.counts.data,
-                                               sizeof counts, NULL, error));
+        ok = ok && SUCCEEDS(clustess_scene_tessellate(made->scene, &made->output, NULL, error)) &&
+             SUCCEEDS(clustess_buffer_download(made->context, &changes,
+                                               is_kept(wanted) ? made->output.changes.data
+                                                               : made->output.counts.data,
+                                               sizeof changes, NULL, error));
         times[i] = now_ms() - start;
+        rewritten += i >= cold && is_kept(wanted) ? changes.rewritten_triangles : 0;
     }
-    const uint32_t cold = count > 1;
     made->frame_ms = summarise(times + cold, count - cold).median_ms;
+    made->rewritten_triangles = rewritten / (count - cold);
     free(times);
     return ok;
 }
@@ -166,11 +217,13 @@ static bool keep_frame(bool needs_triangles, requested_scene *made, clustess_err
     clustess_output needed = clustess_output_defaults();
     needed.counts = made->output.counts;
     needed.clusters = made->output.clusters;
+    needed.ranges = made->output.ranges;
+    needed.changes = made->output.changes;
+    needed.cluster_ids = made->output.cluster_ids;
     if (needs_triangles) {
         needed.vertices = made->output.vertices;
         needed.indices = made->output.indices;
         needed.tiles = made->output.tiles;
-        needed.ranges = made->output.ranges;
     }
     const bool ok = download_frame(made->context, &needed, &made->frame, error);
     clustess_output_destroy(made->context, &made->output);
@@ -200,13 +253,7 @@ static bool export_frame(bool welds, requested_scene *made, clustess_error *erro
 
 static bool run_frames(const request *wanted, uint32_t frames, requested_scene *made,
                        clustess_error *error) {
-    clustess_dicing dicing = wanted->dicing;
-    show_progress("Tessellating", 0, 0);
-    dicing.views = &made->view;
-    dicing.view_count = dicing.mode == CLUSTESS_RATE_SCREEN || dicing.visibility;
-    return (!dicing.view_count || aim_camera(wanted, made, error)) &&
-           SUCCEEDS(clustess_scene_set_dicing(made->scene, &dicing, NULL, error)) &&
-           fit_output(wanted, made, error) && time_frames(frames, made, error);
+    return fit_output(wanted, frames, made, error) && time_frames(wanted, frames, made, error);
 }
 
 /* The first frame's depth stands in for a renderer's last frame. */
@@ -249,7 +296,7 @@ bool run_requested_scene(const request *wanted, const host_cage *cage, const ima
         !(build_occluders(made, error) && run_frames(wanted, wanted->frames, made, error)))
         return false;
     if (wanted->action == COMMAND_RENDER)
-        return keep_frame(true, made, error) && aim_camera(wanted, made, error);
+        return keep_frame(true, made, error) && aim_camera(wanted, 1, made, error);
     return wanted->output_path ? export_frame(wanted->welds, made, error)
                                : keep_frame(false, made, error);
 }

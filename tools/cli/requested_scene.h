@@ -21,6 +21,7 @@ typedef struct requested_scene {
     host_frame frame;
     triangle_mesh exported;
     double frame_ms;
+    double rewritten_triangles; /* the mean of kept frames */
 } requested_scene;
 
 /* `made` starts zeroed, and must be released after a failure too. */

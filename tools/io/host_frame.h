@@ -18,9 +18,15 @@ typedef struct host_frame {
     uint32_t *indices, *faces, *instances;
     point *normals, *previous_vertices;
     float *uvs[CLUSTESS_MAX_UV_SETS];
+    /* Of a kept frame. */
+    clustess_changes changes;
+    uint32_t *tessellation_changes, *cluster_ids, *changed_clusters, *gone_clusters;
 } host_frame;
 
 /* Replaces `frame`, which starts zeroed. Spans with no data are left out. */
+bool download_as_it_lies(clustess_context *context, const clustess_output *output,
+                         host_frame *frame, clustess_error *error);
+/* The same, but a kept frame is packed as a whole one is, and has no lists. */
 bool download_frame(clustess_context *context, const clustess_output *output, host_frame *frame,
                     clustess_error *error);
 void release_frame(host_frame *frame);

@@ -169,6 +169,11 @@ SHARED uint32_t bit_width(uint32_t value) {
 #endif
 }
 
+/* `bits` must not be 0. */
+SHARED uint32_t lowest_bit(uint32_t bits) {
+    return bit_width(bits & (0 - bits)) - 1;
+}
+
 SHARED vec3 make_vec3(float x, float y, float z) {
     const vec3 made = {x, y, z};
     return made;

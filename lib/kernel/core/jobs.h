@@ -31,10 +31,11 @@ typedef enum job_queue {
     QUEUE_EVALUATED_WITH_UNPLANNED_UVS = 8,
     QUEUE_UNPLANNED = 9,
     QUEUE_PLANNED_CELLS = 10, /* of undisplaced quads */
-    QUEUE_EVALUATED = 11,
-    QUEUE_DISPLACED = 15,
-    QUEUE_DISPLACED_UNPLANNED = 19, /* in its positions or its UVs */
-    QUEUE_COUNT = 20
+    QUEUE_KEPT = 11,          /* no fill takes these, but their neighbours may have changed */
+    QUEUE_EVALUATED = 12,
+    QUEUE_DISPLACED = 16,
+    QUEUE_DISPLACED_UNPLANNED = 20, /* in its positions or its UVs */
+    QUEUE_COUNT = 21
 } job_queue;
 
 /* The grid of a patch or a cell in this frame, and where its tiles go. A patch that is split has a
@@ -67,6 +68,16 @@ typedef struct job_list {
 
 SHARED bool is_split_patch(const patch_grid *grid) {
     return grid->width == 0;
+}
+
+SHARED uint32_t node_of_split_patch(const patch_grid *grid) {
+    return grid->rates[0] | (uint32_t)grid->rates[1] << 16;
+}
+
+SHARED void split_patch(patch_grid *grid, uint32_t node) {
+    grid->width = 0;
+    grid->rates[0] = (uint16_t)node;
+    grid->rates[1] = (uint16_t)(node >> 16);
 }
 
 SHARED bool is_of_cell(const job_list *jobs, const job_record *job) {

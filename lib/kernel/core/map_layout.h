@@ -1,5 +1,5 @@
-/* A displacement map in back-end memory: its tiles, one more that is black, and their texels,
- * which are floats or 16-bit fractions. */
+/* A displacement map in back-end memory: its tiles, one more that is black, a count of its updates,
+ * and the tiles' texels, which are floats or 16-bit fractions. */
 #ifndef CLUSTESS_MAP_LAYOUT_H
 #define CLUSTESS_MAP_LAYOUT_H
 
@@ -61,6 +61,10 @@ typedef struct map_sampler {
     float tile_count;
     uint16_t wrap_u, wrap_v;
 } map_sampler;
+
+SHARED size_t offset_of_update_count(uint32_t tile_count) {
+    return (tile_count + 1) * sizeof(map_tile);
+}
 
 /* The value of a texel that is stored as 1. */
 SHARED float texel_unit(bool is_float) {

@@ -15,7 +15,8 @@ typedef struct texel_box {
 
 /* A box of one level of one tile, in all channels. */
 typedef struct map_level_pass {
-    char *planes; /* the tile's, from its first level on */
+    char *planes;           /* the tile's, from its first level on */
+    uint32_t *update_count; /* NULL while the map is built */
     map_tile tile;
     uint32_t level, channels;
     bool is_float;
@@ -162,6 +163,8 @@ SHARED void write_extreme(const map_level_pass *pass, uint32_t channel, level_pa
 /* Writes texels `first` to `end` of a row. All three count from the box's corner. */
 SHARED void write_map_texels(const map_level_pass *pass, uint32_t row, uint32_t first,
                              uint32_t end) {
+    if (pass->update_count && !(pass->level | row | first))
+        ++*pass->update_count;
     for (uint32_t channel = 0; channel < pass->channels; channel++) {
         const level_view level = view_level(pass, pass->level, channel, LEVEL_MEANS),
                          fine = view_level(pass, max_u32(pass->level, 1) - 1, channel, LEVEL_MEANS);

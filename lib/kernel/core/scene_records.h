@@ -49,8 +49,9 @@ typedef struct instance_record {
 typedef struct displacement_record {
     map_sampler sampler;
     uint32_t material, uv_set;
-    float bound; /* the farthest that it moves a vertex */
-    float range; /* the most by which two of its movements differ */
+    float bound;      /* the farthest that it moves a vertex */
+    float range;      /* the most by which two of its movements differ */
+    uint32_t version; /* above 0, and new with each change that an edit makes */
 } displacement_record;
 
 typedef struct scene_records {
@@ -87,6 +88,19 @@ SHARED uint32_t owner_of_group(const uint32_t *starts, uint32_t count, uint32_t 
 
 SHARED uint32_t tessellation_of_group(const scene_records *scene, uint32_t group) {
     return owner_of_group(scene->first_groups, scene->tessellation_count, group);
+}
+
+/* Some patches of one tessellation. */
+typedef struct patch_run {
+    uint32_t tessellation, first, end;
+} patch_run;
+
+SHARED patch_run patches_of_group(const scene_records *scene, uint32_t group) {
+    const uint32_t id = tessellation_of_group(scene, group),
+                   first = (group - scene->first_groups[id]) * GROUP_PATCHES;
+    const patch_run run = {
+        id, first, min_u32(first + GROUP_PATCHES, scene->tessellations[id].tables.patch_count)};
+    return run;
 }
 
 #endif

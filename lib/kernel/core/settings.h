@@ -42,6 +42,7 @@ typedef struct dicing_settings {
     float rounding_slack; /* a demand this little above a whole rate rounds down */
     float flatness;       /* in segment lengths */
     float frustum_margin;
+    float patience;
 } dicing_settings;
 
 #endif

@@ -59,6 +59,31 @@ SHARED uint32_t from_team_lane(thread_team team, uint32_t value, uint32_t lane) 
     return BY_PROCESSOR(__shfl_sync(lanes_of_team(team), value, (int)lane, (int)team.lanes), value);
 }
 
+SHARED uint32_t least_in_team(thread_team team, uint32_t value) {
+#if __CUDA_ARCH__ >= 800
+    value = __reduce_min_sync(lanes_of_team(team), value);
+#elif defined(__CUDA_ARCH__)
+    for (uint32_t distance = team.lanes / 2; distance; distance /= 2)
+        value = min_u32(value, __shfl_xor_sync(lanes_of_team(team), value, (int)distance));
+#endif
+    (void)team;
+    return value;
+}
+
+SHARED uint64_t sum_in_team(thread_team team, uint64_t value) {
+#ifdef __CUDA_ARCH__
+    for (uint32_t distance = team.lanes / 2; distance; distance /= 2)
+        value += __shfl_xor_sync(lanes_of_team(team), value, (int)distance);
+#endif
+    (void)team;
+    return value;
+}
+
+/* A bit for each lane of a whole warp. */
+SHARED uint32_t lanes_where(bool holds) {
+    return BY_PROCESSOR(__ballot_sync(~0u, holds), holds);
+}
+
 /* No value may be NaN. */
 SHARED float largest_in_team(thread_team team, float value) {
 #ifdef __CUDA_ARCH__
@@ -78,14 +103,37 @@ SHARED float largest_in_team(thread_team team, float value) {
     return value + 0; /* which leaves no negative zero */
 }
 
-/* Any number of threads may call the rest at once. These two return the word as it was. */
+/* Any number of threads may call the rest at once. These three return the word as it was. */
 SHARED uint32_t add_to_word(uint32_t *word, uint32_t amount) {
     return BY_PROCESSOR(atomicAdd(word, amount),
                         __atomic_fetch_add(word, amount, __ATOMIC_RELAXED));
 }
 
+/* The same, for a word that many lanes of a warp may name at once. They share one atomic. */
+SHARED uint32_t add_with_peers(uint32_t *word, uint32_t amount) {
+#ifdef __CUDA_ARCH__
+    const uint32_t peers = __match_any_sync(__activemask(), (uint64_t)word),
+                   lane = threadIdx.x % 32;
+    uint32_t before = 0, total = 0;
+    for (uint32_t left = peers; left; left &= left - 1) {
+        const uint32_t other = lowest_bit(left), theirs = __shfl_sync(peers, amount, (int)other);
+        before += other < lane ? theirs : 0;
+        total += theirs;
+    }
+    const uint32_t first = lane == lowest_bit(peers) ? atomicAdd(word, total) : 0;
+    return __shfl_sync(peers, first, (int)lowest_bit(peers)) + before;
+#else
+    return add_to_word(word, amount);
+#endif
+}
+
 SHARED uint32_t set_in_word(uint32_t *word, uint32_t bits) {
     return BY_PROCESSOR(atomicOr(word, bits), __atomic_fetch_or(word, bits, __ATOMIC_RELAXED));
+}
+
+SHARED void add_to_total(uint64_t *total, uint64_t amount) {
+    (void)BY_PROCESSOR(atomicAdd((unsigned long long *)total, amount),
+                       __atomic_fetch_add(total, amount, __ATOMIC_RELAXED));
 }
 
 SHARED void raise_word(uint32_t *word, uint32_t value) {

@@ -3,6 +3,7 @@
 #ifndef CLUSTESS_STITCH_H
 #define CLUSTESS_STITCH_H
 
+#include "kernel/core/cluster_marks.h"
 #include "kernel/layout/tiles.h"
 
 typedef struct stitch_pass {
@@ -15,6 +16,7 @@ typedef struct stitch_pass {
     const uint32_t *placed_cells;             /* their number */
 
     vec3 *vertices;
+    cluster_marks marks;
     uint32_t *taken_batches; /* NULL if they were moved, since no frame has cleared a counter */
 } stitch_pass;
 
@@ -102,10 +104,13 @@ SHARED job_side load_job_side(const stitch_pass *pass, const job_record *job, ui
     const mesh_tables *tables = &tessellation->tables;
     const patch_links *links =
         (pass->is_for_normals ? tables->normal_links : tables->links) + patch_index;
-    /* Cells take the fills of displaced patches, and so do not have the bits of plain ones. */
+    /* Cells take the fills of displaced patches, and so do not have the bits of plain ones. In a
+     * kept frame, a border may still have those of a cell that is gone. */
     const bool is_displaced =
         tessellation->is_displaced ||
-        (pass->tessellations_with_cells && pass->tessellations_with_cells[job->tessellation]);
+        (!pass->is_for_normals &&
+         (pass->marks.words ||
+          (pass->tessellations_with_cells && pass->tessellations_with_cells[job->tessellation])));
     const patch_grid grid = pass->jobs.grids[job->grid_index];
     const uint32_t sides = is_triangle_grid(&grid) ? 3 : 4, next = side + 1 >= sides ? 0 : side + 1;
     const bool reaches_end = steps_of_side(&grid, side) > 2 * rate_of_side(&grid, side);
@@ -158,6 +163,19 @@ SHARED step_run copies_in_tile(const job_side *border, const tile_area *tile) {
 typedef struct vertex_copy {
     uint32_t from, to;
 } vertex_copy;
+
+/* `cluster` is the destination's. */
+SHARED void copy_into_cluster(const stitch_pass *pass, vertex_copy copy, uint32_t cluster) {
+    if (copy.from == copy.to)
+        return;
+    const vec3 value = pass->vertices[copy.from];
+    vec3 *place = &pass->vertices[copy.to];
+    if (pass->marks.words && (bits_of_float(place->x) != bits_of_float(value.x) ||
+                              bits_of_float(place->y) != bits_of_float(value.y) ||
+                              bits_of_float(place->z) != bits_of_float(value.z)))
+        mark_mended(&pass->marks, cluster);
+    *place = value;
+}
 
 SHARED vertex_copy find_copy(const job_side *border, const tile_area *tile, step_run run,
                              uint32_t number) {

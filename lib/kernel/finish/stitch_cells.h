@@ -43,7 +43,7 @@ SHARED uint32_t vertex_at(const job_list *jobs, const tessellation_record *tesse
     const patch_grid *grid = &jobs->grids[tessellation->first_grid + place.patch];
     cell_name name = {0, 0, 0, 0, 0, (uint8_t)place.flags};
     if (is_split_patch(grid)) {
-        uint32_t index = grid->rates[0] | (uint32_t)grid->rates[1] << 16;
+        uint32_t index = node_of_split_patch(grid);
         for (uint32_t children = jobs->cells[index].children; children;
              children = jobs->cells[index].children) {
             const uint32_t child = child_at(name, place.at);
@@ -61,7 +61,7 @@ SHARED uint32_t vertex_at(const job_list *jobs, const tessellation_record *tesse
 }
 
 /* Each tile that has the vertex has a copy of its own. */
-SHARED void set_all_copies(vec3 *vertices, const patch_grid *grid, grid_vertex vertex,
+SHARED void set_all_copies(const stitch_pass *pass, const patch_grid *grid, grid_vertex vertex,
                            uint32_t source) {
     const tile_area first = first_tile_with(grid, vertex);
     const uint32_t column = small_quotient(first.x, grid->tile_width),
@@ -73,9 +73,8 @@ SHARED void set_all_copies(vec3 *vertices, const patch_grid *grid, grid_vertex v
     for (uint32_t y = row; y <= last_row; y++)
         for (uint32_t x = max_u32(column, is_triangle_grid(grid) ? y : 0); x <= last_column; x++) {
             const tile_area tile = tile_in_cell(grid, x, y);
-            const uint32_t copy = index_in_tile(&tile, vertex);
-            if (copy != source)
-                vertices[copy] = vertices[source];
+            const vertex_copy copy = {source, index_in_tile(&tile, vertex)};
+            copy_into_cluster(pass, copy, grid->first.clusters + x + tiles_before_row(grid, y));
         }
 }
 
@@ -85,6 +84,8 @@ SHARED void stitch_cell(const stitch_pass *pass, uint32_t index, thread_team tea
         return;
     const cell_name name = jobs->cells[index].name;
     const tessellation_record *tessellation = &pass->tessellations[name.tessellation];
+    if (pass->is_for_normals && !pass->is_moved && !tessellation->is_displaced)
+        return; /* see link_to_follow */
     const mesh_tables *tables = &tessellation->tables;
     const patch_grid grid = jobs->grids[name.depth ? jobs->first_cell_grid + index
                                                    : tessellation->first_grid + name.patch];
@@ -110,7 +111,7 @@ SHARED void stitch_cell(const stitch_pass *pass, uint32_t index, thread_team tea
             continue;
         const patch_place owner =
             follow_links(tables, pass->is_for_normals ? tables->normal_links : tables->links, own);
-        set_all_copies(pass->vertices, &grid, vertex_on_side(&grid, side, step),
+        set_all_copies(pass, &grid, vertex_on_side(&grid, side, step),
                        vertex_at(jobs, tessellation, owner));
     }
 }

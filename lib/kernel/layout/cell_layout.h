@@ -37,6 +37,13 @@ SHARED uint32_t grid_of_node(const emit_pass *pass, uint32_t index) {
                       : pass->inputs.scene.tessellations[name.tessellation].first_grid + name.patch;
 }
 
+SHARED void write_jobs(job_record *jobs, job_record first, uint32_t count, thread_team team) {
+    for (uint32_t i = team.lane; i < count; i += team.lanes) {
+        first.first_tile = i * JOB_TILES;
+        jobs[i] = first;
+    }
+}
+
 /* Cells have the largest jobs, which would hold up a fill's end if they came after the patches'. */
 SHARED void queue_leaf(const emit_pass *pass, uint32_t index, const patch_grid *grid,
                        thread_team team) {
@@ -52,12 +59,8 @@ SHARED void queue_leaf(const emit_pass *pass, uint32_t index, const patch_grid *
         position = add_to_word(&pass->counters->job_counts[queue], count);
         add_to_word(&pass->counters->collapsed_triangles, collapsed_triangles(grid));
     }
-    job_record *jobs = pass->queues[queue] + from_team_lane(team, position, 0),
-               job = {name.tessellation, grid_of_node(pass, index), patch->surface, 0};
-    for (uint32_t i = team.lane; i < count; i += team.lanes) {
-        job.first_tile = i * JOB_TILES;
-        jobs[i] = job;
-    }
+    const job_record first = {name.tessellation, grid_of_node(pass, index), patch->surface, 0};
+    write_jobs(pass->queues[queue] + from_team_lane(team, position, 0), first, count, team);
 }
 
 /* Leaves each leaf's grid with its node, adds its size to all above it, and queues its jobs. The
@@ -111,11 +114,8 @@ SHARED void emit_root(const emit_pass *pass, uint32_t index, const rate_rule *ru
     const uint32_t at_most = count_max_rate_edges(&unbounded, patch, &demand);
     if (at_most)
         add_to_word(&pass->counters->max_rate_edges, at_most);
-    if (is_split(node, rule)) {
-        of_patch->width = 0;
-        of_patch->rates[0] = (uint16_t)index;
-        of_patch->rates[1] = (uint16_t)(index >> 16);
-    }
+    if (is_split(node, rule))
+        split_patch(of_patch, index);
 }
 
 /* Places a node, once its patch has an offset. */

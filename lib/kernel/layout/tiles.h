@@ -42,13 +42,17 @@ SHARED uint32_t rows_above(uint32_t from_end) {
     return ((uint32_t)sqrtf((float)(8 * from_end + 1)) - 1) / 2;
 }
 
+/* A tile's index is this plus its column, also where its row starts at the diagonal. */
+SHARED uint32_t tiles_before_row(const patch_grid *grid, uint32_t row) {
+    return row * tile_columns(grid) - (is_triangle_grid(grid) ? row * (row + 1) / 2 : 0);
+}
+
 SHARED tile_area tile_at(const patch_grid *grid, uint32_t index) {
     const uint32_t columns = tile_columns(grid);
     const uint32_t row = is_triangle_grid(grid)
                              ? columns - 1 - rows_above(tile_count(grid) - 1 - index)
                              : small_quotient(index, columns);
-    return tile_in_cell(
-        grid, index - row * columns + (is_triangle_grid(grid) ? row * (row + 1) / 2 : 0), row);
+    return tile_in_cell(grid, index - tiles_before_row(grid, row), row);
 }
 
 /* A vertex's column and row in its patch's grid. */

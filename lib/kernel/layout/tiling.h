@@ -251,6 +251,15 @@ SHARED void add_amounts(clustess_amounts *sum, const clustess_amounts *more) {
     sum->bytes += more->bytes;
 }
 
+/* Any number of threads may call this at once. */
+SHARED void add_to_amounts(clustess_amounts *total, const clustess_amounts *more) {
+    add_to_total(&total->triangles, more->triangles);
+    add_to_total(&total->vertices, more->vertices);
+    add_to_total(&total->clusters, more->clusters);
+    add_to_total(&total->tiles, more->tiles);
+    add_to_total(&total->bytes, more->bytes);
+}
+
 /* Any amounts that fit a budget also fit these 32 bits. */
 SHARED allocation allocation_of_amounts(const clustess_amounts *amounts) {
     const allocation size = {(uint32_t)amounts->clusters, (uint32_t)amounts->triangles,

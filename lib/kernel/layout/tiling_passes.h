@@ -11,6 +11,7 @@ typedef struct allocate_pass {
     dicing_inputs inputs;
     const scale_search *search;
     const allocation *counted_sizes; /* see count_pass */
+    uint32_t needs_order;            /* even if the dicing is not deterministic */
 
     allocation *group_offsets, *tessellation_offsets; /* each with one more at the end */
     clustess_range *ranges;
@@ -44,6 +45,11 @@ SHARED const allocation *sizes_from_first_round(const allocate_pass *pass) {
     return rung == 0                          ? pass->counted_sizes
            : rung == pass->search->entry_rung ? pass->counted_sizes + pass->inputs.scene.group_count
                                               : NULL;
+}
+
+/* Whether groups follow each other as they do in the tables. On the CPU they always do. */
+SHARED bool is_in_order(const allocate_pass *pass) {
+    return pass->needs_order || (pass->inputs.settings->flags & CLUSTESS_DICING_DETERMINISTIC);
 }
 
 SHARED void write_range(const allocate_pass *pass, uint32_t tessellation, allocation first,

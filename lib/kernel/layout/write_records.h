@@ -11,6 +11,7 @@ typedef struct records_pass {
     job_list jobs;
     const topology_table *topologies;
     const scale_search *search;
+    const clustess_amounts *used;
     const frame_counters *counters;
 
     clustess_cluster *clusters;
@@ -19,7 +20,7 @@ typedef struct records_pass {
 } records_pass;
 
 SHARED void write_counts(const records_pass *pass) {
-    const clustess_counts counts = {pass->search->used,
+    const clustess_counts counts = {*pass->used,
                                     pass->search->demand,
                                     pass->counters->collapsed_triangles,
                                     pass->counters->max_rate_edges,
