@@ -13,6 +13,7 @@
 enum {
     MICRO_TRIANGLES = 1 << 24,
     SHADING = CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS,
+    KEPT = SHADING | CLUSTESS_BUDGET_KEPT,
     EVERYTHING = SHADING | CLUSTESS_BUDGET_PREVIOUS_VERTICES
 };
 
@@ -23,7 +24,8 @@ typedef enum workload_flags {
     BY_BFR = 8,
     PAINTED = 16, /* with a sharpness of its own on every edge of every copy */
     NESTED = 32,
-    GROUND = 64 /* four quads, under a walker */
+    GROUND = 64, /* four quads, under a walker */
+    FLOWN = 128
 } workload_flags;
 
 typedef struct workload {
@@ -42,6 +44,11 @@ typedef struct workload {
 #define MIXED_PAIR(name, copies_, ...)                                                             \
     {"mixed" name, .flags = MIXED, .copies = (copies_), __VA_ARGS__}, {                            \
         "mixed" name "-nested", .flags = MIXED | NESTED, .copies = (copies_), __VA_ARGS__          \
+    }
+#define KEEPING(name, flags_, ...)                                                                 \
+    {"keep-" name "-whole", .flags = (flags_) | NESTED | FLOWN, .outputs = SHADING, __VA_ARGS__},  \
+        {"keep-" name "-still", .flags = (flags_) | NESTED, .outputs = KEPT, __VA_ARGS__}, {       \
+        "keep-" name "-flight", .flags = (flags_) | NESTED | FLOWN, .outputs = KEPT, __VA_ARGS__   \
     }
 #define MICRO(name, cage)                                                                          \
     {"micro-" name "-4", REPEATED(cage, 0, 4)}, {"micro-" name "-16", REPEATED(cage, 0, 16)}, {    \
@@ -66,6 +73,8 @@ static const workload workloads[] = {
     MIXED_PAIR("-flat-displaced", 2, .scheme = CLUSTESS_SCHEME_BILINEAR, .map = MAP_HEIGHTS),
     MIXED_PAIR("-crowd", 100, .map = MAP_NONE),
     {"ground", .flags = GROUND | NESTED, .map = MAP_HEIGHTS},
+    KEEPING("mixed", MIXED, .copies = 2, .map = MAP_HEIGHTS),
+    KEEPING("ground", GROUND, .map = MAP_HEIGHTS),
     {"torus-32", REPEATED(CAGE_TORUS, 27, 32)},
     {"torus-16", REPEATED(CAGE_TORUS, 110, 16)},
     {"car-32", REPEATED(CAGE_CAR, 28, 32)},
@@ -132,7 +141,8 @@ static subject make_subject(const workload *chosen, const char *folder) {
                     .amplitude = chosen->map == MAP_NONE ? 0 : 0.002f,
                     .is_culled = chosen->flags & (MIXED | GROUND),
                     .is_nested = chosen->flags & NESTED,
-                    .is_walked_on = chosen->flags & GROUND};
+                    .is_walked_on = chosen->flags & GROUND,
+                    .is_flown = chosen->flags & FLOWN};
     if (chosen->flags & GROUND) {
         APPEND(what.cages, make_ground(4));
         what.amplitude = 0.02f;

@@ -39,7 +39,15 @@ static timing time_writing(const trial *self, clustess_span span, uint32_t threa
         &(written_span){span, threads ? (int)threads : (int)sysconf(_SC_NPROCESSORS_ONLN)});
 }
 
+static clustess_counts counts_of(const trial *self) {
+    clustess_counts counts;
+    require_ok(clustess_buffer_download(self->context, &counts, self->output.counts.data,
+                                        sizeof counts, NULL, &failure));
+    return counts;
+}
+
 static timing time_frames(trial *self, bool as_graph) {
+    self->frames_to_fly = WARMING_RUNS + TIMED_RUNS - 1;
 #ifdef CLUSTESS_HAS_CUDA
     if (is_on_gpu(self))
         return time_on_gpu(frame_of_trial, self, as_graph);
@@ -48,7 +56,26 @@ static timing time_frames(trial *self, bool as_graph) {
     return time_on_cpu(frame_of_trial, self);
 }
 
-static void time_stages(const trial *self, timing stages[CLUSTESS_MAX_STAGES]) {
+/* Over a longer flight than is timed, so that the pools have time to get scattered. */
+static void follow_changes(trial *self, result *found) {
+    uint64_t rewritten = 0, total = 0;
+    self->frames_to_fly = FOLLOWED_FRAMES;
+    run_frame(self, NULL);
+    for (int frame = 0; frame < FOLLOWED_FRAMES; frame++) {
+        run_frame(self, NULL);
+        clustess_changes changes;
+        require_ok(clustess_buffer_download(self->context, &changes, self->output.changes.data,
+                                            sizeof changes, NULL, &failure));
+        rewritten += changes.rewritten_triangles;
+        total += counts_of(self).used.triangles;
+        found->whole_frames += changes.is_whole;
+    }
+    found->rewritten_share = (double)rewritten / (double)total;
+    found->is_kept = true;
+}
+
+static void time_stages(trial *self, timing stages[CLUSTESS_MAX_STAGES]) {
+    self->frames_to_fly = (is_on_gpu(self) ? 3 : 1) * TIMED_RUNS - 1;
     double times[CLUSTESS_MAX_STAGES][TIMED_RUNS];
     for (int run = 0; run < TIMED_RUNS; run++) {
         /* The GPU is busy with these while the timed frame is queued. */
@@ -74,10 +101,10 @@ result measure_trial(trial *self, uint32_t threads, bool as_graph) {
         const host_cage *cage = &self->what->cages.items[object % self->what->cages.count];
         found.faces += cage->face_sizes.count - cage->holes.count;
     }
+    if (self->output.changes.data)
+        follow_changes(self, &found);
     time_stages(self, found.stages);
-    clustess_counts counts;
-    require_ok(clustess_buffer_download(self->context, &counts, self->output.counts.data,
-                                        sizeof counts, NULL, &failure));
+    const clustess_counts counts = counts_of(self);
     found.triangles = counts.used.triangles;
     found.bytes = counts.used.bytes;
 
@@ -89,7 +116,7 @@ result measure_trial(trial *self, uint32_t threads, bool as_graph) {
     /* So that a check sees only what the timed frames wrote. */
     const clustess_output *output = &self->output;
     const clustess_span written[] = {output->vertices, output->previous_vertices, output->normals,
-                                     output->uvs[0], output->indices};
+                                     output->uvs[0],   output->indices,           output->changes};
     for (size_t i = 0; i < COUNT_OF(written); i++)
         (void)time_writing(self, written[i], threads);
     found.frame = time_frames(self, as_graph);

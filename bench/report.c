@@ -22,6 +22,9 @@ static void print_text(const result *found) {
     printf("    %.2f bytes a triangle, %.2f times the %.3f ms of only writing them\n",
            per_triangle(found), found->frame.median_ms / found->floor.median_ms,
            found->floor.median_ms);
+    if (found->is_kept)
+        printf("    %d frames rewrite %.2f%% of their triangles, and %u of them are whole\n",
+               FOLLOWED_FRAMES, 100 * found->rewritten_share, found->whole_frames);
     printf("    tables and scratch %.1f MB, built in %.0f ms\n",
            (double)found->resident_bytes / 1e6, found->build_ms);
     for (uint32_t stage = 0; clustess_stage_name(stage); stage++)
@@ -51,6 +54,9 @@ static void print_json(const result *found) {
         found->is_checked ? "true" : "false", (unsigned long long)found->faces,
         (unsigned long long)found->triangles, per_second(found));
     print_timing("frame", found->frame);
+    if (found->is_kept)
+        printf(", \"rewritten_share\": %.5f, \"whole_frames\": %u", found->rewritten_share,
+               found->whole_frames);
     if (found->bytes) {
         printf(", \"bytes_per_triangle\": %.3f, \"times_floor\": %.3f, \"resident_bytes\": %llu, "
                "\"build_ms\": %.1f, ",

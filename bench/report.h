@@ -4,6 +4,10 @@
 
 #include "timer.h"
 
+enum {
+    FOLLOWED_FRAMES = 100
+};
+
 /* What was not measured is 0. */
 typedef struct result {
     char name[64];
@@ -14,7 +18,9 @@ typedef struct result {
     timing stages[CLUSTESS_MAX_STAGES];
     double build_ms;
     uint64_t resident_bytes;
-    bool is_checked;
+    double rewritten_share; /* of the triangles of FOLLOWED_FRAMES kept frames */
+    uint32_t whole_frames;  /* among those */
+    bool is_checked, is_kept;
 } result;
 
 typedef struct set_up_result {

@@ -128,9 +128,9 @@ static void settle_dicing(const trial *self) {
     budget.flags = what->outputs; /* nested rates also serve the previous points */
     require_ok(clustess_scene_set_budget(self->scene, &budget, &failure));
     require_ok(clustess_scene_commit(self->scene, NULL, &failure));
-    const clustess_camera camera =
-        what->is_walked_on ? walker() : camera_above(bounds_of_subject(what));
-    require_ok(tune_adaptive_dicing(self->scene, &camera, &what->view, &what->dicing, &failure));
+    what->camera = what->is_walked_on ? walker() : camera_above(bounds_of_subject(what));
+    require_ok(
+        tune_adaptive_dicing(self->scene, &what->camera, &what->view, &what->dicing, &failure));
 }
 
 static void fit_budget(trial *self) {
@@ -182,6 +182,21 @@ void release_subject(subject *what) {
     free(what->cages.items);
 }
 
-void run_frame(const trial *self, void *stream) {
+static void fly(trial *self, void *stream) {
+    clustess_camera camera = self->what->camera;
+    const float distance = powf(0.995f, -(float)self->frames_to_fly);
+    self->frames_to_fly -= self->frames_to_fly > 0;
+    for (int i = 0; i < 3; i++)
+        camera.eye[i] += (distance - 1) * (camera.eye[i] - camera.target[i]);
+    clustess_view view = self->what->view;
+    clustess_dicing dicing = self->what->dicing;
+    dicing.views = &view;
+    require_ok(clustess_view_look_at(&view, &camera, &failure));
+    require_ok(clustess_scene_set_dicing(self->scene, &dicing, stream, &failure));
+}
+
+void run_frame(trial *self, void *stream) {
+    if (self->what->is_flown)
+        fly(self, stream);
     require_ok(clustess_scene_tessellate(self->scene, &self->output, stream, &failure));
 }

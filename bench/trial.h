@@ -29,6 +29,8 @@ typedef struct subject {
     bool is_culled; /* at 3840×2160, with the default visibility tests */
     bool is_nested;
     bool is_walked_on; /* the camera is the walker of workloads.h, and not above the scene */
+    bool is_flown;     /* each frame's eye is 0.5% closer to its target than the last one's */
+    clustess_camera camera;
     clustess_view view;
     clustess_dicing dicing; /* the first trial settles it */
 } subject;
@@ -44,6 +46,7 @@ typedef struct trial {
     clustess_output output;
     double build_ms;
     uint64_t resident_bytes; /* tables and scratch */
+    uint32_t frames_to_fly;  /* before the frame that has the subject's own camera */
 } trial;
 
 /* 0 threads is one for each processor. */
@@ -51,6 +54,6 @@ trial start_trial(subject *what, clustess_backend backend, uint32_t threads);
 void end_trial(trial *self);
 void release_subject(subject *what);
 
-void run_frame(const trial *self, void *stream);
+void run_frame(trial *self, void *stream);
 
 #endif

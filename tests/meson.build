@@ -7,8 +7,8 @@ endif
 checks = declare_dependency(
   link_with: static_library(
     'checks',
-    'support/check_positions.c', 'support/check_records.c', 'support/check_watertight.c',
-    'support/costly_cages.c', 'support/oracle.cpp', 'support/shapes.c', 'support/tangles.c',
+    'support/check_changes.c', 'support/check_positions.c', 'support/check_records.c',
+    'support/check_watertight.c', 'support/costly_cages.c', 'support/oracle.cpp', 'support/shapes.c', 'support/tangles.c',
     'support/workloads.c',
     # The oracle is only calls to OpenSubdiv, whose templates are slow to compile with a sanitizer.
     cpp_args: '-fno-sanitize=all',
@@ -34,6 +34,7 @@ both = ['cpu', 'cuda']
 programs = {
   'flight': both,
   'uniform_rates': both,
+  'kept': both,
   'cameras': both,
   'visibility': both,
   'properties': both,

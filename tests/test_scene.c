@@ -188,23 +188,6 @@ static rig deterministic_run(const clustess_context_options *options, const host
     return self;
 }
 
-static void assert_same_bytes(const host_frame *first, const host_frame *second) {
-    const clustess_amounts *used = &first->counts.used;
-    assert_memory_equal(&first->counts, &second->counts, sizeof first->counts);
-    assert_memory_equal(first->ranges, second->ranges, first->range_count * sizeof *first->ranges);
-    assert_memory_equal(first->clusters, second->clusters,
-                        used->clusters * sizeof *first->clusters);
-    assert_memory_equal(first->tiles, second->tiles, used->tiles * sizeof *first->tiles);
-    assert_memory_equal(first->indices, second->indices, used->triangles * sizeof(uint32_t[3]));
-    assert_memory_equal(first->vertices, second->vertices, used->vertices * sizeof(point));
-    if (first->normals) {
-        assert_memory_equal(first->normals, second->normals, used->vertices * sizeof(point));
-        assert_memory_equal(first->uvs[0], second->uvs[0], used->vertices * sizeof(float[2]));
-        assert_memory_equal(first->previous_vertices, second->previous_vertices,
-                            used->vertices * sizeof(point));
-    }
-}
-
 static void assert_deterministic(host_cage cage) {
     for (size_t face = 0; face < cage.materials.count; face++)
         cage.materials.items[face] = face % 8 < 4 ? (uint32_t)face % 8 : 0;
@@ -226,7 +209,7 @@ static void assert_deterministic(host_cage cage) {
         rig first = deterministic_run(&variants[0], &cage, &earlier, outputs[k / 2], k % 2);
         for (size_t i = 1; i < COUNT_OF(variants); i++) {
             rig other = deterministic_run(&variants[i], &cage, &earlier, outputs[k / 2], k % 2);
-            assert_same_bytes(&first.frame, &other.frame);
+            ASSERT_CHECK(check_same_bytes(&first.frame, &other.frame, &last_error));
             close_rig(&other);
         }
         close_rig(&first);

@@ -36,4 +36,11 @@ bool check_on_limit_surface(diced_cage diced, uint32_t tile_stride, double toler
 bool check_same_frame(const host_frame *first, const host_frame *second, float tolerance,
                       clustess_error *error);
 
+/* Both are packed, and every buffer has the same bytes. */
+bool check_same_bytes(const host_frame *a, const host_frame *b, clustess_error *error);
+
+/* Of two kept frames as they lie: the second's lists say all that differs, and no two of its
+ * clusters overlap. `before` may be zeroed. */
+bool check_changes(const host_frame *before, const host_frame *after, clustess_error *error);
+
 #endif
