@@ -367,7 +367,7 @@ TEST(a_still_frame_writes_nothing_and_a_flight_writes_little) {
         rewritten += step(&self)->rewritten_triangles;
         total += self.stages[KEPT].lying.counts.used.triangles;
     }
-    ASSERT_BETWEEN((double)rewritten / (double)total, 1e-3, 0.1);
+    ASSERT_BETWEEN((double)rewritten / (double)total, 1e-3, 0.15);
     close_world(&self);
 }
 

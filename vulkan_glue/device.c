@@ -6,6 +6,10 @@
 #define INSTANCE_FUNCTION(options, name)                                                           \
     ((PFN_##name)(options)->get_instance_proc_addr((options)->instance, #name))
 
+enum {
+    MOST_MATERIALS = 1 << 16
+};
+
 static clustess_status read_options(const clustess_vk_options *given, clustess_vk_options *options,
                                     clustess_error *error) {
     *options = clustess_vk_defaults();
@@ -22,6 +26,13 @@ static clustess_status read_options(const clustess_vk_options *given, clustess_v
         return REPORT(error, CLUSTESS_INVALID_ARGUMENT,
                       "options.truncated_bits is %u; the limit is %d", options->truncated_bits,
                       FLT_MANT_DIG - 1);
+    if (options->material_count > MOST_MATERIALS ||
+        (options->material_count && !options->material_flags))
+        return REPORT(error, CLUSTESS_INVALID_ARGUMENT,
+                      "options.material_count is %u: it needs material_flags, and the limit is %d",
+                      options->material_count, MOST_MATERIALS);
+    if (!(options->refit_strain >= 0))
+        return REPORT(error, CLUSTESS_INVALID_ARGUMENT, "options.refit_strain is not 0 or more");
     const PFN_vkGetPhysicalDeviceProperties2 get_properties =
         INSTANCE_FUNCTION(options, vkGetPhysicalDeviceProperties2);
     VkPhysicalDeviceIDProperties identity = {.sType =
@@ -159,6 +170,19 @@ static VkDeviceSize find_largest_buffer(const clustess_vk_options *options) {
     return (of_buffers.maxBufferSize < most ? of_buffers.maxBufferSize : most) - BUFFER_SLACK;
 }
 
+static clustess_status copy_geometry_flags(clustess_vk *glue, clustess_error *error) {
+    const clustess_vk_options *options = &glue->options;
+    glue->geometry_count = options->material_count ? options->material_count : 1;
+    glue->geometry_flags =
+        allocate_on_host(options->allocator, glue->geometry_count, sizeof *glue->geometry_flags);
+    if (!glue->geometry_flags)
+        return REPORT(error, CLUSTESS_OUT_OF_MEMORY, "out of memory for the materials");
+    memcpy(glue->geometry_flags,
+           options->material_count ? options->material_flags : &options->geometry_flags,
+           glue->geometry_count * sizeof *glue->geometry_flags);
+    return CLUSTESS_OK;
+}
+
 static clustess_status adopt_device(clustess_vk *glue, clustess_error *error) {
     const clustess_vk_options *options = &glue->options;
     if (!options->device || !options->queue || options->path == CLUSTESS_VK_PATH_AUTO)
@@ -174,10 +198,12 @@ static clustess_status adopt_device(clustess_vk *glue, clustess_error *error) {
     PASS_ON(ctvk_create_passes(glue, error));
     glue->largest_buffer = find_largest_buffer(options);
     glue->memory_limit = UINT64_MAX;
+    glue->work = clustess_vk_work_defaults();
+    PASS_ON(copy_geometry_flags(glue, error));
+    PASS_ON(uses_clusters(glue) ? ctvk_build_templates(glue, error)
+                                : ctvk_measure_khr(glue, error));
     if (uses_clusters(glue))
-        PASS_ON(ctvk_build_templates(glue, error));
-    else
-        ctvk_measure_khr(glue);
+        ctvk_measure_cluster_blases(glue);
     glue->lasting_bytes = glue->allocated_bytes;
     return CLUSTESS_OK;
 }
@@ -208,7 +234,9 @@ void clustess_vk_destroy(clustess_vk *glue) {
     ctvk_destroy_buffer(glue, &glue->clusters.templates);
     ctvk_destroy_buffer(glue, &glue->clusters.template_records);
     ctvk_destroy_buffer(glue, &glue->clusters.template_sizes);
+    ctvk_destroy_buffer(glue, &glue->clusters.first_templates);
     release_on_host(glue->options.allocator, glue->clusters.cluster_bytes);
+    release_on_host(glue->options.allocator, glue->geometry_flags);
     if (glue->layout) {
         glue->vk.DestroyPipeline(glue->options.device, glue->passes, glue->options.allocator);
         glue->vk.DestroyPipelineLayout(glue->options.device, glue->layout, glue->options.allocator);
@@ -223,6 +251,7 @@ clustess_status clustess_vk_adjust_budget(const clustess_vk *glue, clustess_budg
     if (uses_clusters(glue))
         budget->cluster_bytes = glue->clusters.cluster_bytes;
     else
-        budget->flags |= CLUSTESS_BUDGET_INDICES;
+        budget->flags |=
+            CLUSTESS_BUDGET_INDICES | (glue->geometry_count > 1 ? CLUSTESS_BUDGET_BY_MATERIAL : 0u);
     return CLUSTESS_OK;
 }

@@ -13,25 +13,39 @@ static clustess_status require_phase(const clustess_vk *glue, frame_phase earlie
     return CLUSTESS_OK;
 }
 
+static clustess_status await_release(const clustess_vk *glue, uint32_t index, void *stream,
+                                     clustess_error *error) {
+    const frame_slot *slot = &glue->slots[index % CLUSTESS_VK_FRAMES_IN_FLIGHT];
+    if (glue->is_cuda)
+        return clustess_semaphore_wait(slot->imported_semaphore, slot->released, stream, error);
+    uint64_t reached = 0;
+    PASS_ON(CALL(glue, error, GetSemaphoreCounterValue, slot->semaphore, &reached));
+    if (reached < slot->released)
+        return REPORT(error, CLUSTESS_INVALID_ARGUMENT, "%s has not signalled its semaphore",
+                      index == glue->slot ? "the frame before last"
+                                          : "the last frame, whose output a kept one shares,");
+    return CLUSTESS_OK;
+}
+
 /* A frame takes two values of its slot's timeline: one when CUDA is done, and one when Vulkan is.
  */
 clustess_status clustess_vk_begin_frame(clustess_vk *glue, void *stream, clustess_vk_frame *frame,
                                         clustess_error *error) {
     PASS_ON(require_phase(glue, BETWEEN_FRAMES, BEGUN, error));
     const frame_slot *slot = &glue->slots[glue->slot];
-    uint64_t reached = slot->released;
-    if (glue->is_cuda)
-        PASS_ON(clustess_semaphore_wait(slot->imported_semaphore, slot->released, stream, error));
-    else
-        PASS_ON(CALL(glue, error, GetSemaphoreCounterValue, slot->semaphore, &reached));
-    if (reached < slot->released)
-        return REPORT(error, CLUSTESS_INVALID_ARGUMENT,
-                      "the frame before last has not signalled its semaphore");
+    const frame_output *output = output_of_slot(glue, glue->slot);
+    for (uint32_t i = 0; i < (glue->is_kept ? CLUSTESS_VK_FRAMES_IN_FLIGHT : 1); i++)
+        PASS_ON(await_release(glue, glue->slot + i, stream, error));
+    /* Memory that is used again could seem to hold the last frame. */
+    const clustess_changes none = {0};
+    if (glue->is_kept && !glue->has_output)
+        PASS_ON(clustess_buffer_upload(glue->options.context, output->spans.changes.data, &none,
+                                       sizeof none, stream, error));
+    glue->has_output = true;
     const clustess_vk_frame begun = {.struct_size = sizeof begun,
-                                     .output = &slot->spans,
-                                     .memory =
-                                         glue->is_cuda ? slot->output.data : slot->staging.data,
-                                     .address = slot->output.address,
+                                     .output = &output->spans,
+                                     .memory = output->memory,
+                                     .address = output->on_device.address,
                                      .shared = slot->shared.data,
                                      .shared_address = slot->shared.address,
                                      .blas_addresses = glue->blas_addresses.address,
@@ -45,57 +59,81 @@ clustess_status clustess_vk_begin_frame(clustess_vk *glue, void *stream, clustes
     return CLUSTESS_OK;
 }
 
-static void change_owner(const clustess_vk *glue, VkCommandBuffer commands, bool to_vulkan) {
+static void change_owner(clustess_vk *glue, VkCommandBuffer commands, bool to_vulkan) {
     const frame_slot *slot = &glue->slots[glue->slot];
     const VkAccessFlags any = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT;
     const uint32_t family = glue->options.queue_family;
     VkBufferMemoryBarrier barriers[2];
     for (int i = 0; i < 2; i++)
-        barriers[i] = (VkBufferMemoryBarrier){VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
-                                              NULL,
-                                              to_vulkan ? 0 : any,
-                                              to_vulkan ? any : 0,
-                                              to_vulkan ? VK_QUEUE_FAMILY_EXTERNAL : family,
-                                              to_vulkan ? family : VK_QUEUE_FAMILY_EXTERNAL,
-                                              i ? slot->shared.handle : slot->output.handle,
-                                              0,
-                                              VK_WHOLE_SIZE};
+        barriers[i] = (VkBufferMemoryBarrier){
+            VK_STRUCTURE_TYPE_BUFFER_MEMORY_BARRIER,
+            NULL,
+            to_vulkan ? 0 : any,
+            to_vulkan ? any : 0,
+            to_vulkan ? VK_QUEUE_FAMILY_EXTERNAL : family,
+            to_vulkan ? family : VK_QUEUE_FAMILY_EXTERNAL,
+            i ? slot->shared.handle : output_of_slot(glue, glue->slot)->on_device.handle,
+            0,
+            VK_WHOLE_SIZE};
     glue->vk.CmdPipelineBarrier(commands, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT,
                                 VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 2, barriers, 0,
                                 NULL);
 }
 
-static void upload(const clustess_vk *glue, frame_slot *slot, VkCommandBuffer commands) {
+/* How far the spans of the CPU's frame differ from the device's copy, at most. */
+static clustess_amounts amounts_to_upload(clustess_vk *glue, const clustess_output *spans) {
+    if (!glue->is_kept)
+        return ((const clustess_counts *)spans->counts.data)->used;
+    const clustess_changes *changes = spans->changes.data;
+    const uint64_t name = (uint64_t)changes->frame << 32 | changes->scene;
+    const bool continues = name == glue->uploaded_frame + (1ull << 32);
+    glue->uploaded_frame = name;
+    if (!glue->tessellation_count || (continues && !changes->changed_tessellations))
+        return (clustess_amounts){0};
+    const clustess_range *last =
+        (const clustess_range *)spans->ranges.data + glue->tessellation_count - 1;
+    return (clustess_amounts){last->first_triangle + last->triangle_count, changes->vertex_end,
+                              glue->limits.clusters, changes->tile_end, 0};
+}
+
+static void upload(clustess_vk *glue, VkCommandBuffer commands) {
+    frame_output *output = output_of_slot(glue, glue->slot);
     VkBufferCopy regions[SPAN_COUNT];
-    const clustess_amounts *used = &((const clustess_counts *)slot->spans.counts.data)->used;
+    const clustess_amounts amounts = amounts_to_upload(glue, &output->spans);
     uint32_t count = 0;
-    for (const clustess_span *span = first_span(&slot->spans);
-         span < first_span(&slot->spans) + SPAN_COUNT; span++) {
-        const VkDeviceSize bytes = bytes_of_span(&slot->spans, span, used),
-                           offset = address_of_span(glue, slot, *span) - slot->output.address;
+    for (const clustess_span *span = first_span(&output->spans);
+         span < first_span(&output->spans) + SPAN_COUNT; span++) {
+        const VkDeviceSize bytes = bytes_of_span(&output->spans, span, &amounts),
+                           offset = address_of_span(output, *span) - output->on_device.address;
         if (bytes)
             regions[count++] =
-                (VkBufferCopy){slot->staging.offset + offset, slot->output.offset + offset,
+                (VkBufferCopy){output->staging.offset + offset, output->on_device.offset + offset,
                                bytes < span->bytes ? bytes : span->bytes};
     }
     ctvk_order_builds(glue, commands);
-    glue->vk.CmdCopyBuffer(commands, slot->staging.handle, slot->output.handle, count, regions);
+    glue->vk.CmdCopyBuffer(commands, output->staging.handle, output->on_device.handle, count,
+                           regions);
     ctvk_order_builds(glue, commands);
 }
 
 /* One more range follows the real ones: the host marks it, and the device clears it when it is
  * done. */
-static void read_back_ranges(const clustess_vk *glue, const frame_slot *slot,
-                             VkCommandBuffer commands) {
-    const buffer *readback = &slot->readback;
-    const clustess_span ranges = slot->spans.ranges;
+static void read_back(clustess_vk *glue, VkCommandBuffer commands) {
+    const buffer *readback = &glue->slots[glue->slot].readback;
+    const frame_output *output = output_of_slot(glue, glue->slot);
+    const clustess_span ranges = output->spans.ranges;
     ((clustess_range *)readback->data)[glue->tessellation_count].cluster_count = 1;
-    const VkBufferCopy region = {slot->output.offset + address_of_span(glue, slot, ranges) -
-                                     slot->output.address,
+    const VkBufferCopy region = {output->on_device.offset + address_of_span(output, ranges) -
+                                     output->on_device.address,
                                  readback->offset, ranges.bytes};
-    ctvk_order_builds(glue, commands);
+    if (needs_details(glue, glue->is_kept))
+        ctvk_run_pass(glue, commands,
+                      (pass_call){.pass = PASS_WRITE_DETAILS,
+                                  .count = glue->tessellation_count * (PROBES + 1)});
+    else
+        ctvk_order_builds(glue, commands);
     if (ranges.bytes)
-        glue->vk.CmdCopyBuffer(commands, slot->output.handle, readback->handle, 1, &region);
+        glue->vk.CmdCopyBuffer(commands, output->on_device.handle, readback->handle, 1, &region);
     glue->vk.CmdFillBuffer(commands, readback->handle, readback->offset + ranges.bytes,
                            sizeof(clustess_range), 0);
     ctvk_barrier(glue, commands, VK_PIPELINE_STAGE_HOST_BIT, VK_ACCESS_HOST_READ_BIT);
@@ -118,10 +156,10 @@ clustess_status clustess_vk_cmd_acquire(clustess_vk *glue, void *stream, VkComma
             clustess_semaphore_signal(slot->imported_semaphore, slot->released + 1, stream, error));
         change_owner(glue, commands, true);
     } else {
-        upload(glue, slot, commands);
+        upload(glue, commands);
     }
     if (!uses_clusters(glue))
-        read_back_ranges(glue, slot, commands);
+        read_back(glue, commands);
     glue->phase = ACQUIRED;
     return CLUSTESS_OK;
 }

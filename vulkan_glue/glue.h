@@ -3,8 +3,7 @@
 #define CLUSTESS_VK_GLUE_H
 
 #include "host_memory.h"
-#include "memory_plan.h"
-#include "passes.h"
+#include "khr_path.h"
 
 /* clang-format off */
 #define DEVICE_FUNCTIONS(X) \
@@ -30,44 +29,40 @@ typedef struct vulkan_functions {
     CLUSTER_FUNCTIONS(DECLARE_FUNCTION)
 } vulkan_functions;
 
+typedef struct frame_output {
+    buffer on_device, staging; /* the second is for the CPU back end */
+    clustess_output spans;
+    char *memory; /* where the back end has it */
+} frame_output;
+
 /* One frame in flight. Each has its own timeline, since CUDA may finish a frame before Vulkan has
  * finished the one before, and a timeline's values may only rise. */
 typedef struct frame_slot {
-    buffer output, staging, shared;
-    buffer readback; /* the ranges, on the KHR path */
+    buffer shared;
+    buffer readback; /* on the KHR path: the ranges, one more, and any frame_details */
     buffer block;    /* a pass_block */
-    clustess_output spans;
     VkSemaphore semaphore;
     clustess_import *imported_semaphore;
     uint64_t released; /* the value that ends its last frame */
 } frame_slot;
 
-/* An instantiation, its address and its size. */
 enum {
-    CLUSTER_RECORD_BYTES = 32 + 8 + 4
+    CLUSTER_RECORD_BYTES = 32 + 8 + 4, /* an instantiation, its address and its size */
+    MOST_SMALL_CLAS_UNITS = 64
 };
 
 /* The rest is used on the queue alone, in order, so frames share it. */
 typedef struct cluster_path {
-    buffer templates, template_records, template_sizes;
+    buffer templates, template_records, template_sizes, first_templates;
     buffer records, structures, bottom_levels;
     uint32_t *cluster_bytes; /* by topology */
-    size_line clas_line;
+    size_line clas_line, blas_line;
     double clas_share; /* the most that CLASes can be of a budget's bytes */
     double most_triangles_per_vertex;
+    /* For each size of a small CLAS, in units: the bytes that larger ones need for each vertex. */
+    uint32_t bytes_per_vertex_above[MOST_SMALL_CLAS_UNITS + 1];
+    bool has_built;
 } cluster_path;
-
-typedef struct khr_path {
-    buffer structures;
-    size_line structure_line, scratch_line;
-    /* One of each for every tessellation. */
-    VkAccelerationStructureGeometryKHR *geometries;
-    VkAccelerationStructureBuildGeometryInfoKHR *builds;
-    VkAccelerationStructureBuildRangeInfoKHR *ranges;
-    const VkAccelerationStructureBuildRangeInfoKHR **range_pointers;
-    VkAccelerationStructureBuildSizesInfoKHR *sizes;
-    uint32_t build_count;
-} khr_path;
 
 typedef enum frame_phase {
     UNATTACHED,
@@ -82,20 +77,27 @@ struct clustess_vk {
     vulkan_functions vk;
     VkPhysicalDeviceMemoryProperties memory;
     bool is_cuda;
+    VkGeometryFlagsKHR *geometry_flags; /* of each material, or else of the one geometry */
+    uint32_t geometry_count;
     VkPipelineLayout layout;
     VkPipeline passes;
     VkDeviceSize largest_buffer;                 /* less its slack */
     VkDeviceSize allocated_bytes, lasting_bytes; /* all of it, and what no scene causes */
 
     frame_phase phase;
+    bool is_kept;
+    bool has_output;         /* the back end has been given it */
+    uint64_t uploaded_frame; /* see frame_details */
     clustess_amounts limits;
     VkDeviceSize most_bytes, memory_limit;
     uint32_t slot, tessellation_count;
     frame_slot slots[CLUSTESS_VK_FRAMES_IN_FLIGHT];
+    frame_output outputs[CLUSTESS_VK_FRAMES_IN_FLIGHT];
     buffer scratch, blas_addresses;
     pass_block block; /* with no frame's own addresses */
     cluster_path clusters;
     khr_path khr;
+    clustess_vk_work work;
 };
 
 static inline bool uses_clusters(const clustess_vk *glue) {
@@ -107,11 +109,23 @@ static inline VkDeviceSize memory_limit_for(const clustess_vk *glue,
     return glue->options.budgets_all_memory ? limits->bytes : UINT64_MAX;
 }
 
-static inline VkDeviceAddress address_of_span(const clustess_vk *glue, const frame_slot *slot,
-                                              clustess_span span) {
-    return slot->output.address +
-           (VkDeviceAddress)((char *)span.data -
-                             (char *)(glue->is_cuda ? slot->output.data : slot->staging.data));
+static inline frame_output *output_of_slot(clustess_vk *glue, uint32_t slot) {
+    return &glue->outputs[glue->is_kept ? 0 : slot];
+}
+
+/* 0 for one that frames do not write. */
+static inline VkDeviceAddress address_of_span(const frame_output *output, clustess_span span) {
+    return span.data
+               ? output->on_device.address + (VkDeviceAddress)((char *)span.data - output->memory)
+               : 0;
+}
+
+static inline size_t bytes_of_blas_details(const clustess_vk *glue) {
+    return sizeof(blas_details) + glue->geometry_count * sizeof(uint32_t);
+}
+
+static inline bool needs_details(const clustess_vk *glue, bool is_kept) {
+    return is_kept || glue->geometry_count > 1;
 }
 
 clustess_status ctvk_create_passes(clustess_vk *glue, clustess_error *error);
@@ -124,15 +138,10 @@ void ctvk_barrier(const clustess_vk *glue, VkCommandBuffer commands, VkPipelineS
 clustess_status ctvk_build_templates(clustess_vk *glue, clustess_error *error);
 VkClusterAccelerationStructureTriangleClusterInputNV
 ctvk_cluster_maxima(const clustess_vk *glue, uint64_t triangles, uint64_t vertices);
+void ctvk_measure_cluster_blases(clustess_vk *glue);
 void ctvk_plan_clusters(clustess_vk *glue, uint32_t tessellations, memory_plan *plan);
 void ctvk_attach_clusters(clustess_vk *glue);
-void ctvk_build_clusters(const clustess_vk *glue, VkCommandBuffer commands);
-
-void ctvk_measure_khr(clustess_vk *glue);
-void ctvk_plan_khr(const clustess_vk *glue, uint32_t tessellations, memory_plan *plan);
-clustess_status ctvk_attach_khr(clustess_vk *glue, clustess_error *error);
-clustess_status ctvk_build_khr(clustess_vk *glue, VkCommandBuffer commands, clustess_error *error);
-void ctvk_detach_khr(clustess_vk *glue);
+void ctvk_build_clusters(clustess_vk *glue, VkCommandBuffer commands);
 
 void ctvk_plan_slots(clustess_vk *glue, size_t shared_bytes, memory_plan *plan);
 void ctvk_detach(clustess_vk *glue);

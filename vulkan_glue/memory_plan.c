@@ -1,12 +1,38 @@
 /* Fits a scene's output, structures and scratch into a budget and the device's largest buffer. */
 #include "slots.h"
 
+#include <math.h>
+
 /* A frame's triangles above its minimum come with about this many of the rest, at most. */
 enum {
     TRIANGLES_FOR_TWO_VERTICES = 3,
     TRIANGLES_FOR_A_CLUSTER = 64,
     TRIANGLES_FOR_A_TILE = 64
 };
+
+/* Samples 3% apart bound all that lie between. */
+size_line ctvk_line_above(const clustess_vk *glue,
+                          VkDeviceSize (*size_with)(const void *data, uint32_t items),
+                          const void *data, uint32_t large, uint32_t most) {
+    struct {
+        double items, bytes;
+    } samples[640];
+    uint32_t count = 0;
+    size_line line = {0, 0};
+    for (uint32_t first = 1, is_last = false; !is_last; first += first / 32 + 1, count++) {
+        const uint32_t last = first + first / 32 < most ? first + first / 32 : most;
+        const VkDeviceSize bytes = size_with(data, last);
+        samples[count].items = first;
+        samples[count].bytes = (double)bytes;
+        is_last = last == most || bytes > glue->largest_buffer;
+        if (first >= large || is_last)
+            line.per_item = fmax(line.per_item, (double)bytes / first);
+    }
+    for (uint32_t i = 0; i < count; i++)
+        line.per_structure =
+            fmax(line.per_structure, samples[i].bytes - line.per_item * samples[i].items);
+    return line;
+}
 
 static uint64_t least_of(uint64_t a, uint64_t b) {
     return a < b ? a : b;

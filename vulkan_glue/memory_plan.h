@@ -28,15 +28,21 @@ static inline void plan_buffer(memory_plan *plan, planned_buffer more) {
     plan->total_bytes += more.bytes + BUFFER_SLACK;
 }
 
-/* A bound on the bytes of structures, from their number and their triangles. */
+/* A bound on the bytes of structures, from their number and their triangles or clusters. */
 typedef struct size_line {
-    double per_structure, per_triangle;
+    double per_structure, per_item;
 } size_line;
 
-static inline VkDeviceSize bytes_on_line(size_line line, uint64_t structures, uint64_t triangles) {
-    return 1 + (VkDeviceSize)(line.per_structure * (double)structures +
-                              line.per_triangle * (double)triangles);
+static inline VkDeviceSize bytes_on_line(size_line line, uint64_t structures, uint64_t items) {
+    return 1 +
+           (VkDeviceSize)(line.per_structure * (double)structures + line.per_item * (double)items);
 }
+
+/* For sizes that rise with the items, up to `most` or the device's largest buffer. From `large` on,
+ * the items make up a structure's size. */
+size_line ctvk_line_above(const clustess_vk *glue,
+                          VkDeviceSize (*size_with)(const void *data, uint32_t items),
+                          const void *data, uint32_t large, uint32_t most);
 
 /* What a committed scene asks for. */
 typedef struct scene_needs {

@@ -18,8 +18,8 @@ shader_words = [custom_target(input: 'passes.comp', output: 'passes.words', depf
 
 libclustess_vk = library(
   'clustess_vk',
-  'buffer.c', 'cluster_path.c', 'device.c', 'frame.c', 'khr_path.c', 'memory_plan.c', 'passes.c',
-  'slots.c', 'templates.c', shader_words,
+  'buffer.c', 'cluster_path.c', 'device.c', 'frame.c', 'khr_path.c', 'khr_pool.c', 'khr_sizes.c',
+  'memory_plan.c', 'passes.c', 'slots.c', 'templates.c', shader_words,
   c_args: '-DVK_NO_PROTOTYPES',
   include_directories: 'include',
   dependencies: [clustess_dep, vulkan_headers, libm],

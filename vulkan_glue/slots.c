@@ -34,32 +34,47 @@ static clustess_status create_semaphore(const clustess_vk *glue, frame_slot *slo
 }
 
 void ctvk_plan_slots(clustess_vk *glue, size_t shared_bytes, memory_plan *plan) {
-    const size_t bytes = place_spans(&plan->sizes, NULL);
-    for (frame_slot *slot = glue->slots; slot < glue->slots + CLUSTESS_VK_FRAMES_IN_FLIGHT;
-         slot++) {
-        plan_buffer(plan, (planned_buffer){&slot->output, bytes,
+    const size_t bytes = place_spans(&plan->sizes, NULL), ranges = plan->sizes.ranges.bytes,
+                 details = sizeof(frame_details) +
+                           ranges / sizeof(clustess_range) * bytes_of_blas_details(glue);
+    const bool is_kept = plan->sizes.changes.bytes;
+    for (int i = 0; i < (is_kept ? 1 : CLUSTESS_VK_FRAMES_IN_FLIGHT); i++) {
+        plan_buffer(plan, (planned_buffer){&glue->outputs[i].on_device, bytes,
                                            glue->is_cuda ? SHARED_WITH_CUDA : ON_DEVICE, false});
         if (!glue->is_cuda)
-            plan_buffer(plan, (planned_buffer){&slot->staging, bytes, ON_HOST, false});
+            plan_buffer(plan, (planned_buffer){&glue->outputs[i].staging, bytes, ON_HOST, false});
+    }
+    for (frame_slot *slot = glue->slots; slot < glue->slots + CLUSTESS_VK_FRAMES_IN_FLIGHT;
+         slot++) {
         plan_buffer(plan, (planned_buffer){&slot->shared, shared_bytes,
                                            glue->is_cuda ? SHARED_WITH_CUDA : ON_HOST, false});
         if (!uses_clusters(glue))
             plan_buffer(plan, (planned_buffer){&slot->readback,
-                                               plan->sizes.ranges.bytes + sizeof(clustess_range),
+                                               ranges + sizeof(clustess_range) +
+                                                   (needs_details(glue, is_kept) ? details : 0),
                                                ON_HOST, false});
         plan_buffer(plan, (planned_buffer){&slot->block, sizeof(pass_block), ON_HOST, false});
     }
 }
 
-static clustess_status fill_slot(const clustess_vk *glue, frame_slot *slot,
-                                 const clustess_output *sizes, clustess_error *error) {
-    slot->spans = *sizes;
-    place_spans(&slot->spans, glue->is_cuda ? slot->output.data : slot->staging.data);
+static clustess_status fill_slot(clustess_vk *glue, uint32_t index, const clustess_output *sizes,
+                                 clustess_error *error) {
+    frame_slot *slot = &glue->slots[index];
+    frame_output *output = output_of_slot(glue, index);
+    output->memory = glue->is_cuda ? output->on_device.data : output->staging.data;
+    output->spans = *sizes;
+    place_spans(&output->spans, output->memory);
     pass_block block = glue->block;
-    block.vertices = address_of_span(glue, slot, slot->spans.vertices);
-    block.clusters = address_of_span(glue, slot, slot->spans.clusters);
-    block.ranges = address_of_span(glue, slot, slot->spans.ranges);
-    block.counts = address_of_span(glue, slot, slot->spans.counts);
+#define POINT_AT(name) block.name = address_of_span(output, output->spans.name)
+    POINT_AT(vertices);
+    POINT_AT(clusters);
+    POINT_AT(ranges);
+    POINT_AT(counts);
+    POINT_AT(changes);
+    POINT_AT(tessellation_changes);
+    POINT_AT(cluster_ids);
+    POINT_AT(changed_clusters);
+    block.details = slot->readback.address + sizes->ranges.bytes + sizeof(clustess_range);
     *(pass_block *)slot->block.data = block;
     return create_semaphore(glue, slot, error);
 }
@@ -67,6 +82,9 @@ static clustess_status fill_slot(const clustess_vk *glue, frame_slot *slot,
 static clustess_status attach(clustess_vk *glue, const memory_plan *plan, uint32_t tessellations,
                               clustess_error *error) {
     glue->tessellation_count = tessellations;
+    glue->is_kept = plan->sizes.changes.bytes;
+    glue->has_output = false;
+    glue->uploaded_frame = 0;
     glue->limits = plan->limits;
     glue->most_bytes = plan->total_bytes;
     glue->memory_limit = memory_limit_for(glue, &plan->limits);
@@ -76,13 +94,14 @@ static clustess_status attach(clustess_vk *glue, const memory_plan *plan, uint32
             PASS_ON(ctvk_create_buffer(glue, next->bytes, next->place, next->holds_structures,
                                        next->made, error));
     glue->block = (pass_block){.blas_addresses = glue->blas_addresses.address,
-                               .tessellation_count = tessellations};
+                               .tessellation_count = tessellations,
+                               .material_count = glue->geometry_count};
     if (uses_clusters(glue))
         ctvk_attach_clusters(glue);
     else
         PASS_ON(ctvk_attach_khr(glue, error));
-    for (int i = 0; i < CLUSTESS_VK_FRAMES_IN_FLIGHT; i++)
-        PASS_ON(fill_slot(glue, &glue->slots[i], &plan->sizes, error));
+    for (uint32_t i = 0; i < CLUSTESS_VK_FRAMES_IN_FLIGHT; i++)
+        PASS_ON(fill_slot(glue, i, &plan->sizes, error));
     glue->phase = BETWEEN_FRAMES;
     return CLUSTESS_OK;
 }
@@ -92,7 +111,8 @@ static bool is_adjusted(const clustess_vk *glue, const clustess_scene_info *info
                         const clustess_output *sizes) {
     const clustess_amounts *least = &info->minimum;
     if (!uses_clusters(glue))
-        return sizes->indices.bytes || !info->limits.triangles;
+        return (sizes->indices.bytes || !info->limits.triangles) &&
+               (glue->geometry_count == 1 || (info->budget_flags & CLUSTESS_BUDGET_BY_MATERIAL));
     return least->bytes >= 12 * least->vertices + 32 * least->tiles +
                                (32 + CLAS_UNIT + CLUSTER_RECORD_BYTES) * least->clusters;
 }
@@ -117,10 +137,10 @@ clustess_status clustess_vk_attach(clustess_vk *glue, const clustess_scene *scen
 }
 
 void ctvk_detach(clustess_vk *glue) {
-    for (frame_slot *slot = glue->slots; slot < glue->slots + CLUSTESS_VK_FRAMES_IN_FLIGHT;
-         slot++) {
-        buffer *const buffers[] = {&slot->output, &slot->staging, &slot->shared, &slot->readback,
-                                   &slot->block};
+    for (int index = 0; index < CLUSTESS_VK_FRAMES_IN_FLIGHT; index++) {
+        frame_slot *slot = &glue->slots[index];
+        buffer *const buffers[] = {&glue->outputs[index].on_device, &glue->outputs[index].staging,
+                                   &slot->shared, &slot->readback, &slot->block};
         for (size_t i = 0; i < sizeof buffers / sizeof(buffer *); i++)
             ctvk_destroy_buffer(glue, buffers[i]);
         clustess_import_destroy(slot->imported_semaphore);

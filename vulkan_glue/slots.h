@@ -18,10 +18,14 @@ static inline clustess_span *first_span(clustess_output *output) {
 static inline size_t bytes_of_span(const clustess_output *output, const clustess_span *span,
                                    const clustess_amounts *amounts) {
     if (!span->bytes || span == &output->ranges || span == &output->counts ||
-        span == &output->instances)
+        span == &output->instances || span == &output->changes ||
+        span == &output->tessellation_changes)
         return span->bytes;
     if (span == &output->clusters || span == &output->tiles)
         return 32 * (span == &output->tiles ? amounts->tiles : amounts->clusters);
+    if (span == &output->cluster_ids || span == &output->changed_clusters ||
+        span == &output->gone_clusters)
+        return sizeof(uint32_t) * amounts->clusters;
     return span == &output->indices
                ? 12 * amounts->triangles
                : span->bytes / (output->vertices.bytes / 12) * amounts->vertices;

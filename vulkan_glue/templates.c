@@ -1,4 +1,5 @@
-/* One template for each cluster topology, and the size of the CLAS that each gives. */
+/* A template for each cluster topology, and the size of the CLAS that each gives. A template fixes
+ * its geometry's flags, so there is a set of them for each combination that materials have. */
 #include "glue.h"
 
 #include <math.h>
@@ -16,6 +17,8 @@ typedef struct typical_cluster {
 typedef struct workshop {
     buffer infos, clusters, scratch;
     VkCommandPool pool;
+    VkGeometryFlagsKHR flags_of_sets[4];
+    uint32_t set_count;
 } workshop;
 
 VkClusterAccelerationStructureTriangleClusterInputNV
@@ -23,6 +26,7 @@ ctvk_cluster_maxima(const clustess_vk *glue, uint64_t triangles, uint64_t vertic
     return (VkClusterAccelerationStructureTriangleClusterInputNV){
         .sType = VK_STRUCTURE_TYPE_CLUSTER_ACCELERATION_STRUCTURE_TRIANGLE_CLUSTER_INPUT_NV,
         .vertexFormat = VK_FORMAT_R32G32B32_SFLOAT,
+        .maxGeometryIndexValue = glue->geometry_count - 1,
         .maxClusterUniqueGeometryCount = 1,
         .maxClusterTriangleCount = CLUSTESS_MAX_CLUSTER_TRIANGLES,
         .maxClusterVertexCount = CLUSTESS_MAX_CLUSTER_VERTICES,
@@ -53,11 +57,12 @@ static void lay_out_cluster(const clustess_topology *topology, typical_cluster *
 
 /* All templates drop the same bits, so vertices that were equal stay so. */
 static void describe_template(const clustess_vk *glue, const workshop *shop, uint32_t index) {
+    const uint32_t shape = index % clustess_topology_count();
     clustess_topology topology;
-    clustess_topology_get(index, &topology, NULL);
-    lay_out_cluster(&topology, (typical_cluster *)shop->clusters.data + index);
-    const VkDeviceAddress typical = shop->clusters.address + index * sizeof(typical_cluster);
-    const VkGeometryFlagsKHR flags = glue->options.geometry_flags;
+    clustess_topology_get(shape, &topology, NULL);
+    lay_out_cluster(&topology, (typical_cluster *)shop->clusters.data + shape);
+    const VkDeviceAddress typical = shop->clusters.address + shape * sizeof(typical_cluster);
+    const VkGeometryFlagsKHR flags = shop->flags_of_sets[index / clustess_topology_count()];
     template_info info = {.triangleCount = topology.triangle_count & 0x1ff,
                           .vertexCount = topology.vertex_count & 0x1ff,
                           .positionTruncateBitCount = glue->options.truncated_bits & 0x3f,
@@ -114,15 +119,34 @@ static VkBuildAccelerationStructureFlagsKHR flags_of_templates(const clustess_vk
     return options->template_flags | (options->build_flags & ~preferences);
 }
 
+static clustess_status choose_sets(clustess_vk *glue, workshop *shop, clustess_error *error) {
+    buffer *firsts = &glue->clusters.first_templates;
+    PASS_ON(ctvk_create_buffer(glue, glue->geometry_count * sizeof(uint32_t), ON_HOST, false,
+                               firsts, error));
+    for (uint32_t i = 0; i < glue->geometry_count; i++) {
+        const VkGeometryFlagsKHR flags =
+            glue->geometry_flags[i] &
+            (VK_GEOMETRY_OPAQUE_BIT_KHR | VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR);
+        uint32_t set = 0;
+        while (set < shop->set_count && shop->flags_of_sets[set] != flags)
+            set++;
+        shop->flags_of_sets[set] = flags;
+        shop->set_count += set == shop->set_count;
+        ((uint32_t *)firsts->data)[i] = set * clustess_topology_count();
+    }
+    return CLUSTESS_OK;
+}
+
 /* The templates' addresses land in instantiation records with no vertices, which ask for each one's
  * worst case. */
-static clustess_status build_and_size(clustess_vk *glue, workshop *shop, uint32_t count,
-                                      clustess_error *error) {
+static clustess_status build_and_size(clustess_vk *glue, workshop *shop, clustess_error *error) {
     cluster_path *path = &glue->clusters;
+    PASS_ON(choose_sets(glue, shop, error));
+    const uint32_t count = shop->set_count * clustess_topology_count();
     PASS_ON(ctvk_create_buffer(glue, count * sizeof(template_info), ON_HOST, false, &shop->infos,
                                error));
-    PASS_ON(ctvk_create_buffer(glue, count * sizeof(typical_cluster), ON_HOST, false,
-                               &shop->clusters, error));
+    PASS_ON(ctvk_create_buffer(glue, clustess_topology_count() * sizeof(typical_cluster), ON_HOST,
+                               false, &shop->clusters, error));
     PASS_ON(ctvk_create_buffer(glue, count * sizeof(instantiation), ON_HOST, true,
                                &path->template_records, error));
     PASS_ON(ctvk_create_buffer(glue, count * sizeof(uint32_t), ON_HOST, false,
@@ -170,19 +194,26 @@ static clustess_status build_and_size(clustess_vk *glue, workshop *shop, uint32_
     return run_builds(glue, shop, builds, error);
 }
 
-/* No topology's CLAS lies above the line. */
-static void note_sizes(cluster_path *path, uint32_t count) {
-    const uint32_t *sizes = path->template_sizes.data;
+/* No topology's CLAS lies above the line. Each counts as in the set where it is largest. */
+static void note_sizes(cluster_path *path, uint32_t set_count) {
+    const uint32_t count = clustess_topology_count();
+    uint32_t *sizes = path->template_sizes.data;
+    for (uint32_t i = count; i < set_count * count; i++)
+        sizes[i % count] = sizes[i] > sizes[i % count] ? sizes[i] : sizes[i % count];
     size_line line = {INFINITY, 0};
     for (uint32_t i = 0; i < count; i++)
         line.per_structure = fmin(line.per_structure, (double)aligned(sizes[i], CLAS_UNIT));
     for (uint32_t i = 0; i < count; i++) {
         clustess_topology topology;
         clustess_topology_get(i, &topology, NULL);
-        const uint32_t clas = (uint32_t)aligned(sizes[i], CLAS_UNIT);
+        const uint32_t clas = (uint32_t)aligned(sizes[i], CLAS_UNIT),
+                       per_vertex = (clas + topology.vertex_count - 1) / topology.vertex_count;
         path->cluster_bytes[i] = clas + CLUSTER_RECORD_BYTES;
-        line.per_triangle =
-            fmax(line.per_triangle, (clas - line.per_structure) / topology.triangle_count);
+        for (uint32_t units = 0; units <= MOST_SMALL_CLAS_UNITS && units * CLAS_UNIT < clas;
+             units++)
+            if (per_vertex > path->bytes_per_vertex_above[units])
+                path->bytes_per_vertex_above[units] = per_vertex;
+        line.per_item = fmax(line.per_item, (clas - line.per_structure) / topology.triangle_count);
         path->clas_share =
             fmax(path->clas_share, clas / (path->cluster_bytes[i] + 12.0 * topology.vertex_count));
         path->most_triangles_per_vertex =
@@ -199,9 +230,9 @@ clustess_status ctvk_build_templates(clustess_vk *glue, clustess_error *error) {
     if (!glue->clusters.cluster_bytes)
         return REPORT(error, CLUSTESS_OUT_OF_MEMORY, "out of memory for the templates");
     workshop shop = {0};
-    const clustess_status status = build_and_size(glue, &shop, count, error);
+    const clustess_status status = build_and_size(glue, &shop, error);
     if (status == CLUSTESS_OK)
-        note_sizes(&glue->clusters, count);
+        note_sizes(&glue->clusters, shop.set_count);
     if (shop.pool)
         glue->vk.DestroyCommandPool(glue->options.device, shop.pool, glue->options.allocator);
     ctvk_destroy_buffer(glue, &shop.infos);

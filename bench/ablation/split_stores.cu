@@ -4,9 +4,7 @@
 #define CLUSTESS_SCATTER_CUH
 #define CLUSTESS_STAGED_TILE_CUH
 
-#include "cuda/kernels.cuh"
 #include "kernel/core/team.h"
-#include "kernel/layout/tiles.h"
 
 SHARED void store_record(void *destination, const void *record) {
     uint32_t words[8];
@@ -15,6 +13,9 @@ SHARED void store_record(void *destination, const void *record) {
     for (int i = 0; i < 8; i++)
         static_cast<uint32_t *>(destination)[i] = words[i];
 }
+
+#include "cuda/kernels.cuh"
+#include "kernel/layout/tiles.h"
 
 class Scatter {
   public:

@@ -616,6 +616,7 @@ typedef struct clustess_scene_info {
     clustess_amounts limits;  /* the budget, with the derived limits filled in */
     uint64_t scratch_bytes;   /* back-end memory that the scene holds */
     uint64_t range_count;     /* above every tessellation's id */
+    uint64_t budget_flags;
 } clustess_scene_info;
 
 static inline clustess_scene_info clustess_scene_info_defaults(void) {

@@ -417,9 +417,12 @@ clustess_status clustess_scene_commit(clustess_scene *scene, void *stream, clust
 clustess_status clustess_scene_get_info(const clustess_scene *scene, clustess_scene_info *info,
                                         clustess_error *error) {
     REQUIRE(scene, error);
-    const clustess_scene_info known = {sizeof known, scene->minimum, scene->committed.input.limits,
+    const clustess_scene_info known = {sizeof known,
+                                       scene->minimum,
+                                       scene->committed.input.limits,
                                        sizeof *scene->fixtures + scene->scratch_bytes +
                                            scene->history.bytes,
-                                       scene->committed.input.scene.tessellation_count};
+                                       scene->committed.input.scene.tessellation_count,
+                                       scene->committed_flags};
     return ct_write_struct(info, &known, "info", error);
 }

@@ -98,6 +98,10 @@ static clustess_status make_output(const clustess_scene *scene, clustess_output 
         if (allocates && span->bytes)
             status = clustess_buffer_create(scene->context, span->bytes, &span->data, error);
     }
+    /* Memory that is used again could seem to hold the last frame. */
+    const clustess_changes none = {0};
+    if (status == CLUSTESS_OK && made.changes.data)
+        status = ct_upload_asset(scene->context, made.changes.data, &none, sizeof none, error);
     if (status == CLUSTESS_OK)
         status = ct_write_struct(output, &made, "output", error);
     if (status != CLUSTESS_OK)

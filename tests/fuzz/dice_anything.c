@@ -39,8 +39,9 @@ static void dice(clustess_context *context, clustess_mesh *mesh, const host_cage
     dicing.mode = choice % 2 ? CLUSTESS_RATE_WORLD : CLUSTESS_RATE_UNIFORM;
     dicing.rate = 1 + (uint32_t)(choice % 7);
     dicing.segment_length = 0.3f;
-    dicing.flags =
-        choice % 5 < 2 ? CLUSTESS_DICING_NESTED | choice % 5 * CLUSTESS_DICING_SPLIT_POLES : 0;
+    dicing.flags = (choice % 5 < 2 ? CLUSTESS_DICING_NESTED : 0u) |
+                   (choice % 5 == 1 ? CLUSTESS_DICING_SPLIT_POLES : 0u);
+    budget.flags |= choice % 10 < 2 ? CLUSTESS_BUDGET_KEPT : 0u;
     clustess_output output = clustess_output_defaults();
     require(!(clustess_scene_create(context, &scene, &error) ||
               clustess_scene_add_tessellation(scene, &tessellation, NULL, &error) ||
@@ -50,6 +51,9 @@ static void dice(clustess_context *context, clustess_mesh *mesh, const host_cage
               clustess_output_create(scene, &output, &error) ||
               clustess_scene_set_dicing(scene, &dicing, NULL, &error) ||
               clustess_scene_tessellate(scene, &output, NULL, &error)));
+    dicing.rate *= 2;
+    require(!output.changes.data || !(clustess_scene_set_dicing(scene, &dicing, NULL, &error) ||
+                                      clustess_scene_tessellate(scene, &output, NULL, &error)));
     host_frame frame = {0};
     const clustess_cage topology = describe_cage(cage);
     /* OpenSubdiv cannot take what the library skips. */

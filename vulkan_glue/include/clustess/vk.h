@@ -51,6 +51,14 @@ typedef struct clustess_vk_options {
     uint32_t truncated_bits;
     /* Makes a budget's `bytes` the limit of all Vulkan memory that the glue holds. */
     VkBool32 budgets_all_memory;
+    /* If there are any, a hit's geometry index is its material, or the last of these if that is
+     * lower, and each has its own flags in place of `geometry_flags`. They are copied. */
+    uint32_t material_count;
+    const VkGeometryFlagsKHR *material_flags;
+    /* A kept KHR BLAS is refitted until its mesh has turned by about this many radians, or
+     * stretched by this share, since it was built. With 0, none is refitted. */
+    float refit_strain;
+    uint32_t reserved;
 } clustess_vk_options;
 
 static inline clustess_vk_options clustess_vk_defaults(void) {
@@ -59,6 +67,7 @@ static inline clustess_vk_options clustess_vk_defaults(void) {
     options.build_flags = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_BUILD_BIT_KHR;
     options.geometry_flags = VK_GEOMETRY_OPAQUE_BIT_KHR;
     options.template_flags = VK_BUILD_ACCELERATION_STRUCTURE_PREFER_FAST_TRACE_BIT_KHR;
+    options.refit_strain = 0.5f;
     return options;
 }
 
@@ -104,8 +113,9 @@ CLUSTESS_API clustess_status clustess_vk_create(const clustess_vk_options *optio
 /* The device and the stream must be done with its frames. */
 CLUSTESS_API void clustess_vk_destroy(clustess_vk *glue);
 
-/* Makes the path's memory part of a budget: each cluster's CLAS and records, or the indices. It
- * replaces `cluster_bytes` with an array that lives as long as the glue. */
+/* Makes the path's memory part of a budget: each cluster's CLAS and records, or the indices. Set
+ * your own flags first. It replaces `cluster_bytes` with an array that lives as long as the glue.
+ */
 CLUSTESS_API clustess_status clustess_vk_adjust_budget(const clustess_vk *glue,
                                                        clustess_budget *budget,
                                                        clustess_error *error);
@@ -135,7 +145,7 @@ CLUSTESS_API clustess_status clustess_vk_get_memory(const clustess_vk *glue,
                                                     clustess_vk_memory *memory,
                                                     clustess_error *error);
 
-/* Valid until the frame after next begins. */
+/* Valid until the frame after next begins. Kept frames share one output: each replaces the last. */
 typedef struct clustess_vk_frame {
     size_t struct_size;
     const clustess_output *output;
@@ -167,7 +177,7 @@ static inline VkDeviceAddress clustess_vk_address_of(const clustess_vk_frame *fr
 }
 
 /* On CUDA the stream waits until the frame before last is released. On the CPU it must be already:
- * wait for it as you do for its command buffer. */
+ * wait for it as you do for its command buffer. A kept frame needs the last one released too. */
 CLUSTESS_API clustess_status clustess_vk_begin_frame(clustess_vk *glue, void *stream,
                                                      clustess_vk_frame *frame,
                                                      clustess_error *error);
@@ -178,9 +188,26 @@ CLUSTESS_API clustess_status clustess_vk_cmd_acquire(clustess_vk *glue, void *st
                                                      clustess_error *error);
 
 /* Builds a BLAS for each tessellation, over the last frame's, with the barriers before and after.
- * This and the next call change the bound compute pipeline and push constants. */
+ * Of a kept frame it builds what has changed, so its commands must be submitted. This call and
+ * clustess_vk_cmd_link_instances change the bound compute pipeline and push constants. With kept
+ * frames or materials, so does the acquire. */
 CLUSTESS_API clustess_status clustess_vk_cmd_build(clustess_vk *glue, VkCommandBuffer commands,
                                                    clustess_error *error);
+
+/* What the last build recorded on the KHR path. */
+typedef struct clustess_vk_work {
+    size_t struct_size;
+    uint64_t built_triangles, refitted_triangles;
+} clustess_vk_work;
+
+static inline clustess_vk_work clustess_vk_work_defaults(void) {
+    clustess_vk_work work = CLUSTESS_ZERO;
+    work.struct_size = sizeof work;
+    return work;
+}
+
+CLUSTESS_API clustess_status clustess_vk_get_work(const clustess_vk *glue, clustess_vk_work *work,
+                                                  clustess_error *error);
 
 /* Sets the accelerationStructureReference of `count` VkAccelerationStructureInstanceKHR.
  * `tessellations` is the address of a uint32_t for each, or 0 to take their instanceCustomIndex. */
