@@ -106,7 +106,8 @@ static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
         __syncwarp();
         if (own < size && queue < QUEUE_COUNT) {
             const job_record job = pass.jobs.queues[queue][index];
-            const job_side border = load_job_side(&pass, &job, lane_in_warp() % 4, is_moved);
+            const job_side border =
+                load_job_side(&pass, &job, lane_in_warp() % 4, is_moved, is_general);
             sides[lane_in_warp()].border = border;
             first_tile = job.first_tile;
             tile_count = has_copies(&border) ? job_end(&job, &border.grid) - first_tile : 0;

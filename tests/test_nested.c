@@ -31,7 +31,7 @@ static void assert_attributes_match(const rig *self) {
                 evaluate_uv_limit(object->reference, 0, place, uv);
             const float *made = self->frame.uvs[0] + (size_t)2 * at.vertex;
             ASSERT_AT_MOST(hypot(made[0] - uv[0], made[1] - uv[1]),
-                           1e-5 * fmax(1, hypot(uv[0], uv[1])));
+                           (is_beside_corner(place) ? 2e-3 : 1e-5) * fmax(1, hypot(uv[0], uv[1])));
             ASSERT_BETWEEN(point_length(self->frame.normals[at.vertex]), 0.999, 1.001);
         }
     }

@@ -50,7 +50,7 @@ void write_instantiation(pass_block block, uint id, uint position) {
     const uint bytes = clas_bytes_of(block, cluster);
     words(block.clas_sizes).at[position] = bytes;
     addresses(block.clas_addresses).at[position] =
-        block.changes != 0u
+        block.is_kept != 0u
             ? place_of_kept_clas(block, id)
             : clustess_element(
                   block.clas_memory,
@@ -70,7 +70,7 @@ void write_blas_record(pass_block block, uint tessellation, bool is_same) {
     addresses record = addresses(clustess_element(block.blas_records, position, 16u));
     record.at[0] = packUint2x32(uvec2(count, 8u));
     record.at[1] = clustess_element(block.references, first, 8u);
-    if (block.changes != 0u)
+    if (block.is_kept != 0u)
         addresses(block.built_addresses).at[position] = align_up(
             clustess_element(block.blas_memory, tessellation, block.spacing.blas_bytes) +
                 uint64_t(first) * block.spacing.blas_bytes_per_cluster,
@@ -89,7 +89,7 @@ void write_references(pass_block block) {
 }
 
 void write_records(pass_block block) {
-    const bool is_kept = block.changes != 0u;
+    const bool is_kept = block.is_kept != 0u;
     // The lists are of no use after a frame that was not built.
     const bool continues =
         is_kept && addresses(block.changes).at[0] == addresses(block.built_frame).at[0] + (1ul << 32);
@@ -116,7 +116,7 @@ void write_records(pass_block block) {
 }
 
 void spread_addresses(pass_block block) {
-    if (block.changes != 0u && gl_GlobalInvocationID.x == 0u)
+    if (block.is_kept != 0u && gl_GlobalInvocationID.x == 0u)
         addresses(block.built_frame).at[0] = addresses(block.changes).at[0];
     FOR_ITEMS(i, block.tessellation_count) {
         const uint position = words(block.blas_positions).at[i];

@@ -33,7 +33,7 @@ void write_geometries(pass_block block, uint64_t range, words details) {
 
 // A tessellation has an item for each probe, and one for the rest.
 void write_details(pass_block block) {
-    const bool is_kept = block.changes != 0u;
+    const bool is_kept = block.is_kept != 0u;
     if (is_kept && gl_GlobalInvocationID.x == 0u) {
         addresses(block.details).at[0] = addresses(block.changes).at[0];
         words(block.details).at[2] = clustess_load(block.counts, WORD_OF_INACTIVE_TRIANGLES);

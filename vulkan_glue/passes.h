@@ -45,7 +45,7 @@ struct kept_spacing {
 CLUSTESS_TYPEDEF(pass_block)
 struct pass_block {
     uint64_t vertices, clusters, ranges, counts;                           /* the frame's output */
-    uint64_t changes, tessellation_changes, cluster_ids, changed_clusters; /* 0 unless it is kept */
+    uint64_t changes, tessellation_changes, cluster_ids, changed_clusters; /* if it is kept */
     uint64_t details;
     uint64_t template_records, template_sizes;           /* by topology; the first in each set */
     uint64_t first_templates;                            /* of each material's set */
@@ -55,7 +55,7 @@ struct pass_block {
     uint64_t blas_positions, blas_addresses;             /* by tessellation */
     uint64_t counters, built_frame, clas_memory, large_clas_memory, blas_memory;
     kept_spacing spacing;
-    uint32_t tessellation_count, material_count;
+    uint32_t tessellation_count, material_count, is_kept, reserved;
 };
 
 CLUSTESS_TYPEDEF(pass_call)

@@ -74,6 +74,8 @@ static clustess_status fill_slot(clustess_vk *glue, uint32_t index, const cluste
     POINT_AT(tessellation_changes);
     POINT_AT(cluster_ids);
     POINT_AT(changed_clusters);
+    /* Lavapipe reads a constant address even in a branch that no invocation takes. */
+    block.changes = glue->is_kept ? block.changes : block.counts;
     block.details = slot->readback.address + sizes->ranges.bytes + sizeof(clustess_range);
     *(pass_block *)slot->block.data = block;
     return create_semaphore(glue, slot, error);
@@ -95,7 +97,8 @@ static clustess_status attach(clustess_vk *glue, const memory_plan *plan, uint32
                                        next->made, error));
     glue->block = (pass_block){.blas_addresses = glue->blas_addresses.address,
                                .tessellation_count = tessellations,
-                               .material_count = glue->geometry_count};
+                               .material_count = glue->geometry_count,
+                               .is_kept = glue->is_kept};
     if (uses_clusters(glue))
         ctvk_attach_clusters(glue);
     else

@@ -158,6 +158,10 @@ bool open_gpu(gpu *self, gpu_request request, clustess_error *error) {
                                           VK_COMMAND_POOL_CREATE_RESET_COMMAND_BUFFER_BIT,
                                           options->queue_family};
     VULKAN(vkCreateCommandPool(options->device, &pool, NULL, &self->pool));
+    static const VkGeometryFlagsKHR materials[] = {VK_GEOMETRY_OPAQUE_BIT_KHR, 0,
+                                                   VK_GEOMETRY_OPAQUE_BIT_KHR};
+    options->material_flags = materials;
+    options->material_count = request.cuts_out ? COUNT_OF(materials) : 0;
     return clustess_vk_create(options, &self->glue, error) == CLUSTESS_OK;
 }
 

@@ -11,6 +11,7 @@ typedef struct gpu_request {
     clustess_vk_path path;
     PFN_vkGetInstanceProcAddr get_instance_proc_addr;
     bool validates;
+    bool cuts_out; /* material 1 is not opaque */
 } gpu_request;
 
 /* It must not move while it is open. */

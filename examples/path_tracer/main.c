@@ -1,4 +1,5 @@
 /* A headless path tracer. It writes the last frame's colour, and a denoiser's other inputs. */
+#include "denoise.h"
 #include "io/image_file.h"
 #include "io/obj_reader.h"
 #include "io/obj_words.h"
@@ -10,8 +11,9 @@
 
 static const char usage[] =
     "Usage: path-tracer CAGE.obj PREFIX [--frames N] [--width N] [--height N] [--samples N]\n"
-    "                   [--side N] [--triangles N] [--segments-per-ten-pixels N] [--khr] [--cpu] "
-    "[--validate]\n"
+    "                   [--side N] [--triangles N] [--segments-per-ten-pixels N]\n"
+    "                   [--moving PERCENT] [--whole] [--cut-out] [--denoise]\n"
+    "                   [--khr] [--cpu] [--validate]\n"
     "Writes PREFIXcolour.png, PREFIXdepth.exr, PREFIXnormal.exr and PREFIXmotion.exr.\n";
 
 typedef enum setting {
@@ -22,6 +24,10 @@ typedef enum setting {
     SIDE,
     TRIANGLES,
     DENSITY,
+    MOVING,
+    WHOLE,
+    CUT_OUT,
+    DENOISE,
     KHR,
     CPU,
     VALIDATE,
@@ -36,6 +42,10 @@ static bool read_settings(int count, char **arguments, uint32_t settings[SETTING
                                             {"side", 1, NULL, SIDE},
                                             {"triangles", 1, NULL, TRIANGLES},
                                             {"segments-per-ten-pixels", 1, NULL, DENSITY},
+                                            {"moving", 1, NULL, MOVING},
+                                            {"whole", 0, NULL, WHOLE},
+                                            {"cut-out", 0, NULL, CUT_OUT},
+                                            {"denoise", 0, NULL, DENOISE},
                                             {"khr", 0, NULL, KHR},
                                             {"cpu", 0, NULL, CPU},
                                             {"validate", 0, NULL, VALIDATE},
@@ -43,7 +53,8 @@ static bool read_settings(int count, char **arguments, uint32_t settings[SETTING
     for (int which; (which = getopt_long(count, arguments, "", options, NULL)) != -1;) {
         int32_t value = 1;
         if (which >= SETTINGS ||
-            (options[which].has_arg && !parse_integer(optarg, &value, &gpu_error)) || value < 1)
+            (options[which].has_arg && !parse_integer(optarg, &value, &gpu_error)) ||
+            (which == MOVING ? value < 0 || value > 100 : value < 1))
             return false;
         settings[which] = (uint32_t)value;
     }
@@ -93,33 +104,54 @@ static bool write_field(const picture *image, const char *name, size_t offset, s
     return save(image, name, values, CLUSTESS_TEXEL_FLOAT, channels);
 }
 
-static bool write_images(const renderer *drawn, const char *prefix) {
-    traced_pixel *pixels = read_pixels(drawn);
-    const picture image = {pixels, (int)drawn->view.width, (int)drawn->view.height, prefix};
-    const bool ok = write_colour(&image) &&
-                    write_field(&image, "depth.exr", offsetof(traced_pixel, depth), 1) &&
-                    write_field(&image, "normal.exr", offsetof(traced_pixel, normal), 3) &&
-                    write_field(&image, "motion.exr", offsetof(traced_pixel, motion), 2);
-    free(pixels);
-    return ok ||
-           COMPLAIN(&gpu_error, "the images that start with %.200s cannot be written", prefix);
+static bool write_images(const picture *image) {
+    return (write_colour(image) &&
+            write_field(image, "depth.exr", offsetof(traced_pixel, depth), 1) &&
+            write_field(image, "normal.exr", offsetof(traced_pixel, normal), 3) &&
+            write_field(image, "motion.exr", offsetof(traced_pixel, motion), 2)) ||
+           COMPLAIN(&gpu_error, "the images that start with %.200s cannot be written",
+                    image->prefix);
 }
 
-/* Every tenth frame is timed, and the last, which alone takes all the samples. The others overlap.
- */
+enum {
+    COLUMN_OF_TIMES = 3,
+    COLUMNS = COLUMN_OF_TIMES + 1 + STAGE_COUNT + 1
+};
+
+static void print_row(const double *row, double scale) {
+    for (int i = 0; i < COLUMNS; i++)
+        printf(" %9.2f", scale * row[i]);
+    putchar('\n');
+}
+
+/* The last frame alone takes all the samples. */
 static void draw_frames(renderer *drawer, const world *field, const uint32_t settings[SETTINGS]) {
-    puts("frame  triangles    animate    pyramid  dice+displace     BLAS     TLAS    trace (ms)");
-    for (uint32_t frame = 0; frame < settings[FRAMES]; frame++) {
-        const bool is_last = frame + 1 == settings[FRAMES];
+    puts("      millions of triangles         milliseconds\n"
+         "frame       all     built  refitted   animate   pyramid      dice      BLAS      TLAS"
+         "     trace     whole");
+    const uint32_t last = settings[FRAMES] - 1;
+    double sums[COLUMNS] = {0};
+    for (uint32_t frame = 0; frame <= last; frame++) {
         const double start = milliseconds_now();
         const shot wanted = {animate_world(field, frame), 10 / (float)settings[DENSITY],
-                             is_last ? settings[SAMPLES] : 1, is_last || frame % 10 == 0};
-        const double animate_ms = milliseconds_now() - start, *ms = drawer->stage_ms;
+                             frame == last ? settings[SAMPLES] : 1, true};
+        const double animate_ms = milliseconds_now() - start;
         draw_frame(drawer, &wanted);
-        if (wanted.is_timed)
-            printf("%5u %10llu %10.2f %10.2f %14.2f %8.2f %8.2f %8.2f\n", frame,
-                   (unsigned long long)drawer->counts.used.triangles, animate_ms, ms[STAGE_PYRAMID],
-                   ms[STAGE_TESSELLATE], ms[STAGE_BLAS], ms[STAGE_TLAS], ms[STAGE_TRACE]);
+        double row[COLUMNS] = {1e-6 * (double)drawer->counts.used.triangles,
+                               1e-6 * (double)drawer->work.built_triangles,
+                               1e-6 * (double)drawer->work.refitted_triangles, animate_ms};
+        memcpy(row + COLUMN_OF_TIMES + 1, drawer->stage_ms, sizeof drawer->stage_ms);
+        row[COLUMNS - 1] = milliseconds_now() - start;
+        for (int i = 0; frame && frame < last && i < COLUMNS; i++)
+            sums[i] += row[i];
+        if (frame % 10 == 0 || frame == last) {
+            printf("%5u", frame);
+            print_row(row, 1);
+        }
+    }
+    if (last > 1) {
+        printf(" mean"); /* of all frames but the first and the last */
+        print_row(sums, 1.0 / (last - 1));
     }
 }
 
@@ -128,15 +160,19 @@ static bool render(const gpu *device, const host_cage *cage, const uint32_t sett
     printf("%s, %s path, tessellated on %s\n", device->properties.deviceName,
            device->options.path == CLUSTESS_VK_PATH_KHR ? "KHR" : "cluster",
            clustess_context_device_name(device->options.context));
-    const world field = create_world(device->options.context, cage, settings[SIDE]);
+    const world field =
+        create_world(device->options.context, cage, settings[SIDE], settings[MOVING]);
     clustess_view size = clustess_view_defaults();
     size.width = settings[WIDTH];
     size.height = settings[HEIGHT];
-    renderer drawer =
-        create_renderer(device, field.scene, field.instances.items, (uint32_t)field.instances.count,
-                        (clustess_amounts){.triangles = settings[TRIANGLES]}, size);
+    renderer drawer = create_renderer(
+        device, field.scene, field.instances.items, (uint32_t)field.instances.count,
+        (clustess_amounts){.triangles = settings[TRIANGLES]}, !settings[WHOLE], size);
     draw_frames(&drawer, &field, settings);
-    const bool ok = write_images(&drawer, prefix);
+    traced_pixel *pixels = read_pixels(&drawer);
+    const bool ok = (!settings[DENOISE] || denoise(pixels, size.width, size.height, &gpu_error)) &&
+                    write_images(&(picture){pixels, (int)size.width, (int)size.height, prefix});
+    free(pixels);
     destroy_renderer(&drawer);
     destroy_world(&field);
     return ok;
@@ -145,7 +181,7 @@ static bool render(const gpu *device, const host_cage *cage, const uint32_t sett
 int main(int count, char **arguments) {
     uint32_t settings[SETTINGS] = {
         [FRAMES] = 3, [WIDTH] = 640,         [HEIGHT] = 360, [SAMPLES] = 16,
-        [SIDE] = 2,   [TRIANGLES] = 1000000, [DENSITY] = 5};
+        [SIDE] = 2,   [TRIANGLES] = 1000000, [DENSITY] = 5,  [MOVING] = 50};
     if (!read_settings(count, arguments, settings)) {
         (void)fputs(usage, stderr);
         return 2;
@@ -158,9 +194,10 @@ int main(int count, char **arguments) {
     }
     const gpu_request request = {settings[CPU] ? CLUSTESS_BACKEND_CPU : CLUSTESS_BACKEND_AUTO,
                                  settings[KHR] ? CLUSTESS_VK_PATH_KHR : CLUSTESS_VK_PATH_AUTO,
-                                 vkGetInstanceProcAddr, settings[VALIDATE]};
+                                 vkGetInstanceProcAddr, settings[VALIDATE], settings[CUT_OUT]};
     gpu device;
     const bool ok = open_gpu(&device, request, &gpu_error) &&
+                    (!settings[DENOISE] || denoise(NULL, 0, 0, &gpu_error)) &&
                     render(&device, &cage, settings, arguments[optind + 1]);
     if (!ok)
         (void)fprintf(stderr, "%s\n", gpu_error.message);

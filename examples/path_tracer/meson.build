@@ -15,7 +15,7 @@ if vulkan_prefix != ''
 endif
 
 shaders = []
-foreach name, source : {'generation': ['trace.rgen'], 'miss': ['trace.rmiss'],
+foreach name, source : {'generation': ['trace.rgen'], 'miss': ['trace.rmiss'], 'any_hit': ['trace.rahit'],
                         'khr_hit': ['trace.rchit'], 'cluster_hit': ['trace.rchit', '-DUSES_CLUSTERS']}
   shaders += custom_target(input: source[0], output: name + '.words', depfile: name + '.d',
                            command: [compile_glsl, source.get(1, [])])
@@ -29,5 +29,16 @@ renderer_dep = declare_dependency(
   include_directories: '.',
   dependencies: renderer_needs,
 )
-path_tracer = executable('path-tracer', 'main.c', 'world.c', link_depends: image_module,
-                         dependencies: renderer_dep)
+denoiser_prefix = get_option('denoiser_prefix')
+denoiser_library = cc.find_library('OpenImageDenoise', dirs: denoiser_prefix == '' ? [] : denoiser_prefix / 'lib',
+                                   required: denoiser_prefix != '')
+denoiser = declare_dependency(
+  dependencies: denoiser_library,
+  compile_args: denoiser_prefix == '' ? [] : '-isystem' + denoiser_prefix / 'include',
+  # A prefix has its own C++ library.
+  link_args: '-Wl,--allow-shlib-undefined')
+has_denoiser = denoiser_library.found() and cc.has_header_symbol('OpenImageDenoise/oidn.h', 'oidnSetFilterBool',
+                                                                 dependencies: denoiser)
+denoiser_arguments = has_denoiser ? '-DHAS_DENOISER' : []
+path_tracer = executable('path-tracer', 'denoise.c', 'ground.c', 'main.c', 'world.c', c_args: denoiser_arguments,
+                         link_depends: image_module, dependencies: [renderer_dep, has_denoiser ? denoiser : []])

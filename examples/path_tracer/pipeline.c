@@ -6,6 +6,9 @@ static const uint32_t generation[] = {
 static const uint32_t miss[] = {
 #include "miss.words"
 };
+static const uint32_t any_hit[] = {
+#include "any_hit.words"
+};
 static const uint32_t khr_hit[] = {
 #include "khr_hit.words"
 };
@@ -14,7 +17,8 @@ static const uint32_t cluster_hit[] = {
 };
 
 enum {
-    STAGES = 3,
+    GROUPS = 3, /* each has the stage of its number, and the last has any-hit too */
+    STAGES = 4,
     TABLE_STRIDE = 64, /* no device needs a wider alignment */
     CONSTANT_READERS = VK_SHADER_STAGE_RAYGEN_BIT_KHR | VK_SHADER_STAGE_MISS_BIT_KHR |
                        VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR
@@ -39,8 +43,8 @@ static void fill_table(const gpu *device, ray_pipeline *pipeline) {
         .sType = VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, .pNext = &limits};
     vkGetPhysicalDeviceProperties2(device->options.physical_device, &properties);
     pipeline->handle_bytes = limits.shaderGroupHandleSize;
-    pipeline->table = create_buffer(device, (VkDeviceSize)STAGES * TABLE_STRIDE, true);
-    for (uint32_t i = 0; i < STAGES; i++)
+    pipeline->table = create_buffer(device, (VkDeviceSize)GROUPS * TABLE_STRIDE, true);
+    for (uint32_t i = 0; i < GROUPS; i++)
         VULKAN(EXTENSION(device->options.device, vkGetRayTracingShaderGroupHandlesKHR)(
             device->options.device, pipeline->handle, i, 1, pipeline->handle_bytes,
             (char *)pipeline->table.data + (size_t)i * TABLE_STRIDE));
@@ -61,9 +65,10 @@ ray_pipeline create_pipeline(const gpu *device) {
         load_stage(handle, VK_SHADER_STAGE_MISS_BIT_KHR, miss, sizeof miss),
         load_stage(handle, VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR,
                    uses_clusters ? cluster_hit : khr_hit,
-                   uses_clusters ? sizeof cluster_hit : sizeof khr_hit)};
-    VkRayTracingShaderGroupCreateInfoKHR groups[STAGES];
-    for (uint32_t i = 0; i < STAGES; i++) {
+                   uses_clusters ? sizeof cluster_hit : sizeof khr_hit),
+        load_stage(handle, VK_SHADER_STAGE_ANY_HIT_BIT_KHR, any_hit, sizeof any_hit)};
+    VkRayTracingShaderGroupCreateInfoKHR groups[GROUPS];
+    for (uint32_t i = 0; i < GROUPS; i++) {
         const bool is_hit = stages[i].stage == VK_SHADER_STAGE_CLOSEST_HIT_BIT_KHR;
         groups[i] = (VkRayTracingShaderGroupCreateInfoKHR){
             VK_STRUCTURE_TYPE_RAY_TRACING_SHADER_GROUP_CREATE_INFO_KHR,
@@ -72,7 +77,7 @@ ray_pipeline create_pipeline(const gpu *device) {
                    : VK_RAY_TRACING_SHADER_GROUP_TYPE_GENERAL_KHR,
             is_hit ? VK_SHADER_UNUSED_KHR : i,
             is_hit ? i : VK_SHADER_UNUSED_KHR,
-            VK_SHADER_UNUSED_KHR,
+            is_hit ? i + 1 : VK_SHADER_UNUSED_KHR,
             VK_SHADER_UNUSED_KHR,
             NULL};
     }
@@ -85,7 +90,7 @@ ray_pipeline create_pipeline(const gpu *device) {
         .pNext = uses_clusters ? &clusters : NULL,
         .stageCount = STAGES,
         .pStages = stages,
-        .groupCount = STAGES,
+        .groupCount = GROUPS,
         .pGroups = groups,
         .maxPipelineRayRecursionDepth = 1,
         .layout = made.layout};
@@ -105,8 +110,8 @@ void destroy_pipeline(const gpu *device, const ray_pipeline *pipeline) {
 
 void trace_rays(const gpu *device, const ray_pipeline *pipeline, VkCommandBuffer commands,
                 VkDeviceAddress constants, const clustess_view *view) {
-    VkStridedDeviceAddressRegionKHR regions[STAGES + 1] = {{0}};
-    for (VkDeviceSize i = 0; i < STAGES; i++)
+    VkStridedDeviceAddressRegionKHR regions[GROUPS + 1] = {{0}};
+    for (VkDeviceSize i = 0; i < GROUPS; i++)
         regions[i] =
             (VkStridedDeviceAddressRegionKHR){pipeline->table.address + i * TABLE_STRIDE,
                                               pipeline->handle_bytes, pipeline->handle_bytes};

@@ -3,6 +3,7 @@
 #include "cli/tracer.h"
 #include "io/list.h"
 
+#include <stdlib.h>
 #include <time.h>
 
 static size_t pixel_count(const renderer *self) {
@@ -11,12 +12,13 @@ static size_t pixel_count(const renderer *self) {
 
 renderer create_renderer(const gpu *device, clustess_scene *scene,
                          const clustess_instance *instances, uint32_t instance_count,
-                         clustess_amounts limits, clustess_view size) {
-    renderer self = {.device = device, .scene = scene, .view = size};
+                         clustess_amounts limits, bool is_kept, clustess_view size) {
+    renderer self = {.device = device, .scene = scene, .view = size, .is_kept = is_kept};
     self.view.reversed_z = true;
+    self.work = clustess_vk_work_defaults();
     clustess_budget budget = clustess_budget_defaults();
     budget.limits = limits;
-    budget.flags = CLUSTESS_BUDGET_PREVIOUS_VERTICES;
+    budget.flags = CLUSTESS_BUDGET_PREVIOUS_VERTICES | (is_kept ? CLUSTESS_BUDGET_KEPT : 0u);
     CLUSTESS(clustess_vk_adjust_budget, device->glue, &budget);
     CLUSTESS(clustess_scene_set_budget, scene, &budget);
     CLUSTESS(clustess_scene_commit, scene, NULL);
@@ -94,6 +96,9 @@ static void tessellate(drawing *self) {
     dicing.flatness = self->wanted->segment_pixels / 16;
     dicing.hidden_rate = 4;
     dicing.flags = CLUSTESS_DICING_NESTED;
+    /* One new cluster costs the KHR path a whole BLAS. */
+    dicing.patience =
+        self->frame.must_wait ? (getenv("PATIENCE") ? (float)atof(getenv("PATIENCE")) : 2) : 0;
     dicing.views = &self->view;
     dicing.view_count = 1;
     CLUSTESS(clustess_scene_set_dicing, owner->scene, &dicing, NULL);
@@ -109,6 +114,7 @@ static void write_constants(const drawing *self) {
         .pixels = owner->pixels.address,
         .depths = frame->shared_address,
         .clusters = clustess_vk_address_of(frame, frame->output->clusters),
+        .cluster_ids = clustess_vk_address_of(frame, frame->output->cluster_ids),
         .tiles = clustess_vk_address_of(frame, frame->output->tiles),
         .ranges = clustess_vk_address_of(frame, frame->output->ranges),
         .vertices = clustess_vk_address_of(frame, frame->output->vertices),
@@ -136,7 +142,7 @@ static void write_constants(const drawing *self) {
 }
 
 static void build_and_trace(drawing *self) {
-    const renderer *owner = self->owner;
+    renderer *owner = self->owner;
     const gpu *device = owner->device;
     VkCommandBuffer commands = self->slot->commands;
     begin_commands(commands);
@@ -145,6 +151,8 @@ static void build_and_trace(drawing *self) {
         flush_commands(self);
     CLUSTESS(clustess_vk_cmd_build, device->glue, commands);
     end_stage(self, STAGE_BLAS);
+    if (device->options.path == CLUSTESS_VK_PATH_KHR)
+        CLUSTESS(clustess_vk_get_work, device->glue, &owner->work);
 
     CLUSTESS(clustess_vk_cmd_link_instances, device->glue, commands, owner->world.instances.address,
              0, owner->world.instance_count);
@@ -160,16 +168,22 @@ static void build_and_trace(drawing *self) {
 
 void draw_frame(renderer *self, const shot *wanted) {
     flight_slot *slot = &self->slots[self->frame_count % CLUSTESS_VK_FRAMES_IN_FLIGHT];
-    const VkSemaphoreWaitInfo slot_is_free = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
-                                              NULL,
-                                              0,
-                                              1,
-                                              &slot->frame.semaphore,
-                                              &slot->frame.signal_value};
+    /* The CPU cannot be told to wait for the output that kept frames share. */
+    const bool waits_for_last =
+        self->is_kept &&
+        clustess_context_backend(self->device->options.context) == CLUSTESS_BACKEND_CPU;
+    const clustess_vk_frame *awaited =
+        &self->slots[(self->frame_count + waits_for_last) % CLUSTESS_VK_FRAMES_IN_FLIGHT].frame;
+    const VkSemaphoreWaitInfo is_released = {VK_STRUCTURE_TYPE_SEMAPHORE_WAIT_INFO,
+                                             NULL,
+                                             0,
+                                             1,
+                                             &awaited->semaphore,
+                                             &awaited->signal_value};
     if (wanted->is_timed)
         VULKAN(vkQueueWaitIdle(self->device->options.queue));
-    else if (slot->frame.semaphore)
-        VULKAN(vkWaitSemaphores(self->device->options.device, &slot_is_free, UINT64_MAX));
+    else if (awaited->semaphore)
+        VULKAN(vkWaitSemaphores(self->device->options.device, &is_released, UINT64_MAX));
 
     drawing current = {
         self, wanted, slot, clustess_vk_frame_defaults(), self->view, milliseconds_now()};

@@ -33,9 +33,11 @@ typedef struct renderer {
     flight_slot slots[CLUSTESS_VK_FRAMES_IN_FLIGHT];
     clustess_view view; /* the last frame's */
     uint32_t frame_count;
+    bool is_kept;
     /* Of the last timed frame. */
     double stage_ms[STAGE_COUNT];
     clustess_counts counts;
+    clustess_vk_work work; /* on the KHR path */
 } renderer;
 
 typedef struct shot {
@@ -48,7 +50,7 @@ typedef struct shot {
 /* It sets the scene's budget, and commits it. */
 renderer create_renderer(const gpu *device, clustess_scene *scene,
                          const clustess_instance *instances, uint32_t instance_count,
-                         clustess_amounts limits, clustess_view size);
+                         clustess_amounts limits, bool is_kept, clustess_view size);
 void destroy_renderer(const renderer *self);
 
 /* Queues a frame from the scene's current points. */

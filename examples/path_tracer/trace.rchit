@@ -24,8 +24,9 @@ void main() {
 #ifdef USES_CLUSTERS
     const clustess_primitive id = clustess_primitive(gl_ClusterIDNV, gl_PrimitiveID);
 #else
-    const clustess_primitive id = clustess_find_primitive(frame.clusters, frame.ranges,
-                                                          gl_InstanceCustomIndexEXT, gl_PrimitiveID);
+    const clustess_primitive id =
+        clustess_find_in_geometry(frame.clusters, frame.cluster_ids, frame.ranges,
+                                  gl_InstanceCustomIndexEXT, gl_GeometryIndexEXT, gl_PrimitiveID);
 #endif
     const clustess_hit hit = clustess_decode_hit(frame.clusters, frame.tiles, id.cluster_id,
                                                  id.primitive, weights.x, weights.y);
@@ -36,7 +37,7 @@ void main() {
     found.previous_position = point_in(triangle_in(frame.previous_vertices, corners));
     found.normal = normalize(cross(now[1] - now[0], now[2] - now[0]) * mat3(gl_WorldToObjectEXT));
     found.albedo = hit.tessellation == 0u
-                       ? vec3(0.55)
+                       ? vec3(0.5, 0.46, 0.42)
                        : 0.5 + 0.33 * cos(2.4 * hit.tessellation + 0.5 * hit.material + vec3(0, 1.6, 3.4));
     found.face = float(hit.face);
 }

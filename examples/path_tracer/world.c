@@ -1,5 +1,7 @@
 #include "world.h"
 
+#include "ground.h"
+
 #include <stdlib.h>
 
 enum {
@@ -10,7 +12,7 @@ static float diagonal_of(const host_cage *cage) {
     return point_length(size_of_bounds(cage_bounds(cage)));
 }
 
-static void add_object(world *self, const clustess_tessellation *tessellation, point offset) {
+static uint32_t add_object(world *self, const clustess_tessellation *tessellation, point offset) {
     clustess_instance instance = clustess_instance_defaults();
     instance.object_to_world[3] = offset.x;
     instance.object_to_world[7] = offset.y;
@@ -18,23 +20,7 @@ static void add_object(world *self, const clustess_tessellation *tessellation, p
     CLUSTESS(clustess_scene_add_tessellation, self->scene, tessellation, &instance.tessellation);
     CLUSTESS(clustess_scene_add_instance, self->scene, &instance, NULL);
     APPEND(self->instances, instance);
-}
-
-static void add_floor(world *self, float reach) {
-    const float points[] = {-reach, 0, -reach, -reach, 0, reach, reach, 0, reach, reach, 0, -reach};
-    clustess_cage quad = clustess_cage_defaults();
-    quad.point_count = 4;
-    quad.face_vertex_counts = (int32_t[]){4}, quad.face_count = 1;
-    quad.face_vertex_indices = (int32_t[]){0, 1, 2, 3}, quad.face_vertex_index_count = 4;
-    quad.face_materials = (uint32_t[]){UINT32_MAX};
-    CLUSTESS(clustess_buffer_create, self->context, sizeof points, &self->floor_points);
-    CLUSTESS(clustess_buffer_upload, self->context, self->floor_points, points, sizeof points,
-             NULL);
-    clustess_tessellation ground = clustess_tessellation_defaults();
-    ground.points = self->floor_points;
-    CLUSTESS(clustess_mesh_create, self->context, &quad, &ground.mesh);
-    add_object(self, &ground, (point){0, self->box.low.y, 0});
-    clustess_mesh_destroy(ground.mesh);
+    return instance.tessellation;
 }
 
 /* A cage with UVs spreads one map over all its faces, so it gets more studs. */
@@ -57,36 +43,6 @@ static void add_studs(const world *self, float height) {
     free(texels);
 }
 
-world create_world(clustess_context *context, const host_cage *cage, uint32_t side) {
-    world self = {.context = context, .cage = cage, .box = cage_bounds(cage)};
-    const float size = diagonal_of(cage);
-    CLUSTESS(clustess_scene_create, context, &self.scene);
-    CLUSTESS(clustess_buffer_create, context, cage->points.count * sizeof(point), &self.points);
-    CLUSTESS(clustess_buffer_create, context, cage->points.count * sizeof(point),
-             &self.previous_points);
-    add_floor(&self, 4 * size * (float)side);
-    add_studs(&self, 0.008f * size);
-    const clustess_cage topology = describe_cage(cage);
-    clustess_tessellation copy = clustess_tessellation_defaults();
-    copy.points = self.points;
-    copy.previous_points = self.previous_points;
-    CLUSTESS(clustess_mesh_create, context, &topology, &copy.mesh);
-    for (uint32_t row = 0; row < side; row++)
-        for (uint32_t column = 0; column < side; column++)
-            add_object(&self, &copy,
-                       (point){-0.7f * size * (float)column, 0, -0.7f * size * (float)row});
-    clustess_mesh_destroy(copy.mesh);
-    return self;
-}
-
-void destroy_world(const world *self) {
-    clustess_scene_destroy(self->scene);
-    clustess_buffer_destroy(self->context, self->floor_points);
-    clustess_buffer_destroy(self->context, self->points);
-    clustess_buffer_destroy(self->context, self->previous_points);
-    free(self->instances.items);
-}
-
 /* A real renderer would skin the cage in a kernel, and keep the last frame's points. */
 static void upload_pose(const world *self, float time, void *buffer) {
     const size_t count = self->cage->points.count;
@@ -103,10 +59,58 @@ static void upload_pose(const world *self, float time, void *buffer) {
     free(posed);
 }
 
+world create_world(clustess_context *context, const host_cage *cage, uint32_t side,
+                   uint32_t moving_percent) {
+    world self = {.context = context, .cage = cage, .box = cage_bounds(cage)};
+    const float size = diagonal_of(cage);
+    CLUSTESS(clustess_scene_create, context, &self.scene);
+    void **const poses[] = {&self.still_points, &self.points, &self.previous_points};
+    for (size_t i = 0; i < COUNT_OF(poses); i++)
+        CLUSTESS(clustess_buffer_create, context, cage->points.count * sizeof(point), poses[i]);
+    upload_pose(&self, 0, self.still_points);
+    const clustess_tessellation ground =
+        create_ground(context, self.scene, 4 * size * (float)side, 0.1f * size);
+    add_object(&self, &ground, (point){0, self.box.low.y - 0.015f * size, 0});
+    self.ground_points = (void *)ground.points;
+    clustess_mesh_destroy(ground.mesh);
+
+    add_studs(&self, 0.008f * size);
+    const clustess_cage topology = describe_cage(cage);
+    clustess_tessellation copy = clustess_tessellation_defaults();
+    CLUSTESS(clustess_mesh_create, context, &topology, &copy.mesh);
+    for (uint32_t i = 0; i < side * side; i++) {
+        const uint32_t row = i / side, column = i % side;
+        const bool moves = i * moving_percent % 100 < moving_percent;
+        copy.points = moves ? self.points : self.still_points;
+        copy.previous_points = moves ? self.previous_points : NULL;
+        const uint32_t id = add_object(
+            &self, &copy, (point){-0.7f * size * (float)column, 0, -0.7f * size * (float)row});
+        if (moves)
+            APPEND(self.moving, id);
+    }
+    clustess_mesh_destroy(copy.mesh);
+    return self;
+}
+
+void destroy_world(const world *self) {
+    clustess_scene_destroy(self->scene);
+    void *const buffers[] = {self->ground_points, self->still_points, self->points,
+                             self->previous_points};
+    for (size_t i = 0; i < COUNT_OF(buffers); i++)
+        clustess_buffer_destroy(self->context, buffers[i]);
+    free(self->instances.items);
+    free(self->moving.items);
+}
+
 clustess_camera animate_world(const world *self, uint32_t frame) {
-    const float step = 0.05f, time = step * (float)frame, size = diagonal_of(self->cage);
-    upload_pose(self, time, self->points);
-    upload_pose(self, frame ? time - step : time, self->previous_points);
+    const float step = self->moving.count ? 0.05f : 0, time = step * (float)frame,
+                size = diagonal_of(self->cage);
+    if (self->moving.count) {
+        upload_pose(self, time, self->points);
+        upload_pose(self, frame ? time - step : time, self->previous_points);
+        CLUSTESS(clustess_scene_mark_moved, self->scene, self->moving.items, self->moving.count,
+                 NULL);
+    }
     const float middle = centre_of_bounds(self->box).y;
     clustess_camera camera = clustess_camera_defaults();
     store_point(camera.eye,

@@ -1,4 +1,4 @@
-/* The example's scene: a field of displaced copies of one cage, twisting on a floor. */
+/* The example's scene: displaced copies of one cage on a rocky ground. Some twist. */
 #ifndef PATH_TRACER_WORLD_H
 #define PATH_TRACER_WORLD_H
 
@@ -11,13 +11,15 @@ typedef struct world {
     const host_cage *cage;
     bounds box;
     LIST(clustess_instance) instances;
-    void *floor_points, *points, *previous_points;
+    LIST(uint32_t) moving; /* tessellations */
+    void *ground_points, *still_points, *points, *previous_points;
 } world;
 
 /* `side` × `side` copies, each with its own tessellation. */
-world create_world(clustess_context *context, const host_cage *cage, uint32_t side);
+world create_world(clustess_context *context, const host_cage *cage, uint32_t side,
+                   uint32_t moving_percent);
 void destroy_world(const world *self);
-/* Poses the cage, and returns the camera. */
+/* Poses the cage, and returns the camera, which stands still if all else does. */
 clustess_camera animate_world(const world *self, uint32_t frame);
 
 #endif

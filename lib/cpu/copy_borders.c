@@ -65,7 +65,7 @@ FLATTENED void VARIANT(ct_copy_borders)(const stitch_pass *pass, const job_recor
         tiles[i] = tile_at(grid, job->first_tile + i);
     CLUSTESS_UNROLL
     for (uint32_t side = 0; side < 4; side++) {
-        const job_side border = load_job_side(pass, job, side, pass->is_moved);
+        const job_side border = load_job_side(pass, job, side, pass->is_moved, true);
         const bool is_even = !pass->marks.words && is_even_side(&border.grid, side) &&
                              (border.own_link == NO_LINK ||
                               is_even_side(&border.owner, border.own_link & LINK_SIDE_MASK));

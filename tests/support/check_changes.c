@@ -12,17 +12,29 @@ static bool has_same_items(const void *first, const void *second, size_t start, 
 
 #define SAME(member, start, count, size) has_same_items(a->member, b->member, start, count, size)
 
+/* The bits of a NaN among these are the processor's own. */
+static bool has_same_previous_vertices(const host_frame *a, const host_frame *b, size_t start,
+                                       size_t count) {
+    const float *first = (const float *)a->previous_vertices,
+                *second = (const float *)b->previous_vertices;
+    for (size_t i = 3 * start; first && second && i < 3 * (start + count); i++)
+        if (!has_same_items(first, second, i, 1, sizeof(float)) &&
+            !(isnan(first[i]) && isnan(second[i])))
+            return false;
+    return !first == !second;
+}
+
 /* NULL, or the first attribute that differs. */
 static const char *compare_vertices(const host_frame *a, const host_frame *b, size_t start,
                                     size_t count) {
     for (size_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++)
         if (!SAME(uvs[set], start, count, sizeof(float[2])))
             return "UVs";
-    return !SAME(vertices, start, count, sizeof(point))            ? "vertices"
-           : !SAME(normals, start, count, sizeof(point))           ? "normals"
-           : !SAME(previous_vertices, start, count, sizeof(point)) ? "previous vertices"
-           : !SAME(faces, start, count, sizeof(uint32_t))          ? "faces"
-                                                                   : NULL;
+    return !SAME(vertices, start, count, sizeof(point))      ? "vertices"
+           : !SAME(normals, start, count, sizeof(point))     ? "normals"
+           : !has_same_previous_vertices(a, b, start, count) ? "previous vertices"
+           : !SAME(faces, start, count, sizeof(uint32_t))    ? "faces"
+                                                             : NULL;
 }
 
 bool check_same_bytes(const host_frame *a, const host_frame *b, clustess_error *error) {

@@ -7,8 +7,7 @@ face_position position_of_sample(const clustess_tile *tile, clustess_sample samp
     return (face_position){tile->face, tile->subface, is_transposed ? y : x, is_transposed ? x : y};
 }
 
-/* Where the oracle may not have converged: see docs/limits.md. */
-static bool is_beside_corner(face_position at) {
+bool is_beside_corner(face_position at) {
     const double distance = fmax(fmin(at.u, 1 - at.u), fmin(at.v, 1 - at.v));
     return distance > 0 && distance <= 0x1p-10;
 }

@@ -26,6 +26,8 @@ bool check_watertight(diced_cage diced, clustess_error *error);
 size_t count_open_edges(const host_frame *frame);
 
 face_position position_of_sample(const clustess_tile *tile, clustess_sample sample);
+/* Where the oracle may not have converged: see docs/limits.md. */
+bool is_beside_corner(face_position at);
 
 /* Every vertex of every `tile_stride`th tile is within `tolerance` of the limit surface. */
 bool check_on_limit_surface(diced_cage diced, uint32_t tile_stride, double tolerance,

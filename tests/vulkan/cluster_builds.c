@@ -15,12 +15,19 @@ enum {
     KIND_MARK = 0x5eed0000
 };
 
-/* A template is this and its indices; a CLAS has its vertices between; a BLAS has addresses. */
+/* A template is this and its indices; a CLAS has its vertices between; a BLAS has references. */
 typedef struct structure {
     uint32_t kind; /* KIND_MARK plus the operation that made it */
     uint32_t cluster_id, geometry_index, vertex_format;
-    uint32_t triangle_count, vertex_count, reference_count, truncated_bits;
+    uint32_t triangle_count, vertex_count, reference_count;
+    uint16_t truncated_bits, geometry_flags;
+    uint32_t serial, checksum; /* of a CLAS: which instantiation made it, and of its bytes */
 } structure;
+
+typedef struct reference {
+    VkDeviceAddress address;
+    uint64_t serial;
+} reference;
 
 typedef struct address_range {
     VkDeviceAddress start, end;
@@ -42,7 +49,7 @@ static VkDeviceSize alignment_of(VkClusterAccelerationStructureOpTypeNV type) {
 
 static VkDeviceSize payload_bytes(uint32_t type, uint64_t triangles, uint64_t vertices,
                                   uint64_t references) {
-    return 3 * triangles + 8 * references +
+    return 3 * triangles + sizeof(reference) * references +
            (type == OP(TYPE_INSTANTIATE_TRIANGLE_CLUSTER) ? sizeof(point) * vertices : 0);
 }
 
@@ -188,7 +195,10 @@ static bool build_template(build *self) {
                               info.triangleCount,
                               info.vertexCount,
                               0,
-                              info.positionTruncateBitCount};
+                              info.positionTruncateBitCount,
+                              info.baseGeometryIndexAndGeometryFlags.geometryFlags,
+                              0,
+                              0};
     uint8_t *payload = NULL;
     if (!admit_cluster(self, &header) ||
         !RULE(is_index_type(info.indexType), "10500: an index type") ||
@@ -216,6 +226,22 @@ static bool build_template(build *self) {
     return !payload || has_typical_positions(&info, payload);
 }
 
+static uint32_t checksum_of(const structure *clas) {
+    const uint8_t *payload = (const uint8_t *)(clas + 1);
+    uint32_t sum = clas->serial;
+    for (size_t i = payload_bytes(OP(TYPE_INSTANTIATE_TRIANGLE_CLUSTER), clas->triangle_count,
+                                  clas->vertex_count, 0);
+         i--;)
+        sum = sum * 1000003 + payload[i];
+    return sum;
+}
+
+static const structure *find_clas(VkDeviceAddress address) {
+    const structure *found = find_structure(address, OP(TYPE_INSTANTIATE_TRIANGLE_CLUSTER));
+    return found && RULE(found->checksum == checksum_of(found), "a CLAS is overwritten") ? found
+                                                                                         : NULL;
+}
+
 static bool instantiate(build *self) {
     VkClusterAccelerationStructureInstantiateClusterInfoNV info;
     const structure *pattern =
@@ -233,6 +259,7 @@ static bool instantiate(build *self) {
         return false;
     if (!payload)
         return true;
+    structure *made = (structure *)payload - 1;
     const uint64_t stride = (uint32_t)info.vertexBuffer.strideInBytes;
     if (!RULE(info.vertexBuffer.startAddress, "10507: there are no vertices") ||
         !RULE((info.vertexBuffer.startAddress | stride) % sizeof(float) == 0,
@@ -252,7 +279,11 @@ static bool instantiate(build *self) {
         }
         memcpy(payload, bits, sizeof bits);
     }
-    return memcpy(payload, pattern + 1, (size_t)3 * header.triangle_count);
+    memcpy(payload, pattern + 1, (size_t)3 * header.triangle_count);
+    stand_in.instantiated_triangles += header.triangle_count;
+    made->serial = (uint32_t)stand_in.instantiated_triangles;
+    made->checksum = checksum_of(made);
+    return true;
 }
 
 static int by_first_word(const void *first, const void *second) {
@@ -277,19 +308,24 @@ static bool build_bottom_level(build *self) {
         !place_structure(self, (structure){.reference_count = info.clusterReferencesCount},
                          &payload))
         return false;
-    VkDeviceAddress *references = (VkDeviceAddress *)payload;
+    reference *references = (reference *)payload;
     for (uint64_t i = 0; references && i < count; i++) {
         const void *found = device_bytes(info.clusterReferences + i * info.clusterReferencesStride,
                                          8, INPUT, false);
-        if (!found || !memcpy(&references[i], found, 8) ||
-            !RULE(references[i], "10485: a reference is missing") ||
-            !find_structure(references[i], OP(TYPE_INSTANTIATE_TRIANGLE_CLUSTER)))
+        const structure *clas = found && memcpy(&references[i].address, found, 8) &&
+                                        RULE(references[i].address, "10485: a reference is missing")
+                                    ? find_clas(references[i].address)
+                                    : NULL;
+        if (!clas)
             return false;
+        references[i].serial = clas->serial;
     }
+    stand_in.built_blases++;
     if (references)
         qsort(references, count, sizeof *references, by_first_word);
     for (uint64_t i = 1; references && i < count; i++)
-        if (!RULE(references[i] != references[i - 1], "10484: a reference is repeated"))
+        if (!RULE(references[i].address != references[i - 1].address,
+                  "10484: a reference is repeated"))
             return false;
     return true;
 }
@@ -339,15 +375,18 @@ bool run_cluster_build(const cluster_commands *commands) {
 bool rebuild_triangles(VkDeviceAddress bottom_level, triangle_list *triangles) {
     const structure *found = find_structure(bottom_level, OP(TYPE_BUILD_CLUSTERS_BOTTOM_LEVEL));
     for (uint32_t i = 0; found && i < found->reference_count; i++) {
-        const structure *cluster = find_structure(((const VkDeviceAddress *)(found + 1))[i],
-                                                  OP(TYPE_INSTANTIATE_TRIANGLE_CLUSTER));
-        if (!cluster)
+        const reference *held = (const reference *)(found + 1) + i;
+        const structure *cluster = find_clas(held->address);
+        if (!cluster ||
+            !RULE(cluster->serial == held->serial, "a BLAS is older than one of its CLASes"))
             return false;
         const point *vertices = (const point *)(cluster + 1);
         const uint8_t *indices = (const uint8_t *)(vertices + cluster->vertex_count);
         for (uint32_t primitive = 0; primitive < cluster->triangle_count; primitive++, indices += 3)
             APPEND(*triangles, (rebuilt_triangle){cluster->cluster_id,
                                                   primitive,
+                                                  cluster->geometry_index,
+                                                  cluster->geometry_flags,
                                                   {vertices[indices[0]], vertices[indices[1]],
                                                    vertices[indices[2]]}});
     }

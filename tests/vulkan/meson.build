@@ -21,6 +21,7 @@ vulkan_programs = {
 vulkan_environment.set('CLUSTESS_PATH_TRACER', path_tracer.full_path())
 foreach name, own_parts : vulkan_programs
   program = executable('test_' + name, 'test_@0@.c'.format(name), link_with: [rig, test_support],
+                       c_args: denoiser_arguments,
                        dependencies: [own_parts, rig_dependencies])
   foreach backend : both
     test('@0@ on @1@'.format(name, backend), program, args: backend,

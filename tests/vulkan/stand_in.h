@@ -26,6 +26,7 @@ typedef struct stand_in_state {
     /* If set, it may spoil a build's description or its records first. */
     void (*tamper)(cluster_commands *commands);
     VkBuildAccelerationStructureFlagsKHR template_flags; /* of the last that were built */
+    uint64_t instantiated_triangles, built_blases;
     bool has_failed;
     clustess_error violation; /* the first */
 } stand_in_state;
@@ -52,12 +53,12 @@ void get_cluster_build_sizes(VkDevice device,
 bool run_cluster_build(const cluster_commands *commands);
 
 typedef struct rebuilt_triangle {
-    uint32_t cluster_id, primitive;
+    uint32_t cluster_id, primitive, geometry_index, geometry_flags;
     point corners[3];
 } rebuilt_triangle;
 typedef LIST(rebuilt_triangle) triangle_list;
 
-/* Appends all that rays could hit in a BLAS. */
+/* Appends all that rays could hit in a BLAS. Its CLASes must be as they were when it was built. */
 bool rebuild_triangles(VkDeviceAddress bottom_level, triangle_list *triangles);
 
 #endif

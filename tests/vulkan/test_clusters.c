@@ -38,17 +38,39 @@ static void close_cluster_rig(cluster_rig *self) {
     free(stand_in.buffers.items);
 }
 
+static bool has_its_geometry(const rebuilt_triangle *triangle, uint32_t material) {
+    const clustess_vk_options *options = &stand_in.device->options;
+    const uint32_t last = options->material_count ? options->material_count - 1 : 0,
+                   index = material < last ? material : last,
+                   flags = options->material_count ? options->material_flags[index]
+                                                   : options->geometry_flags;
+    /* The extension's bit for opacity is 4, and KHR's is 1. */
+    return triangle->geometry_index == index &&
+           triangle->geometry_flags == ((flags & 1) << 2 | (flags & 2));
+}
+
+static uint32_t cluster_end_of(const host_frame *frame) {
+    return frame->cluster_ids ? frame->changes.cluster_end : (uint32_t)frame->counts.used.clusters;
+}
+
 static bool has_khr_triangles(const host_frame *frame, const clustess_range *range,
                               VkDeviceAddress bottom_level) {
     if (!range->triangle_count)
         return RULE(!bottom_level, "an empty tessellation has a BLAS");
     triangle_list triangles = {0};
     bool *is_seen = allocate_zeroed(range->triangle_count, sizeof *is_seen);
-    bool ok =
-        rebuild_triangles(bottom_level, &triangles) && triangles.count == range->triangle_count;
+    bool ok = rebuild_triangles(bottom_level, &triangles);
+    for (size_t i = 0; ok && i < triangles.count; i++)
+        ok =
+            RULE(!frame->cluster_ids || (triangles.items[i].cluster_id < cluster_end_of(frame) &&
+                                         frame->clusters[triangles.items[i].cluster_id].tile_count),
+                 "a BLAS has the CLAS of a freed cluster");
+    ok = ok && triangles.count == range->triangle_count;
     for (const rebuilt_triangle *at = triangles.items; ok && at < triangles.items + triangles.count;
          at++) {
-        ok = at->cluster_id - range->first_cluster < range->cluster_count &&
+        ok = at->cluster_id < cluster_end_of(frame) &&
+             frame->clusters[at->cluster_id].tessellation == range - frame->ranges &&
+             has_its_geometry(at, frame->clusters[at->cluster_id].material) &&
              at->primitive < frame->clusters[at->cluster_id].triangle_count;
         const size_t triangle = ok ? frame->clusters[at->cluster_id].first_triangle + at->primitive
                                    : range->first_triangle;
@@ -65,7 +87,7 @@ static bool has_khr_triangles(const host_frame *frame, const clustess_range *ran
 /* Makes the frame's vertices what its CLASes should hold. */
 static void expect_in_clusters(host_frame *frame, uint32_t truncated_bits) {
     for (const clustess_cluster *cluster = frame->clusters;
-         cluster < frame->clusters + frame->counts.used.clusters; cluster++) {
+         cluster < frame->clusters + cluster_end_of(frame); cluster++) {
         point *vertices = frame->vertices + cluster->first_vertex;
         uint32_t kept = UINT32_MAX << truncated_bits, bits[3];
         for (size_t i = 0; i < cluster->vertex_count; i++)
@@ -83,6 +105,8 @@ static bool frame_builds(cluster_rig *self, const clustess_dicing *dicing) {
     vulkan_rig *base = &self->base;
     const clustess_vk_frame frame = acquire_frame(base, dicing);
     assert_false(frame.must_wait);
+    ASSERT_CHECK(
+        download_as_it_lies(base->scene.context, frame.output, &base->scene.frame, &last_error));
     const gpu_buffer buffer =
         create_buffer(&base->device, 3 * sizeof(VkAccelerationStructureInstanceKHR), true);
     VkAccelerationStructureInstanceKHR *instances = buffer.data;
@@ -179,6 +203,88 @@ TEST(truncated_clusters_open_no_edge) {
     options->truncated_bits = 24;
     ASSERT_REFUSED(clustess_vk_create(options, &refused, &last_error), CLUSTESS_INVALID_ARGUMENT,
                    "truncated_bits");
+    close_cluster_rig(&self);
+}
+
+static const VkGeometryFlagsKHR material_flags[] = {
+    VK_GEOMETRY_OPAQUE_BIT_KHR, 0, VK_GEOMETRY_NO_DUPLICATE_ANY_HIT_INVOCATION_BIT_KHR};
+
+/* The first cage has one material more than the glue is told of. */
+static void open_with_materials(cluster_rig *self, uint32_t flags) {
+    open_cluster_rig(self, NULL, (clustess_amounts){.triangles = 50000}, false);
+    host_cage *cage = &self->cages[0];
+    for (uint32_t face = 0; face < cage->materials.count; face++)
+        cage->materials.items[face] = face / 3 % 4;
+    const clustess_cage described = describe_cage(cage);
+    clustess_tessellation painted = tessellation_of(&self->base.scene, 0);
+    ASSERT_OK(
+        clustess_mesh_create(self->base.scene.context, &described, &painted.mesh, &last_error));
+    ASSERT_OK(clustess_scene_set_tessellation(self->base.scene.scene, 0, &painted, &last_error));
+    clustess_mesh_destroy(painted.mesh);
+    self->base.device.options.material_flags = material_flags;
+    self->base.device.options.material_count = COUNT_OF(material_flags);
+    remake_glue(&self->base);
+    attach_budget(&self->base, (clustess_budget){sizeof(clustess_budget),
+                                                 {.triangles = 50000},
+                                                 NULL,
+                                                 1,
+                                                 CLUSTESS_BUDGET_INDICES | flags});
+}
+
+TEST(materials_are_geometry_indices_with_their_own_flags) {
+    stand_in.tamper = NULL;
+    cluster_rig self;
+    open_with_materials(&self, 0);
+    const clustess_dicing dicing = uniform_dicing(5);
+    if (!frame_builds(&self, &dicing))
+        FAIL_TEST("%s", stand_in.violation.message);
+    close_cluster_rig(&self);
+}
+
+static clustess_dicing dicing_of_flight(clustess_view *view, uint32_t frame) {
+    *view = view_from((point){1, 1, 6 * powf(0.97f, (float)frame)}, (point){0}, 320, 200);
+    return nested(screen_dicing(view, 2));
+}
+
+TEST(a_kept_frame_instantiates_only_what_has_changed) {
+    stand_in.tamper = NULL;
+    cluster_rig self;
+    open_with_materials(&self, CLUSTESS_BUDGET_KEPT);
+    rig *scene = &self.base.scene;
+    const clustess_changes *changes = &scene->frame.changes;
+    uint32_t flown = 0, partial_frames = 0;
+    for (uint32_t frame = 0; frame < 36; frame++) {
+        const uint32_t first = 0, event = frame % 9;
+        if (event == 3 || event == 4) {
+            self.cages[0].points.items[5].y = event == 3 ? NAN : 0.01f * (float)frame;
+            update_points(scene, first);
+            ASSERT_OK(clustess_scene_mark_moved(scene->scene, &first, 1, NULL, &last_error));
+        } else if (event == 5) {
+            add_instance(scene, instance_at(1, 1, (point){0}));
+        } else if (event == 7) {
+            ASSERT_OK(clustess_scene_remove_instance(scene->scene, 2, &last_error));
+        }
+        ASSERT_OK(clustess_scene_commit(scene->scene, NULL, &last_error));
+        clustess_view view;
+        const clustess_dicing dicing = dicing_of_flight(&view, flown += event != 1);
+        const bool follows_a_gap = event == 8;
+        if (follows_a_gap) {
+            const clustess_vk_frame unbuilt = acquire_frame(&self.base, &dicing);
+            release_vulkan_frame(&self.base, &unbuilt);
+        }
+        const uint64_t instantiated = stand_in.instantiated_triangles,
+                       built = stand_in.built_blases;
+        if (!frame_builds(&self, &dicing))
+            FAIL_TEST("frame %u: %s", frame, stand_in.violation.message);
+        assert_int_equal(stand_in.instantiated_triangles - instantiated,
+                         follows_a_gap ? scene->frame.counts.used.triangles
+                                       : changes->rewritten_triangles);
+        ASSERT_AT_MOST(stand_in.built_blases - built,
+                       follows_a_gap ? 2 : changes->changed_tessellations);
+        partial_frames += changes->rewritten_triangles &&
+                          changes->rewritten_triangles < scene->frame.counts.used.triangles / 2;
+    }
+    ASSERT_AT_LEAST(partial_frames, 8);
     close_cluster_rig(&self);
 }
 
@@ -320,6 +426,61 @@ TEST(corrupted_records_fail_the_stand_in) {
     assert_fails(NULL, "barrier");
 }
 
+static void drop_builds(cluster_commands *commands, VkClusterAccelerationStructureOpTypeNV type) {
+    if (commands->input.opType == type)
+        *(uint32_t *)device_bytes(commands->srcInfosCount, sizeof(uint32_t), 0, true) = 0;
+}
+
+static void drop_instantiations(cluster_commands *commands) {
+    drop_builds(commands, CLAS);
+}
+
+static void drop_blases(cluster_commands *commands) {
+    drop_builds(commands, BLAS);
+}
+
+static void drop_all(cluster_commands *commands) {
+    drop_builds(commands, commands->input.opType);
+}
+
+static void overwrite_a_clas(cluster_commands *commands) {
+    if (commands->input.opType != BLAS)
+        return;
+    const VkClusterAccelerationStructureBuildClustersBottomLevelInfoNV *record =
+        device_bytes(commands->srcInfosArray.deviceAddress, sizeof *record, 0, false);
+    const VkDeviceAddress *references = device_bytes(record->clusterReferences, 8, 0, false);
+    ++*(char *)device_bytes(references[0] + 64, 1, 0, true);
+}
+
+/* The second frame's builds are spoilt. In that, a mesh moves, or else the rates fall. */
+static void assert_kept_frame_fails(void (*tamper)(cluster_commands *), bool moves,
+                                    const char *rule) {
+    stand_in.tamper = NULL;
+    cluster_rig self;
+    open_with_materials(&self, CLUSTESS_BUDGET_KEPT);
+    clustess_dicing dicing = nested(uniform_dicing(8));
+    assert_true(frame_builds(&self, &dicing));
+    stand_in.tamper = tamper;
+    const uint32_t first = 0;
+    if (moves) {
+        jiggle_cage(&self.cages[first], 0.01f, 1);
+        update_points(&self.base.scene, first);
+        ASSERT_OK(clustess_scene_mark_moved(self.base.scene.scene, &first, 1, NULL, &last_error));
+    }
+    dicing.rate = moves ? 8 : 4;
+    if (frame_builds(&self, &dicing) || !strstr(stand_in.violation.message, rule))
+        FAIL_TEST("\"%s\" was expected, but the stand-in said \"%s\"", rule,
+                  stand_in.violation.message);
+    close_cluster_rig(&self);
+}
+
+TEST(stale_freed_and_overwritten_clases_fail_the_stand_in) {
+    assert_kept_frame_fails(drop_instantiations, true, "triangles differ");
+    assert_kept_frame_fails(drop_blases, true, "older than");
+    assert_kept_frame_fails(drop_all, false, "freed");
+    assert_kept_frame_fails(overwrite_a_clas, true, "overwritten");
+}
+
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(clusters_hold_the_khr_triangles_under_every_kind_of_limit),
@@ -327,7 +488,10 @@ int run_suite(void) {
         cmocka_unit_test(a_cluster_with_a_nan_collapses_and_the_others_stay),
         cmocka_unit_test(truncated_clusters_open_no_edge),
         cmocka_unit_test(templates_have_their_own_preference_and_all_other_flags),
+        cmocka_unit_test(materials_are_geometry_indices_with_their_own_flags),
+        cmocka_unit_test(a_kept_frame_instantiates_only_what_has_changed),
         cmocka_unit_test(corrupted_records_fail_the_stand_in),
+        cmocka_unit_test(stale_freed_and_overwritten_clases_fail_the_stand_in),
     };
     require_vulkan_device();
     return cmocka_run_group_tests_name("stand-in", tests, NULL, NULL);

@@ -2,10 +2,10 @@
 
 clustess_vk_path require_vulkan_device(void) {
     gpu device;
-    const bool is_open = open_gpu(
-        &device,
-        (gpu_request){backend_under_test, CLUSTESS_VK_PATH_AUTO, vkGetInstanceProcAddr, true},
-        &last_error);
+    const bool is_open = open_gpu(&device,
+                                  (gpu_request){backend_under_test, CLUSTESS_VK_PATH_AUTO,
+                                                vkGetInstanceProcAddr, true, false},
+                                  &last_error);
     /* Once a device has been created, the glue must start on it. */
     const bool is_needed = device.options.device || getenv("CLUSTESS_NEEDS_VULKAN");
     close_gpu(&device);
@@ -20,9 +20,9 @@ clustess_vk_path require_vulkan_device(void) {
 
 void open_vulkan_rig(vulkan_rig *self, clustess_vk_path path,
                      PFN_vkGetInstanceProcAddr get_instance_proc_addr) {
-    ASSERT_CHECK(open_gpu(&self->device,
-                          (gpu_request){backend_under_test, path, get_instance_proc_addr, true},
-                          &last_error));
+    ASSERT_CHECK(open_gpu(
+        &self->device, (gpu_request){backend_under_test, path, get_instance_proc_addr, true, false},
+        &last_error));
     self->scene =
         (rig){.context = self->device.options.context, .output = clustess_output_defaults()};
     ASSERT_OK(clustess_scene_create(self->scene.context, &self->scene.scene, &last_error));

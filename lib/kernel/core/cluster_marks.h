@@ -38,11 +38,15 @@ SHARED void mark_clusters(const cluster_marks *marks, uint32_t fate, uint32_t fi
         set_in_word(word_of_mark(marks, fate, id), ~0u >> (32 - min_u32(end - id, 32)) << id % 32);
 }
 
+SHARED bool is_rewritten(const cluster_marks *marks, uint32_t id) {
+    return (*word_of_mark(marks, FATE_NEW, id) | *word_of_mark(marks, FATE_MOVED, id)) >> id % 32 &
+           1;
+}
+
 /* For a cluster in which the stitch has changed a vertex. */
 SHARED void mark_mended(const cluster_marks *marks, uint32_t id) {
     const uint32_t bit = 1u << id % 32;
-    if (has_mark(marks, FATE_NEW, id) || has_mark(marks, FATE_MOVED, id) ||
-        set_in_word(word_of_mark(marks, FATE_MENDED, id), bit) & bit)
+    if (is_rewritten(marks, id) || set_in_word(word_of_mark(marks, FATE_MENDED, id), bit) & bit)
         return;
     add_to_word(&marks->changes->mended_clusters, 1);
     add_to_word(&marks->changes->rewritten_triangles, marks->clusters[id].triangle_count);

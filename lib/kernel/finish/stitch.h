@@ -83,10 +83,19 @@ SHARED uint32_t link_to_follow(const stitch_pass *pass, bool is_displaced, uint3
     return is_settled && !is_moved ? NO_LINK : link;
 }
 
-SHARED uint32_t corner_vertex(const patch_grid *grids, uint32_t link) {
+/* Two grids that a kept frame has left alone agree already. */
+SHARED bool is_left_alone(const stitch_pass *pass, const patch_grid *grid) {
+    return pass->marks.words && !is_split_patch(grid) &&
+           !is_rewritten(&pass->marks, grid->first.clusters);
+}
+
+SHARED uint32_t corner_vertex(const stitch_pass *pass, const patch_grid *grids, uint32_t link,
+                              bool is_kept) {
     if (link == NO_LINK)
         return NO_LINK;
     const patch_grid owner = grids[link >> LINK_PATCH_SHIFT];
+    if (is_kept && is_left_alone(pass, &owner))
+        return NO_LINK;
     if (is_split_patch(&owner))
         return link & LINK_FROM_MIDDLE ? NO_LINK
                                        : ((const uint32_t *)&grids[link >> LINK_PATCH_SHIFT]
@@ -96,7 +105,7 @@ SHARED uint32_t corner_vertex(const patch_grid *grids, uint32_t link) {
 
 /* It leaves to stitch_cells.h all cells, and the sides that those own. */
 SHARED job_side load_job_side(const stitch_pass *pass, const job_record *job, uint32_t side,
-                              bool is_moved) {
+                              bool is_moved, bool may_be_kept) {
     const tessellation_record *tessellation = &pass->tessellations[job->tessellation];
     const bool is_cell = is_of_cell(&pass->jobs, job);
     const uint32_t patch_index = is_cell ? 0 : job->grid_index - tessellation->first_grid,
@@ -125,12 +134,14 @@ SHARED job_side load_job_side(const stitch_pass *pass, const job_record *job, ui
     }
     const patch_grid *grids = pass->jobs.grids + tessellation->first_grid;
     const patch_grid owner = grids[(own_link == NO_LINK ? self : own_link) >> LINK_PATCH_SHIFT];
-    const job_side loaded = {grid,
-                             owner,
-                             side,
-                             is_split_patch(&owner) ? NO_LINK : own_link,
-                             corner_vertex(grids, start_link),
-                             corner_vertex(grids, end_link)};
+    const bool is_kept = may_be_kept && is_left_alone(pass, &grid);
+    const job_side loaded = {
+        grid,
+        owner,
+        side,
+        is_split_patch(&owner) || (is_kept && is_left_alone(pass, &owner)) ? NO_LINK : own_link,
+        corner_vertex(pass, grids, start_link, is_kept),
+        corner_vertex(pass, grids, end_link, is_kept)};
     return loaded;
 }
 
