@@ -73,6 +73,7 @@ TEST(on_the_host) {
         fail_each(&run, &book);
         book = (ledger){0};
         run.options.plan_bytes = 0;
+        run.is_kept = true;
         if (cage.scheme == CLUSTESS_SCHEME_CATMULL_CLARK)
             fail_each(&run, &book);
         release_cage(&cage);
@@ -88,6 +89,7 @@ TEST(on_the_device) {
     whole_run run = run_on(&cage);
     run.options.device_allocator =
         (clustess_allocator){allocate_on_device, release_on_device, &book};
+    run.is_kept = true;
     fail_each(&run, &book);
     release_cage(&cage);
 #endif

@@ -46,10 +46,11 @@ TEST(ten_thousand_instances_take_the_launches_of_one) {
     release_cage(&cage);
 }
 
-static void replay_with_changes(host_cage cage, bool is_timed, uint32_t flags) {
+static void replay_with_changes(host_cage cage, bool is_timed, uint32_t flags, uint32_t outputs) {
     rig rigs[] = {open_rig(), open_rig_on(CLUSTESS_BACKEND_CPU)};
     clustess_budget budget = clustess_budget_defaults();
     budget.limits.triangles = 100000;
+    budget.flags = outputs;
     for (size_t i = 0; i < COUNT_OF(rigs); i++) {
         place_cage(&rigs[i], &cage);
         use_budget(&rigs[i], &budget);
@@ -64,10 +65,12 @@ static void replay_with_changes(host_cage cage, bool is_timed, uint32_t flags) {
     cudaGraphExec_t replay = NULL;
     ASSERT_CUDA(cudaGraphInstantiate(&replay, graph, 0));
     for (uint32_t frame = 0; frame < 8; frame++) {
-        jiggle_cage(&cage, 0.01f, frame);
+        const uint32_t first = 0, moves = frame % 2;
+        jiggle_cage(&cage, 0.01f * (float)moves, frame);
         const clustess_instance moved = instance_at(0, 1, (point){0.1f * (float)frame, 0, 0});
         for (size_t i = 0; i < COUNT_OF(rigs); i++) {
             update_points(&rigs[i], 0);
+            ASSERT_OK(clustess_scene_mark_moved(rigs[i].scene, &first, moves, stream, &last_error));
             ASSERT_OK(clustess_scene_set_instance(rigs[i].scene, 0, &moved, &last_error));
             ASSERT_OK(clustess_scene_commit(rigs[i].scene, stream, &last_error));
         }
@@ -98,9 +101,10 @@ static void replay_with_changes(host_cage cage, bool is_timed, uint32_t flags) {
 }
 
 TEST(a_replay_follows_a_new_camera_new_points_and_a_moved_instance) {
-    replay_with_changes(load_real_cage("spot.obj"), false, 0);
-    replay_with_changes(load_real_cage("spot.obj"), true, 0);
-    replay_with_changes(make_plane(2, 5), false, CLUSTESS_DICING_NESTED);
+    replay_with_changes(load_real_cage("spot.obj"), false, 0, 0);
+    replay_with_changes(load_real_cage("spot.obj"), true, 0, 0);
+    replay_with_changes(make_plane(2, 5), false, CLUSTESS_DICING_NESTED, 0);
+    replay_with_changes(make_plane(2, 5), false, CLUSTESS_DICING_NESTED, CLUSTESS_BUDGET_KEPT);
 }
 
 int run_suite(void) {

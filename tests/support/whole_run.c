@@ -60,7 +60,7 @@ static bool fill_scene(whole_run *self, run_objects *made) {
     clustess_budget budget = clustess_budget_defaults();
     budget.limits.triangles = 1000 * (uint64_t)self->frames;
     budget.flags = CLUSTESS_BUDGET_INDICES | CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS |
-                   CLUSTESS_BUDGET_PREVIOUS_VERTICES;
+                   CLUSTESS_BUDGET_PREVIOUS_VERTICES | (self->is_kept ? CLUSTESS_BUDGET_KEPT : 0u);
     made->tessellation.points = made->points;
     bool ok = SUCCEEDS(clustess_scene_set_budget(scene, &budget, error)) &&
               SUCCEEDS(clustess_scene_set_timing(scene, true, error));
@@ -85,7 +85,7 @@ static bool run_one_frame(whole_run *self, const run_objects *made, uint32_t num
     dicing.mode = CLUSTESS_RATE_SCREEN;
     dicing.views = &view;
     dicing.view_count = 1;
-    dicing.flags = CLUSTESS_DICING_DETERMINISTIC;
+    dicing.flags = CLUSTESS_DICING_DETERMINISTIC | (self->is_kept ? CLUSTESS_DICING_NESTED : 0u);
     clustess_counts counts = {0};
     uint32_t *words = allocate_zeroed(made->output.vertices.bytes, 1);
     const bool failed =

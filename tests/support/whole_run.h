@@ -9,6 +9,7 @@ typedef struct whole_run {
     const host_cage *cage; /* with UVs */
     void *stream;
     uint32_t frames;
+    bool is_kept;
 
     uint64_t digest;   /* of all frames' vertices */
     uint32_t refusals; /* calls that ran out of memory, and were made again */

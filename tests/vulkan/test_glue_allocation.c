@@ -71,7 +71,7 @@ static PFN_vkVoidFunction failing_proc_addr(VkInstance instance, const char *nam
 static clustess_status build_frame(vulkan_rig *self, clustess_vk *glue) {
     clustess_vk *own = self->device.glue;
     self->device.glue = glue;
-    const clustess_dicing dicing = uniform_dicing(2);
+    const clustess_dicing dicing = nested(uniform_dicing(2));
     const clustess_vk_frame frame = acquire_frame(self, &dicing);
     const clustess_status status = clustess_vk_cmd_build(glue, self->commands, &last_error);
     if (status != CLUSTESS_OK)
@@ -90,6 +90,7 @@ static clustess_status use_glue(vulkan_rig *self, const clustess_vk_options *opt
     if (status == CLUSTESS_OK) {
         clustess_budget budget = clustess_budget_defaults();
         budget.limits.triangles = 1000;
+        budget.flags = options->material_count ? CLUSTESS_BUDGET_KEPT : 0;
         ASSERT_OK(clustess_vk_adjust_budget(glue, &budget, &last_error));
         ASSERT_OK(clustess_scene_set_budget(self->scene.scene, &budget, &last_error));
         ASSERT_OK(clustess_scene_commit(self->scene.scene, NULL, &last_error));
@@ -101,7 +102,8 @@ static clustess_status use_glue(vulkan_rig *self, const clustess_vk_options *opt
     return status;
 }
 
-static void fail_each_in_turn(clustess_vk_path path) {
+/* With materials, frames are kept too. */
+static void fail_each_in_turn(clustess_vk_path path, uint32_t materials) {
     host_cage cage = make_cube(0);
     vulkan_rig self;
     stand_in = (stand_in_state){.device = &self.device};
@@ -110,6 +112,8 @@ static void fail_each_in_turn(clustess_vk_path path) {
     const VkAllocationCallbacks callbacks = {NULL, allocate, reallocate, release, NULL, NULL};
     clustess_vk_options options = self.device.options;
     options.path = path;
+    options.material_flags = (VkGeometryFlagsKHR[]){0, VK_GEOMETRY_OPAQUE_BIT_KHR};
+    options.material_count = materials;
     options.allocator = &callbacks;
     options.get_instance_proc_addr = failing_proc_addr;
     size_t turn = 0;
@@ -126,11 +130,12 @@ static void fail_each_in_turn(clustess_vk_path path) {
 }
 
 TEST(on_the_khr_path) {
-    fail_each_in_turn(CLUSTESS_VK_PATH_KHR);
+    fail_each_in_turn(CLUSTESS_VK_PATH_KHR, 0);
+    fail_each_in_turn(CLUSTESS_VK_PATH_KHR, 2);
 }
 
 TEST(on_the_cluster_path) {
-    fail_each_in_turn(CLUSTESS_VK_PATH_CLUSTERS);
+    fail_each_in_turn(CLUSTESS_VK_PATH_CLUSTERS, 0);
 }
 
 int run_suite(void) {

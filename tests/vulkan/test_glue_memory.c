@@ -73,6 +73,7 @@ enum {
 typedef struct counted_rig {
     vulkan_rig base;
     host_cage top, cube;
+    bool is_kept;
 } counted_rig;
 
 /* One large tessellation among small ones. */
@@ -84,6 +85,7 @@ static void open_counted_rig(counted_rig *self, clustess_vk_path path, uint32_t 
     self->base.device.options.budgets_all_memory = budgets_all_memory;
     remake_glue(&self->base);
     seen.peak = seen.largest_allocation = 0; /* building the templates comes before any budget */
+    self->is_kept = false;
     self->top = load_top();
     self->cube = make_cube(0);
     place_cage(&self->base.scene, &self->top);
@@ -111,9 +113,20 @@ static clustess_vk_memory memory_of(const counted_rig *self) {
 
 static clustess_status attach_limits(counted_rig *self, clustess_amounts limits) {
     commit_budget(&self->base, (clustess_budget){sizeof(clustess_budget), limits, NULL, 1,
-                                                 CLUSTESS_BUDGET_NORMALS});
+                                                 CLUSTESS_BUDGET_NORMALS |
+                                                     (self->is_kept ? CLUSTESS_BUDGET_KEPT : 0u)});
     return clustess_vk_attach(self->base.device.glue, self->base.scene.scene, SHARED_BYTES,
                               &last_error);
+}
+
+static void build_frame(counted_rig *self, clustess_dicing dicing) {
+    vulkan_rig *base = &self->base;
+    dicing = self->is_kept ? nested(dicing) : dicing;
+    const clustess_vk_frame frame = acquire_frame(base, &dicing);
+    ASSERT_OK(clustess_vk_cmd_build(base->device.glue, base->commands, &last_error));
+    release_vulkan_frame(base, &frame);
+    if (stand_in.has_failed)
+        FAIL_TEST("%s", stand_in.violation.message);
 }
 
 /* Rates rise until they are far beyond what fits. */
@@ -122,12 +135,7 @@ static void fill_up(counted_rig *self) {
     const clustess_counts *counts = &base->scene.frame.counts;
     for (uint32_t segments = 1; counts->demand.triangles < 4 * memory_of(self).limits.triangles;
          segments *= 3) {
-        const clustess_dicing dicing = world_dicing(1 / (float)segments);
-        const clustess_vk_frame frame = acquire_frame(base, &dicing);
-        ASSERT_OK(clustess_vk_cmd_build(base->device.glue, base->commands, &last_error));
-        release_vulkan_frame(base, &frame);
-        if (stand_in.has_failed)
-            FAIL_TEST("%s", stand_in.violation.message);
+        build_frame(self, world_dicing(1 / (float)segments));
         assert_watertight(&base->scene);
     }
     const clustess_vk_memory memory = memory_of(self);
@@ -140,10 +148,11 @@ static void fill_up(counted_rig *self) {
 static const clustess_vk_path paths[] = {CLUSTESS_VK_PATH_KHR, CLUSTESS_VK_PATH_CLUSTERS};
 
 TEST(a_budget_bounds_all_memory_and_is_mostly_used) {
-    for (uint32_t i = 0; i < 2 * COUNT_OF(paths); i++) {
-        const clustess_amounts limits = {.bytes = (uint64_t)(i % 2 ? 24 : 40) * MEGABYTE};
+    for (uint32_t i = 0; i < 3 * COUNT_OF(paths); i++) {
+        const clustess_amounts limits = {.bytes = (uint64_t)(i % 3 == 1 ? 24 : 40) * MEGABYTE};
         counted_rig self;
-        open_counted_rig(&self, paths[i / 2], i % 2 * 100, true);
+        open_counted_rig(&self, paths[i / 3], i % 3 == 1 ? 100 : 0, true);
+        self.is_kept = i % 3 == 2;
         ASSERT_OK(attach_limits(&self, limits));
         fill_up(&self);
         print_message("%llu triangles in %.1f of %.1f MB\n",
@@ -151,6 +160,42 @@ TEST(a_budget_bounds_all_memory_and_is_mostly_used) {
                       (double)seen.peak / 1e6, (double)limits.bytes / 1e6);
         ASSERT_BETWEEN(seen.peak, 0.8 * (double)limits.bytes, limits.bytes);
         ASSERT_AT_MOST(memory_of(&self).most_bytes, limits.bytes);
+        close_counted_rig(&self);
+    }
+}
+
+static uint64_t triangles_built_so_far(const counted_rig *self, uint64_t before) {
+    clustess_vk_work work = clustess_vk_work_defaults();
+    return clustess_vk_get_work(self->base.device.glue, &work, NULL) == CLUSTESS_OK
+               ? before + work.built_triangles
+               : stand_in.instantiated_triangles;
+}
+
+TEST(tessellations_come_and_go_in_reserved_room_and_touch_no_other) {
+    for (uint32_t i = 0; i < COUNT_OF(paths); i++) {
+        counted_rig self;
+        open_counted_rig(&self, paths[i], 2, false);
+        rig *scene = &self.base.scene;
+        self.is_kept = true;
+        ASSERT_OK(clustess_scene_reserve(scene->scene, 8, 1000, &last_error));
+        ASSERT_OK(attach_limits(&self, (clustess_amounts){.triangles = 40000}));
+        build_frame(&self, uniform_dicing(8));
+        const size_t allocations = seen.made.count;
+        uint64_t built = triangles_built_so_far(&self, 0);
+        for (uint32_t step = 0; step < 5; step++) {
+            if (step < 4) {
+                place_cage(scene, &self.cube);
+            } else {
+                ASSERT_OK(clustess_scene_remove_instance(scene->scene, 1, &last_error));
+                ASSERT_OK(clustess_scene_remove_tessellation(scene->scene, 1, &last_error));
+            }
+            ASSERT_OK(clustess_scene_commit(scene->scene, NULL, &last_error));
+            build_frame(&self, uniform_dicing(8));
+            assert_int_equal(triangles_built_so_far(&self, built) - built,
+                             step < 4 ? triangles_of(scene, 2) : 0);
+            built = triangles_built_so_far(&self, built);
+        }
+        assert_int_equal(seen.made.count, allocations);
         close_counted_rig(&self);
     }
 }
@@ -206,6 +251,7 @@ TEST(a_minimum_that_does_not_fit_is_refused_and_the_last_attachment_stays) {
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_budget_bounds_all_memory_and_is_mostly_used),
+        cmocka_unit_test(tessellations_come_and_go_in_reserved_room_and_touch_no_other),
         cmocka_unit_test(without_the_option_the_output_keeps_its_limits),
         cmocka_unit_test(no_buffer_or_allocation_passes_the_largest_that_the_device_takes),
         cmocka_unit_test(a_minimum_that_does_not_fit_is_refused_and_the_last_attachment_stays)};

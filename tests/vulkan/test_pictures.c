@@ -200,7 +200,10 @@ typedef struct watched_scene {
 /* In units of all the triangles of tessellation 0. */
 static void assert_work(watched_scene *self, uint32_t builds, uint32_t refits) {
     draw_frame(&self->drawer, &self->wanted);
-    assert_embree_agrees(&self->base, &self->drawer, &self->wanted);
+    /* Lavapipe loses good triangles from any BLAS that has inactive ones. */
+    if (!isnan(self->base.scene.objects.items[0].cage->points.items[3].x) ||
+        self->base.device.properties.deviceType != VK_PHYSICAL_DEVICE_TYPE_CPU)
+        assert_embree_agrees(&self->base, &self->drawer, &self->wanted);
     const uint32_t triangles = triangles_of(&self->base.scene, 0);
     assert_int_equal(self->drawer.work.built_triangles, builds * triangles);
     assert_int_equal(self->drawer.work.refitted_triangles, refits * triangles);
