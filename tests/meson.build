@@ -98,5 +98,8 @@ foreach name, backends : programs
   priority = priority - 1
 endforeach
 
+test('embree_example', embree_flight, args: 'examples/cages/top.obj', suite: ['cpu', 'long'],
+     workdir: meson.project_source_root())
+
 subdir('vulkan')
 subdir('install')

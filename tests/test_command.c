@@ -169,6 +169,19 @@ TEST(attributes_add_bytes_and_more_frames_change_only_the_time) {
     assert_memory_equal(one.bytes, four.bytes, sizeof one.bytes);
 }
 
+TEST(a_kept_flight_ends_in_the_mesh_of_its_last_eye) {
+#define WATCHED "tessellate " TOP " --size 400x300 --target 0,0,0 --deterministic --json "
+    assert_exits(WATCHED "--nested --eye 0,3,7.8 -o whole.ply", 0, "");
+    const double triangles = json_number("triangles");
+    assert_exits(WATCHED "--keep --eye 0,3,8 --fly-to 0,3,7.8 --frames 6 -o kept.ply", 0, "");
+    assert_int_equal(json_number("triangles"), triangles);
+    ASSERT_BETWEEN(json_number("rewritten_triangles"), 1, triangles / 10);
+    const file_text whole = start_of("whole.ply"), kept = start_of("kept.ply");
+    assert_memory_equal(whole.bytes, kept.bytes, sizeof whole.bytes);
+    assert_exits(WATCHED "--keep --eye 0,3,8 --frames 3", 0, "");
+    assert_int_equal(json_number("rewritten_triangles"), 0);
+}
+
 static size_t count_in(const char *text, const char *words) {
     size_t count = 0;
     for (; (text = strstr(text, words)); text++)
@@ -284,6 +297,7 @@ TEST(bad_usage_exits_with_2) {
         {"tessellate " TOP " --fov 180", "between 0 and 180"},
         {"tessellate " TOP " --size 0x5", "WxH"},
         {"tessellate " TOP " --frames 0", "whole number"},
+        {"tessellate " TOP " --fly-to 1,2,3", "needs --frames"},
         {"tessellate " TOP " --with normals,colours", "normals|uvs"},
         {"tessellate " TOP " --view rates", "no option --view"},
         {"tessellate " TOP " -o mesh.stl", ".obj or .ply"},
@@ -443,6 +457,7 @@ int run_suite(void) {
         cmocka_unit_test(a_welded_mesh_is_a_sphere_in_both_formats),
         cmocka_unit_test(budgets_scale_the_rates_or_name_the_minimum),
         cmocka_unit_test(attributes_add_bytes_and_more_frames_change_only_the_time),
+        cmocka_unit_test(a_kept_flight_ends_in_the_mesh_of_its_last_eye),
         cmocka_unit_test(meshes_carry_attributes_and_material_names),
         cmocka_unit_test(with_no_output_file_the_buffers_are_not_copied),
         cmocka_unit_test(each_view_paints_what_it_names),

@@ -114,6 +114,7 @@ static bool write_images(const picture *image) {
 }
 
 enum {
+    SETTLING_FRAMES = 10,
     COLUMN_OF_TIMES = 3,
     COLUMNS = COLUMN_OF_TIMES + 1 + STAGE_COUNT + 1
 };
@@ -124,7 +125,8 @@ static void print_row(const double *row, double scale) {
     putchar('\n');
 }
 
-/* The last frame alone takes all the samples. */
+/* The last frame alone takes all the samples. The mean leaves out that, and those in which the
+ * occlusion settles. */
 static void draw_frames(renderer *drawer, const world *field, const uint32_t settings[SETTINGS]) {
     puts("      millions of triangles         milliseconds\n"
          "frame       all     built  refitted   animate   pyramid      dice      BLAS      TLAS"
@@ -134,7 +136,7 @@ static void draw_frames(renderer *drawer, const world *field, const uint32_t set
     for (uint32_t frame = 0; frame <= last; frame++) {
         const double start = milliseconds_now();
         const shot wanted = {animate_world(field, frame), 10 / (float)settings[DENSITY],
-                             frame == last ? settings[SAMPLES] : 1, true};
+                             frame == last ? settings[SAMPLES] : 1, true, !field->moving.count};
         const double animate_ms = milliseconds_now() - start;
         draw_frame(drawer, &wanted);
         double row[COLUMNS] = {1e-6 * (double)drawer->counts.used.triangles,
@@ -142,16 +144,16 @@ static void draw_frames(renderer *drawer, const world *field, const uint32_t set
                                1e-6 * (double)drawer->work.refitted_triangles, animate_ms};
         memcpy(row + COLUMN_OF_TIMES + 1, drawer->stage_ms, sizeof drawer->stage_ms);
         row[COLUMNS - 1] = milliseconds_now() - start;
-        for (int i = 0; frame && frame < last && i < COLUMNS; i++)
+        for (int i = 0; frame >= SETTLING_FRAMES && frame < last && i < COLUMNS; i++)
             sums[i] += row[i];
         if (frame % 10 == 0 || frame == last) {
             printf("%5u", frame);
             print_row(row, 1);
         }
     }
-    if (last > 1) {
-        printf(" mean"); /* of all frames but the first and the last */
-        print_row(sums, 1.0 / (last - 1));
+    if (last > SETTLING_FRAMES) {
+        printf(" mean");
+        print_row(sums, 1.0 / (last - SETTLING_FRAMES));
     }
 }
 

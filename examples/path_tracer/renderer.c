@@ -3,7 +3,6 @@
 #include "cli/tracer.h"
 #include "io/list.h"
 
-#include <stdlib.h>
 #include <time.h>
 
 static size_t pixel_count(const renderer *self) {
@@ -96,9 +95,8 @@ static void tessellate(drawing *self) {
     dicing.flatness = self->wanted->segment_pixels / 16;
     dicing.hidden_rate = 4;
     dicing.flags = CLUSTESS_DICING_NESTED;
-    /* One new cluster costs the KHR path a whole BLAS. */
-    dicing.patience =
-        self->frame.must_wait ? (getenv("PATIENCE") ? (float)atof(getenv("PATIENCE")) : 2) : 0;
+    /* One new cluster costs the KHR path a whole BLAS, so that waits while things keep changing. */
+    dicing.patience = self->frame.must_wait && !self->wanted->is_still ? 2 : 0;
     dicing.views = &self->view;
     dicing.view_count = 1;
     CLUSTESS(clustess_scene_set_dicing, owner->scene, &dicing, NULL);

@@ -45,6 +45,7 @@ typedef struct shot {
     float segment_pixels;
     uint32_t samples;
     bool is_timed; /* then each stage waits for the one before */
+    bool is_still; /* neither the camera nor anything else has moved */
 } shot;
 
 /* It sets the scene's budget, and commits it. */

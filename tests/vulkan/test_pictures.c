@@ -99,7 +99,7 @@ TEST(depths_faces_and_normals_agree_with_embree) {
         send_points(&self, 1);
         const shot wanted = {
             camera_at((point){0.05f * size * (float)frame, 0.3f * size, size}, (point){0}),
-            4 / (float)(1 + frame), 1, frame == 5};
+            4 / (float)(1 + frame), 1, frame == 5, false};
         draw_frame(&drawer, &wanted);
         if (frame % 3 == 2)
             assert_embree_agrees(&self, &drawer, &wanted);
@@ -121,7 +121,8 @@ static size_t count_escapes(const host_cage *cage, point inside) {
     for (int side = 0; side < 6; side++) {
         float sight[3] = {0.01f, 0.02f, 0.03f};
         sight[side / 2] = side % 2 ? 1 : -1;
-        shot wanted = {camera_at(inside, point_sum(inside, 1, point_from(sight))), 3, 1, false};
+        shot wanted = {camera_at(inside, point_sum(inside, 1, point_from(sight))), 3, 1, false,
+                       false};
         wanted.camera.fov_degrees = 100;
         draw_frame(&drawer, &wanted);
         traced_pixel *pixels = read_pixels(&drawer);
@@ -171,7 +172,7 @@ TEST(rays_pass_only_the_material_that_is_cut_out) {
                            (face_position){face, 0, 0.45, 0.57}, centre);
             shot wanted = {
                 camera_at(eye, (point){(float)centre[0], (float)centre[1], (float)centre[2]}), 8, 1,
-                false};
+                false, false};
             wanted.camera.fov_degrees = 30;
             draw_frame(&drawer, &wanted);
             traced_pixel *pixels = read_pixels(&drawer);
@@ -217,7 +218,8 @@ static void turn_cage(host_cage *cage, float angle) {
 
 TEST(a_blas_is_kept_refitted_or_rebuilt_as_its_mesh_needs) {
     host_cage cages[] = {make_torus(8), make_cube(1)};
-    watched_scene self = {.wanted = {camera_at((point){0, 4, 7.5f}, (point){0}), 1e6f, 1, false}};
+    watched_scene self = {
+        .wanted = {camera_at((point){0, 4, 7.5f}, (point){0}), 1e6f, 1, false, false}};
     open_vulkan_rig(&self.base, CLUSTESS_VK_PATH_KHR, vkGetInstanceProcAddr);
     for (size_t i = 0; i < COUNT_OF(cages); i++)
         place_cage(&self.base.scene, &cages[i]);
@@ -264,7 +266,7 @@ TEST(blases_find_room_in_a_pool_that_is_full_and_scattered) {
     for (uint32_t frame = 0, seed = 1; frame < 24; frame++) {
         const point target = {7 * (float)(int)(8.99f * next_random(&seed)), 0, 0};
         const shot wanted = {camera_at(point_sum(target, 1, (point){1, 5, 6}), target),
-                             3 + 20 * next_random(&seed), 1, false};
+                             3 + 20 * next_random(&seed), 1, false, false};
         draw_frame(&drawer, &wanted);
         if (frame % 3 == 2)
             assert_embree_agrees(&self, &drawer, &wanted);
@@ -293,7 +295,7 @@ TEST(motion_vectors_match_a_known_movement) {
         move_cage(&cage, 1, steps[frame]);
         send_points(&self, 0);
         const shot wanted = {camera_at((point){pans[frame].x, 0, distance}, pans[frame]),
-                             3 - (float)frame, 1, false};
+                             3 - (float)frame, 1, false, false};
         draw_frame(&drawer, &wanted);
         traced_pixel *pixels = read_pixels(&drawer);
         size_t hits = 0;

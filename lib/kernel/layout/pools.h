@@ -80,40 +80,46 @@ SHARED void offer_gap(pool_arena *arenas, uint32_t arena_count, pool_gap offered
 /* The earliest of the smallest, or of the largest, gaps of at least `size`. If there is none, it
  * starts at NO_ROOM. Lanes take the gaps in turn, and touch no others. */
 SHARED pool_gap choose_gap(const pool_gap *gaps, uint32_t count, uint32_t size, bool wants_largest,
-                      thread_team team) {
+                           thread_team team) {
     const uint32_t flip = wants_largest ? ~0u : 0;
     uint64_t best = UINT64_MAX;
-    for (uint32_t i = team.lane; i < count; i += team.lanes) {
-        const uint64_t key = (uint64_t)(gaps[i].size ^ flip) << 32 | gaps[i].start;
-        best = gaps[i].size >= size && key < best ? key : best;
+    for (uint32_t first = 0; first < count; first += team.lanes) {
+        const pool_gap none = {0, 0},
+                       gap = first + team.lane < count ? gaps[first + team.lane] : none;
+        const uint64_t key = (uint64_t)(gap.size ^ flip) << 32 | gap.start;
+        best = gap.size >= size && key < best ? key : best;
     }
     const uint32_t rank = least_in_team(team, (uint32_t)(best >> 32));
     const pool_gap chosen = {least_in_team(team, best >> 32 == rank ? (uint32_t)best : NO_ROOM),
-                        rank ^ flip};
+                             rank ^ flip};
     return chosen;
 }
 
 /* Returns the place that it takes, or NO_ROOM. */
 SHARED uint32_t take_from_gaps(pool_gap *gaps, uint32_t count, uint32_t size, thread_team team) {
     const uint32_t start = choose_gap(gaps, count, size, false, team).start;
-    for (uint32_t i = team.lane; start != NO_ROOM && i < count; i += team.lanes)
-        if (gaps[i].start == start && gaps[i].size >= size) {
-            gaps[i].start += size;
-            gaps[i].size -= size;
-        }
+    for (uint32_t first = 0; first < count; first += team.lanes) {
+        const uint32_t i = first + team.lane;
+        const pool_gap none = {0, 0}, gap = i < count ? gaps[i] : none,
+                       rest = {gap.start + size, gap.size - size};
+        if (gap.start == start && gap.size >= size)
+            gaps[i] = rest;
+    }
     return start;
 }
 
 /* False if one finds no room. `gaps` is the team's scratch memory. */
 SHARED bool place_bundles(pool_arena *arenas, uint32_t count, pool_gap *gaps, thread_team team) {
-    for (uint32_t i = team.lane; i < count; i += team.lanes)
-        gaps[i] = arenas[i].largest;
+    /* With a fixed number, a GPU reads them all at once. */
+    const pool_gap none = {0, 0};
+    for (uint32_t i = team.lane; i < MOST_ARENAS; i += team.lanes)
+        gaps[i] = i < count ? arenas[i].largest : none;
     bool all_fit = true;
     for (uint32_t first = 0; first < count; first += team.lanes) {
         const uint32_t own = first + team.lane, size = own < count ? arenas[own].bundle : 0;
         for (uint32_t left = lanes_where(size > 0); left; left &= left - 1) {
-            const uint32_t place =
-                take_from_gaps(gaps, count, from_team_lane(team, size, lowest_bit(left)), team);
+            const uint32_t place = take_from_gaps(
+                gaps, MOST_ARENAS, from_team_lane(team, size, lowest_bit(left)), team);
             all_fit &= place != NO_ROOM;
             if (team.lane == lowest_bit(left))
                 arenas[own].bundle = place;
