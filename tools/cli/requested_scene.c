@@ -157,6 +157,7 @@ static bool measure_frames(const request *wanted, uint32_t count, requested_scen
         most->vertices += most->vertices / 2;
         most->clusters += most->clusters / 2;
         most->tiles += most->tiles / 2;
+        most->bytes += most->bytes / 2;
     }
     return true;
 }
