@@ -64,7 +64,7 @@ static __device__ void queue_jobs(const emit_pass &pass, job_record first, uint3
     }
 }
 
-static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS, IS_DATA_CENTRE_GPU ? 8 : 6)
+static __global__ void __launch_bounds__(GROUP_BLOCK_THREADS, IS_DATA_CENTRE_GPU ? 7 : 6)
     emit(const __grid_constant__ emit_pass pass) {
     __shared__ JobClaims claims;
     __shared__ uint32_t block_collapsed, block_max_rate_edges;

@@ -90,7 +90,7 @@ static __device__ __forceinline__ DicedGroup dice_group(const dicing_inputs &inp
             grid,
             0,
             patch.surface,
-            queue_in_scene(&inputs.scene, writes_uvs, tessellation, index, &patch, &grid),
+            queue_in_scene(&inputs.scene, writes_uvs, tessellation, index, &patch, &grid, false),
             count_max_rate_edges(&rule, &patch, &demand)};
         keys[half] = packing_key(&group.patches[half].grid, &patch);
     }

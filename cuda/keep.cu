@@ -14,8 +14,12 @@ constexpr uint32_t threads_of_step(uint32_t step) {
                                                                     : 128;
 }
 
-template <uint32_t step, uint32_t threads = threads_of_step(step)>
-static __global__ void __launch_bounds__(threads, 1) keep(const __grid_constant__ keep_pass pass) {
+template <uint32_t step> constexpr uint32_t THREADS_OF_STEP = threads_of_step(step);
+
+template <uint32_t step>
+static __global__ void __launch_bounds__(THREADS_OF_STEP<step>, 1)
+    keep(const __grid_constant__ keep_pass pass) {
+    constexpr uint32_t threads = THREADS_OF_STEP<step>;
     __shared__ pool_gap gaps[threads == WARP ? ARENA_GAPS : 1];
     follow_earlier_kernels();
     const team_size size = team_of_step(step);

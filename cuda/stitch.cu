@@ -79,7 +79,7 @@ static __device__ __forceinline__ void stitch_tiles(const stitch_pass &pass, Sid
 
 // The general form also serves kept frames, and vertices that the renderer has moved.
 template <bool is_general>
-static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS)
+static __global__ void __launch_bounds__(STITCH_THREADS, STITCH_BLOCKS - is_general)
     stitch(const __grid_constant__ stitch_pass pass) {
     __shared__ SideInTile all_sides[STITCH_THREADS];
     follow_earlier_kernels();
@@ -133,7 +133,7 @@ ct_kernel stitch_kernel() {
 }
 
 ct_kernel general_stitch_kernel() {
-    return kernel_of(stitch<true>, STITCH_THREADS, STITCH_BLOCKS);
+    return kernel_of(stitch<true>, STITCH_THREADS, STITCH_BLOCKS - 1);
 }
 
 ct_kernel renew_normals_kernel() {

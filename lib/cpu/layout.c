@@ -94,7 +94,7 @@ void VARIANT(ct_emit_group)(const void *data, uint32_t number) {
     uint32_t job_positions[QUEUE_COUNT] = {0}, collapsed = 0, max_rate_edges = 0;
     FOR_EACH_PATCH (i, group) {
         queues[i] = queue_in_scene(&pass->inputs.scene, pass->writes_uvs, tessellation,
-                                   group.first_patch + i, &group.patches[i], &grids[i]);
+                                   group.first_patch + i, &group.patches[i], &grids[i], false);
         job_positions[queues[i]] += job_count(&grids[i]);
         collapsed += collapsed_triangles(&grids[i]);
         max_rate_edges += count_max_rate_edges(&group.rule, &group.patches[i], &group.demands[i]);

@@ -52,7 +52,7 @@ SHARED void queue_leaf(const emit_pass *pass, uint32_t index, const patch_grid *
     const tessellation_record *tessellation = &scene->tessellations[name.tessellation];
     const patch_record *patch = &tessellation->tables.patches[name.patch];
     const uint32_t queue = queue_in_scene(scene, pass->writes_uvs, tessellation, name.patch, patch,
-                                          name.depth ? NULL : grid),
+                                          grid, name.depth),
                    count = job_count(grid);
     uint32_t position = 0;
     if (team.lane == 0) {

@@ -37,10 +37,10 @@ SHARED void queue_grid(const keep_pass *pass, cell_name name, uint32_t grid_inde
     const tessellation_record *tessellation =
         &layout->inputs.scene.tessellations[name.tessellation];
     const patch_record *patch = &tessellation->tables.patches[name.patch];
-    const uint32_t queue = is_written ? queue_in_scene(&layout->inputs.scene, layout->writes_uvs,
-                                                       tessellation, name.patch, patch,
-                                                       name.depth ? NULL : grid)
-                                      : (uint32_t)QUEUE_KEPT,
+    const uint32_t queue = is_written
+                               ? queue_in_scene(&layout->inputs.scene, layout->writes_uvs,
+                                                tessellation, name.patch, patch, grid, name.depth)
+                               : (uint32_t)QUEUE_KEPT,
                    count = job_count(grid);
     const job_record first = {name.tessellation, grid_index, patch->surface, 0};
     const thread_team one_lane = {0, 1};

@@ -39,15 +39,14 @@ SHARED uint32_t queue_of_cell(const patch_record *patch, uint32_t traits, bool i
     return queue == QUEUE_EVALUATED + FOR_PLANS ? (uint32_t)QUEUE_PLANNED_CELLS : queue;
 }
 
-/* `grid` is NULL for one of the patch's cells. */
 SHARED uint32_t queue_in_scene(const scene_records *scene, bool writes_uvs,
                                const tessellation_record *tessellation, uint32_t patch_index,
-                               const patch_record *patch, const patch_grid *grid) {
+                               const patch_record *patch, const patch_grid *grid, bool is_cell) {
     const uint32_t traits = tessellation->tables.traits[patch_index];
     const bool is_displaced =
         tessellation->is_displaced && find_displacement(scene, patch->material);
-    return grid ? queue_of_patch(patch, traits, grid, is_displaced, writes_uvs)
-                : queue_of_cell(patch, traits, is_displaced, writes_uvs);
+    return is_cell ? queue_of_cell(patch, traits, is_displaced, writes_uvs)
+                   : queue_of_patch(patch, traits, grid, is_displaced, writes_uvs);
 }
 
 SHARED bool is_coarse_queue(uint32_t queue) {

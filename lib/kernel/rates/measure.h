@@ -125,7 +125,7 @@ SHARED uint32_t growth_in_cell(const rates_pass *pass, cell_name name) {
 }
 
 SHARED verdict verdict_of_views(const rates_pass *pass, const instance_record *instance,
-                                uint32_t patch_index, const patch_record *patch,
+                                uint32_t growth, const patch_record *patch,
                                 const float to_world[12], patch_probes *probes) {
     const dicing_settings *settings = pass->settings;
     verdict highest = {{{0, 0, 0, 0, 0, 0}}, 0, 0, false, false, false};
@@ -140,13 +140,12 @@ SHARED verdict verdict_of_views(const rates_pass *pass, const instance_record *i
             highest.needs_warp = true;
             break;
         }
-        const cell_name whole = {instance->tessellation, patch_index, 0, 0, 0, 0};
         const judged_cell cell = {relief_in_camera(rough, &linear),
                                   instance->rate_scale,
                                   handedness_of(to_world, rough.stray),
                                   patch->flags & CLUSTESS_TILE_SUBFACE ? 1u : 0u,
                                   0,
-                                  growth_in_cell(pass, whole),
+                                  growth,
                                   pass->cells.nodes != NULL,
                                   patch->kind == KIND_PLAIN,
                                   (patch->flags & CLUSTESS_TILE_LOOP) != 0,
@@ -194,8 +193,9 @@ SHARED patch_demand measure_patch(const rates_pass *pass, const instance_record 
                                   patch_probes *probes) {
     float even = uniform_rate_of(pass->settings, instance);
     if (is_probed) {
-        const verdict found =
-            verdict_of_views(pass, instance, patch_index, patch, transform_of(instance), probes);
+        const cell_name whole = {instance->tessellation, patch_index, 0, 0, 0, 0};
+        const verdict found = verdict_of_views(pass, instance, growth_in_cell(pass, whole), patch,
+                                               transform_of(instance), probes);
         if (!found.needs_warp && !(found.splitting_rate > 0))
             return found.demand;
         const cell_tree *cells = &pass->cells;
