@@ -33,7 +33,7 @@ typedef struct workload {
     cage_name cage;
     int32_t copies; /* 0: enough for MICRO_TRIANGLES */
     uint32_t rate;  /* 0: from the camera */
-    uint32_t flags, outputs;
+    uint32_t flags, outputs, cage_flags;
     map_name map;
     clustess_scheme scheme; /* another than the cage's own fans it into triangles */
     uint32_t cpu_threads;   /* 0: on the GPU, if there is one */
@@ -71,6 +71,8 @@ static const workload workloads[] = {
     MIXED_PAIR("-loop", 2, .scheme = CLUSTESS_SCHEME_LOOP),
     MIXED_PAIR("-loop-displaced", 2, .scheme = CLUSTESS_SCHEME_LOOP, .map = MAP_HEIGHTS),
     MIXED_PAIR("-flat-displaced", 2, .scheme = CLUSTESS_SCHEME_BILINEAR, .map = MAP_HEIGHTS),
+    MIXED_PAIR("-polygons", 2, .scheme = CLUSTESS_SCHEME_NONE, .map = MAP_HEIGHTS),
+    MIXED_PAIR("-fitted", 2, .map = MAP_HEIGHTS, .cage_flags = CLUSTESS_CAGE_FIT_FILTER),
     MIXED_PAIR("-crowd", 100, .map = MAP_NONE),
     {"ground", .flags = GROUND | NESTED, .map = MAP_HEIGHTS},
     KEEPING("mixed", MIXED, .copies = 2, .map = MAP_HEIGHTS),
@@ -150,6 +152,8 @@ static subject make_subject(const workload *chosen, const char *folder) {
     }
     if (chosen->flags & MIXED) {
         add_real_cages(&what, folder, chosen->scheme);
+        for (size_t i = 0; i < what.cages.count; i++)
+            what.cages.items[i].flags |= chosen->cage_flags;
         what.object_count = (uint32_t)chosen->copies * (uint32_t)what.cages.count;
         return what;
     }

@@ -43,6 +43,7 @@ cudaError_t plan_launches(ct_cuda_state &cuda) {
                    {cuda.emit_cells, emit_cells_kernel()},
                    {cuda.stitch_cells, stitch_cells_kernel()},
                    {cuda.mark_moved, mark_moved_kernel()},
+                   {cuda.primvars, primvars_kernel()},
                    {cuda.store_settings, store_settings_kernel()},
                    {cuda.store_pyramid_header, store_pyramid_header_kernel()},
                    {cuda.reduce_depth, reduce_depth_kernel()},

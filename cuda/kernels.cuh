@@ -46,6 +46,7 @@ ct_kernel emit_cells_kernel();
 ct_kernel stitch_cells_kernel();
 ct_kernel keep_kernel(uint32_t step);
 ct_kernel mark_moved_kernel();
+ct_kernel primvars_kernel();
 ct_kernel reduce_depth_kernel();
 ct_kernel map_level_kernel();
 

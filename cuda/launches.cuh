@@ -30,7 +30,7 @@ struct ct_cuda_state {
     ct_launch fills[FILL_KINDS];
     ct_launch stitch, indices, deactivate, general_stitch, renew_normals;
     ct_launch grow_cells, count_cells, size_cells, emit_cells, stitch_cells;
-    ct_launch keep[KEEP_STEPS], mark_moved;
+    ct_launch keep[KEEP_STEPS], mark_moved, primvars;
     ct_launch store_settings, store_pyramid_header, reduce_depth, map_level;
 };
 

@@ -61,8 +61,8 @@ endif
 compile_cuda = [nvcc, nvcc_arguments, '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@']
 foreach name : ['allocate', 'backend', 'begin', 'cells', 'clock', 'count', 'deactivate', 'driver_context', 'emit',
                 'fill_coarse', 'fill_evaluated', 'fill_irregular', 'fill_spline', 'fill_unplanned', 'grow_cells',
-                'keep', 'map_level', 'measure', 'memory', 'passes', 'records', 'reduce_depth', 'rings', 'scan',
-                'sharing', 'stitch', 'store']
+                'keep', 'map_level', 'measure', 'memory', 'passes', 'primvars', 'records', 'reduce_depth', 'rings',
+                'scan', 'sharing', 'stitch', 'store']
   cuda_objects += custom_target(input: name + '.cu', output: name + '.o', depfile: name + '.d',
                                 command: compile_cuda)
 endforeach

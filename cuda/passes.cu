@@ -145,6 +145,18 @@ void run_mark_moved(submission *to, const mark_pass *pass) {
     launch(to, kernels(to).mark_moved, pass->count, *pass);
 }
 
+void run_primvars(submission *to, const primvars_pass *pass) {
+    launch(to, kernels(to).primvars, ALL_THREADS, *pass);
+}
+
+void clear_words(submission *to, uint32_t *words, uint32_t count) {
+    const auto scope = enter_context(to->device);
+    if (to->status == CLUSTESS_OK)
+        to->status = checked(
+            cudaMemsetAsync(words, 0, count * sizeof *words, static_cast<cudaStream_t>(to->stream)),
+            "clear counters", to->error);
+}
+
 void run_pyramid(submission *to, const pyramid_pass *pass) {
     launch(to, kernels(to).reduce_depth, ALL_THREADS, *pass);
 }
@@ -163,29 +175,12 @@ void store_settings(submission *to, dicing_settings *place, const dicing_setting
 
 } // namespace
 
-const pass_calls cuda_passes = {enter_stage,
-                                run_begin,
-                                run_rings,
-                                run_rates,
-                                run_count,
-                                run_allocate,
-                                run_emit,
-                                run_records,
-                                run_fill,
-                                run_stitch,
-                                run_normals,
-                                run_indices,
-                                run_deactivate,
-                                run_grow_cells,
-                                run_count_cells,
-                                run_size_cells,
-                                run_emit_cells,
-                                run_stitch_cells,
-                                run_keep,
-                                run_mark_moved,
-                                run_pyramid,
-                                run_map_level,
-                                store_pyramid_header,
-                                store_settings};
+const pass_calls cuda_passes = {
+    enter_stage,    run_begin,      run_rings,        run_rates,      run_count,
+    run_allocate,   run_emit,       run_records,      run_fill,       run_stitch,
+    run_normals,    run_indices,    run_deactivate,   run_grow_cells, run_count_cells,
+    run_size_cells, run_emit_cells, run_stitch_cells, run_keep,       run_mark_moved,
+    run_primvars,   clear_words,    run_pyramid,      run_map_level,  store_pyramid_header,
+    store_settings};
 
 } // namespace clustess

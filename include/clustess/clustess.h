@@ -16,7 +16,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "decode.h"
+#include "attributes.h"
 #include "records.h"
 
 /* Of these headers. clustess_version gives the library's. */
@@ -194,7 +194,10 @@ typedef struct clustess_mesh clustess_mesh;
 typedef enum clustess_scheme {
     CLUSTESS_SCHEME_CATMULL_CLARK = 0,
     CLUSTESS_SCHEME_LOOP = 1, /* triangles only */
-    CLUSTESS_SCHEME_BILINEAR = 2
+    CLUSTESS_SCHEME_BILINEAR = 2,
+    /* A polygon mesh. Faces are cut into flat triangles, which are displaced and shaded along
+     * interpolated normals. A concave face needs `rest_points`. */
+    CLUSTESS_SCHEME_NONE = 3
 } clustess_scheme;
 
 typedef enum clustess_boundary {
@@ -211,7 +214,10 @@ typedef enum clustess_cage_flags {
     CLUSTESS_CAGE_WELD_UVS = 8,
     /* Warns of, and leaves out, faces of under three vertices, and creases, corners and holes that
      * would be refused. The other faces keep their numbers. */
-    CLUSTESS_CAGE_SKIP_BAD_PARTS = 16
+    CLUSTESS_CAGE_SKIP_BAD_PARTS = 16,
+    /* Maps are filtered within this mesh's UV islands and UDIM tiles, and by the shorter of a
+     * grid's two steps. Only grids that need it are slower. */
+    CLUSTESS_CAGE_FIT_FILTER = 32
 } clustess_cage_flags;
 
 /* Which UVs are interpolated linearly, as UsdGeomMesh's faceVaryingLinearInterpolation says. */
@@ -227,7 +233,7 @@ typedef enum clustess_uv_interpolation {
 /* Face-varying pairs of floats. An edge is a seam where its faces have different indices. */
 typedef struct clustess_uv_set {
     size_t struct_size;
-    const float *values;
+    const float *values;    /* NULL for all 0, in a set that only face-varying primvars follow */
     const int32_t *indices; /* one for each of the cage's face_vertex_indices */
     uint32_t value_count;
     clustess_uv_interpolation interpolation;
@@ -275,6 +281,11 @@ typedef struct clustess_cage {
     /* Up to CLUSTESS_MAX_UV_SETS. A set that a mesh lacks reads as each patch's own (u, v). */
     const clustess_uv_set *uv_sets;
     size_t uv_set_count;
+
+    /* Only for CLUSTESS_SCHEME_NONE: which of a tessellation's normals each of face_vertex_indices
+     * has. With NULL, each point has its own. */
+    const int32_t *normal_indices;
+    size_t normal_count;
 } clustess_cage;
 
 static inline clustess_cage clustess_cage_defaults(void) {
@@ -510,6 +521,17 @@ typedef struct clustess_tessellation {
     uint32_t point_stride;    /* in bytes: 12 or more, and a multiple of 4 */
     float displacement_bound; /* how far the renderer itself may move a vertex, in object space */
     const float *previous_points; /* the last frame's, laid out alike; NULL if they never move */
+
+    /* Only for CLUSTESS_SCHEME_NONE: three floats each, at `point_stride` and of any length, read
+     * by every frame. With NULL, which a cage with normal_indices does not allow, they are smooth.
+     */
+    const float *normals, *previous_normals;
+    /* For clustess_scene_fill_step: all the points of each time step in turn, and likewise any
+     * normals. A tessellation with fewer steps than another stays at its last, or at `points`. */
+    const float *step_points, *step_normals;
+    uint32_t step_count;
+    /* A face of material m wears the displacement that was set for m plus this. */
+    uint32_t displacement_offset;
 } clustess_tessellation;
 
 static inline clustess_tessellation clustess_tessellation_defaults(void) {
@@ -757,6 +779,45 @@ CLUSTESS_API clustess_status clustess_scene_tessellate(clustess_scene *scene,
                                                        const clustess_output *output, void *stream,
                                                        clustess_error *error);
 
+/* Writes the last frame's vertices, and any normals, again at one time step of the tessellations.
+ * `output` is that frame's, with other buffers of the same size for those two if you want to keep
+ * them. No commit, dicing or measuring comes between, and the frame is not kept. Like a frame, it
+ * allocates nothing, does not wait, and can be captured. */
+CLUSTESS_API clustess_status clustess_scene_fill_step(clustess_scene *scene,
+                                                      const clustess_output *output, uint32_t step,
+                                                      void *stream, clustess_error *error);
+
+/* Values that vary over one tessellation. For hits, see clustess_hit_primvar. */
+typedef struct clustess_primvar {
+    size_t struct_size;
+    const float *values; /* back-end memory, so they may change every frame */
+    size_t value_count;
+    uint32_t tessellation;
+    uint32_t floats;        /* 1 to 4 */
+    uint32_t stride;        /* in bytes; 0 for no gaps */
+    uint32_t interpolation; /* CLUSTESS_PRIMVAR_VERTEX, or one of its kin */
+    uint32_t uv_set;        /* that a face-varying one follows */
+    uint32_t reserved;
+} clustess_primvar;
+
+static inline clustess_primvar clustess_primvar_defaults(void) {
+    clustess_primvar primvar = CLUSTESS_ZERO;
+    primvar.struct_size = sizeof primvar;
+    primvar.floats = 1;
+    primvar.interpolation = CLUSTESS_PRIMVAR_VERTEX;
+    return primvar;
+}
+
+/* `output` holds a frame of the last commit. `written` gets `floats` for each of its vertices,
+ * which is the same for all these, and has room for as many as `output.vertices`. Other
+ * tessellations' places are left alone. It calls clustess_mesh_get_tables; once that has built each
+ * mesh's, it allocates nothing, does not wait, and can be captured. */
+CLUSTESS_API clustess_status clustess_scene_write_primvars(clustess_scene *scene,
+                                                           const clustess_output *output,
+                                                           const clustess_primvar *primvars,
+                                                           size_t count, clustess_span written,
+                                                           void *stream, clustess_error *error);
+
 /* ---- Plain meshes ---------------------------------------------------------------------------- */
 
 /* One tessellation of a frame, for renderers that take indexed triangles. Its arrays are host
@@ -776,6 +837,8 @@ typedef struct clustess_plain_mesh {
     uint32_t *indices; /* three each, counter-clockwise */
     uint32_t *materials;
     uint32_t *faces; /* of the cage */
+    /* Three each: the corners' places in the frame's per-vertex spans, and in written primvars. */
+    uint32_t *frame_vertices;
 } clustess_plain_mesh;
 
 static inline clustess_plain_mesh clustess_plain_mesh_defaults(void) {

@@ -1,4 +1,4 @@
-// decode.h for Vulkan shaders, which need the bufferDeviceAddress and shaderInt64 features.
+// decode.h and attributes.h for Vulkan shaders, which need the bufferDeviceAddress and shaderInt64 features.
 // Include it first, after: #extension GL_GOOGLE_include_directive : require
 #ifndef CLUSTESS_GLSL
 #define CLUSTESS_GLSL
@@ -16,6 +16,7 @@
 #define CLUSTESS_FMA fma
 // GLSL's root may be inexact, and grid.h takes the whole part of that of a whole number.
 #define CLUSTESS_SQRT(value) sqrt((value) + 0.5)
+#define CLUSTESS_ROOT sqrt
 #define clustess_float_of_bits uintBitsToFloat
 
 layout(buffer_reference, std430, buffer_reference_align = 4) readonly buffer clustess_word {
@@ -26,7 +27,7 @@ uint clustess_load(uint64_t address, uint64_t index) {
     return clustess_word(address + 4u * index).value;
 }
 
-#include "decode.h"
+#include "attributes.h"
 
 vec3 clustess_vec3(float values[3]) {
     return vec3(values[0], values[1], values[2]);

@@ -22,6 +22,8 @@
 #define CLUSTESS_TABLE_LEAVES 4u
 #define CLUSTESS_TABLE_WEIGHTS 5u
 #define CLUSTESS_TABLE_UV_SETS 6u /* two for each: its patches and its values, or 0 for no set */
+/* Two: where each face starts, and the cage's indices. 0 under a linear scheme. */
+#define CLUSTESS_TABLE_FACES 22u
 
 #define CLUSTESS_MAX_UV_SETS 8u
 #define CLUSTESS_SHARED_TESSELLATION 0xffffffffu
@@ -184,22 +186,28 @@ CLUSTESS_INLINE uint32_t clustess_hit_instance(uint64_t instances, clustess_hit 
 
 /* ---- What follows, up to clustess_hit_motion, is the evaluation behind it. */
 
-/* Three floats for each index, less those of `subtracted` unless that is 0. */
+/* Three floats for each index, less those of `subtracted` unless that is 0. The two lowest bits of
+ * `stride` say how many of the three are missing. */
 CLUSTESS_TYPEDEF(clustess_values)
 struct clustess_values {
     uint64_t values, subtracted, indices;
     uint32_t stride;
 };
 
+CLUSTESS_INLINE float clustess_value_at(clustess_values source, uint64_t array, uint32_t index,
+                                        uint32_t axis) {
+    return axis + (source.stride & 3u) < 3u
+               ? clustess_load_float(clustess_element(array, index, source.stride & ~3u), axis)
+               : 0.0f;
+}
+
 CLUSTESS_INLINE float clustess_control_value(clustess_values source, uint32_t control,
                                              uint32_t axis) {
     const uint32_t index = clustess_load(source.indices, control);
-    const float value =
-        clustess_load_float(clustess_element(source.values, index, source.stride), axis);
+    const float value = clustess_value_at(source, source.values, index, axis);
     return source.subtracted == 0u
                ? value
-               : value - clustess_load_float(
-                             clustess_element(source.subtracted, index, source.stride), axis);
+               : value - clustess_value_at(source, source.subtracted, index, axis);
 }
 
 /* Values are relative to the first, so that rounding does not grow with distance from the origin.
@@ -373,15 +381,18 @@ CLUSTESS_INLINE clustess_jet clustess_evaluate(uint64_t tables, clustess_hit hit
     return jet;
 }
 
+CLUSTESS_INLINE uint32_t clustess_surface_of_hit(uint64_t tables, clustess_hit hit) {
+    const uint64_t record =
+        clustess_element(clustess_table(tables, CLUSTESS_TABLE_PATCHES), hit.patch_index, 32u);
+    return clustess_load(record, 4u) + (clustess_load(record, 7u) >> 16 & 3u);
+}
+
 /* The undisplaced motion since the last frame, in object space. It is exactly 0 if the points have
  * not moved. The arguments are those of the clustess_tessellation. */
 CLUSTESS_INLINE clustess_jet clustess_hit_motion(uint64_t tables, clustess_hit hit, uint64_t points,
                                                  uint64_t previous_points, uint32_t point_stride) {
-    const uint64_t record =
-        clustess_element(clustess_table(tables, CLUSTESS_TABLE_PATCHES), hit.patch_index, 32u);
     const clustess_values source = {points, previous_points, 0u, point_stride};
-    return clustess_evaluate(
-        tables, hit, clustess_load(record, 4u) + (clustess_load(record, 7u) >> 16 & 3u), source);
+    return clustess_evaluate(tables, hit, clustess_surface_of_hit(tables, hit), source);
 }
 
 /* The undisplaced limit surface, in object space. Its normal is du × dv, or the opposite if

@@ -1,4 +1,4 @@
-/* Lets grid.h, basis.h and decode.h compile as C99, C++, CUDA and GLSL. */
+/* Lets grid.h, basis.h, decode.h and attributes.h compile as C99, C++, CUDA and GLSL. */
 #ifndef CLUSTESS_DIALECT_H
 #define CLUSTESS_DIALECT_H
 
@@ -30,6 +30,7 @@
 #define CLUSTESS_UINT(value) ((uint32_t)(value))
 #define CLUSTESS_FMA fmaf
 #define CLUSTESS_SQRT sqrtf
+#define CLUSTESS_ROOT sqrtf
 
 /* A pointer, as the device address that a shader would have. */
 #define CLUSTESS_ADDRESS(pointer) ((uint64_t)(uintptr_t)(pointer))

@@ -44,7 +44,7 @@ typedef struct clustess_cluster {
 /* Where one of a cluster's grids lies on the cage. */
 typedef struct clustess_tile {
     uint32_t face;
-    uint16_t subface;   /* the face's corner at the sub-quad's origin; 0 on a quad */
+    uint16_t subface;   /* the face's corner at the sub-quad's origin, or a polygon's triangle */
     uint8_t patch_type; /* clustess_patch_type */
     uint8_t flags;      /* clustess_tile_flags */
     uint16_t x, y;      /* the tile's first vertex in the patch's grid */

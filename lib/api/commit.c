@@ -11,17 +11,18 @@ typedef struct scene_totals {
     uint64_t ring_items[RING_STAGES];
     uint64_t patches_by_queue[QUEUE_COUNT];
     uint32_t queues_of_cells; /* a bit for each */
+    uint32_t steps;
     bool needs_stitch;
 } scene_totals;
 
 /* Offsets in the scratch block. The first `uploaded_bytes` come from the host. */
 typedef struct scratch_layout {
-    size_t tessellations, previous_tessellations, displacements, instances, tessellation_groups,
-        instance_groups, ring_items[RING_STAGES], uploaded_bytes;
+    size_t tessellations, previous_tessellations, step_tessellations, displacements, instances,
+        tessellation_groups, instance_groups, ring_items[RING_STAGES], uploaded_bytes;
     size_t demands, group_bounds, counted_sizes, group_offsets, tessellation_offsets, grids,
         queues[QUEUE_COUNT], rings, previous_rings, bytes;
     size_t nodes, placed_cells, root_queue, cell_words, cell_word_count, cell_capacity;
-    size_t versions;
+    size_t versions, steps;
     keep_layout keeping;
 } scratch_layout;
 
@@ -38,11 +39,13 @@ typedef struct displaced_patches {
     float bound;
 } displaced_patches;
 
-static displaced_patches find_displaced(const clustess_scene *scene, const clustess_mesh *mesh) {
+static displaced_patches find_displaced(const clustess_scene *scene,
+                                        const clustess_tessellation *source) {
     displaced_patches found = {0, 0};
     for (size_t i = 0; i < scene->displacements.count; i++) {
         const displacement_record *record = &scene->displacements.items[i].record;
-        const uint32_t count = ct_count_patches_of(mesh, record->material);
+        const uint32_t count =
+            ct_count_patches_of(source->mesh, record->material - source->displacement_offset);
         found.count += count;
         found.bound = count ? larger(record->bound, found.bound) : found.bound;
     }
@@ -54,7 +57,7 @@ static void add_tessellation(const clustess_scene *scene, const tessellation_ent
     if (!entry->instance_count)
         return;
     const clustess_mesh *mesh = entry->source.mesh;
-    const uint32_t displaced = find_displaced(scene, mesh).count,
+    const uint32_t displaced = find_displaced(scene, &entry->source).count,
                    undisplaced = mesh->tables.patch_count - displaced;
     totals->instances += entry->instance_count;
     totals->needs_stitch |= mesh->needs_stitch || displaced;
@@ -66,8 +69,10 @@ static void add_tessellation(const clustess_scene *scene, const tessellation_ent
     totals->instance_groups += (uint64_t)entry->instance_count * groups_of(entry);
     totals->patches += mesh->tables.patch_count;
     totals->demands += mesh->tables.edge_count + (uint64_t)2 * mesh->tables.patch_count;
-    totals->ring_points += mesh->tables.rings.point_count;
-    for (int stage = 0; stage < RING_STAGES; stage++)
+    totals->steps = max_u32(totals->steps, entry->source.step_count);
+    /* A polygon mesh's rings are the normals that it would otherwise lack. */
+    totals->ring_points += entry->source.normals ? 0 : mesh->tables.rings.point_count;
+    for (int stage = 0; !entry->source.normals && stage < RING_STAGES; stage++)
         totals->ring_items[stage] += mesh->tables.rings.counts[stage];
     for (uint32_t queue = 0; queue < QUEUE_COUNT; queue++)
         totals->patches_by_queue[queue] +=
@@ -102,11 +107,13 @@ static void lay_out_cells(const clustess_scene *scene, const scene_totals *total
 static scratch_layout lay_out(const clustess_scene *scene, const scene_totals *totals,
                               const clustess_amounts *limits) {
     const size_t tessellations = scene->tessellations.count;
-    scratch_layout layout = {0};
+    scratch_layout layout = {.steps = totals->steps};
     size_t *end = &layout.bytes;
     layout.tessellations = append_to_block(end, tessellations * sizeof(tessellation_record));
     layout.previous_tessellations = append_to_block(end, has_previous_pose(scene) * tessellations *
                                                              sizeof(tessellation_record));
+    layout.step_tessellations =
+        append_to_block(end, totals->steps * tessellations * sizeof(tessellation_record));
     layout.displacements =
         append_to_block(end, scene->displacements.count * sizeof(displacement_record));
     layout.instances = append_to_block(end, totals->instances * sizeof(instance_record));
@@ -149,42 +156,71 @@ static void *at_offset(void *block, size_t offset) {
     return (char *)block + offset;
 }
 
-/* `block` is to be uploaded to `scratch`. */
+static tessellation_record record_of(const clustess_scene *scene, const tessellation_entry *entry,
+                                     const scene_totals *before) {
+    const clustess_tessellation *source = &entry->source;
+    if (!entry->instance_count)
+        return (tessellation_record){.instance = CLUSTESS_SHARED_TESSELLATION};
+    const displaced_patches displaced = find_displaced(scene, source);
+    return (tessellation_record){.tables = source->mesh->tables,
+                                 .points = (const char *)source->points,
+                                 .normals = (const char *)source->normals,
+                                 .point_stride = source->point_stride,
+                                 .normal_stride =
+                                     source->normals ? source->point_stride : sizeof(vec3),
+                                 .displacement_offset = source->displacement_offset,
+                                 .displacement_bound = source->displacement_bound,
+                                 .first_grid = (uint32_t)before->patches,
+                                 .first_demand = (uint32_t)before->demands,
+                                 .instance = CLUSTESS_SHARED_TESSELLATION,
+                                 .first_instance = (uint32_t)before->instances,
+                                 .is_displaced = displaced.count > 0,
+                                 .map_bound = displaced.bound};
+}
+
+/* With NULL points or normals it keeps its own. */
+static tessellation_record posed(tessellation_record record, const void *points,
+                                 const void *normals, vec3 *rings) {
+    record.points = points ? points : record.points;
+    record.normals = normals ? normals : record.normals ? record.normals : (const char *)rings;
+    record.rings = rings;
+    return record;
+}
+
+static const char *values_of_step(const clustess_tessellation *source, const float *steps,
+                                  uint32_t step, uint32_t count) {
+    return steps && source->step_count
+               ? (const char *)steps +
+                     (size_t)source->point_stride * count * min_u32(step, source->step_count - 1)
+               : NULL;
+}
+
+/* `block` is to be uploaded to `scratch`. A time step takes over the rings of the frame's pose. */
 static void write_host_copy(const clustess_scene *scene, const scratch_layout *layout,
                             void *scratch, void *block) {
     tessellation_record *tessellations = at_offset(block, layout->tessellations);
     tessellation_record *previous_tessellations = at_offset(block, layout->previous_tessellations);
+    tessellation_record *step_tessellations = at_offset(block, layout->step_tessellations);
     uint32_t *tessellation_groups = at_offset(block, layout->tessellation_groups);
     scene_totals before = {0};
     for (size_t id = 0; id < scene->tessellations.count; id++) {
         const tessellation_entry *entry = &scene->tessellations.items[id];
         const clustess_tessellation *source = &entry->source;
-        tessellation_record record = {.instance = CLUSTESS_SHARED_TESSELLATION};
-        if (entry->instance_count) {
-            const displaced_patches displaced = find_displaced(scene, source->mesh);
-            record = (tessellation_record){source->mesh->tables,
-                                           (const char *)source->points,
-                                           (vec3 *)at_offset(scratch, layout->rings) +
-                                               before.ring_points,
-                                           source->point_stride,
-                                           source->displacement_bound,
-                                           (uint32_t)before.patches,
-                                           (uint32_t)before.demands,
-                                           CLUSTESS_SHARED_TESSELLATION,
-                                           (uint32_t)before.instances,
-                                           0,
-                                           displaced.count > 0,
-                                           displaced.bound};
-        }
-        tessellations[id] = record;
+        const tessellation_record record = record_of(scene, entry, &before);
+        vec3 *rings = (vec3 *)at_offset(scratch, layout->rings) + before.ring_points;
+        tessellations[id] = posed(record, NULL, NULL, rings);
         if (is_kept(scene))
             ((tessellation_versions *)at_offset(block, layout->versions))[id] = entry->versions;
-        if (has_previous_pose(scene)) {
-            record.points =
-                source->previous_points ? (const char *)source->previous_points : record.points;
-            record.rings = (vec3 *)at_offset(scratch, layout->previous_rings) + before.ring_points;
-            previous_tessellations[id] = record;
-        }
+        if (has_previous_pose(scene))
+            previous_tessellations[id] =
+                posed(record, source->previous_points, source->previous_normals,
+                      (vec3 *)at_offset(scratch, layout->previous_rings) + before.ring_points);
+        for (uint32_t step = 0; source->mesh && step < layout->steps; step++)
+            step_tessellations[step * scene->tessellations.count + id] = posed(
+                record,
+                values_of_step(source, source->step_points, step, source->mesh->point_count),
+                values_of_step(source, source->step_normals, step, source->mesh->normal_count),
+                rings);
         for (int stage = 0; stage < RING_STAGES; stage++)
             ((uint32_t *)at_offset(block, layout->ring_items[stage]))[id] =
                 (uint32_t)before.ring_items[stage];
@@ -222,6 +258,8 @@ static void point_frame_at_scratch(clustess_scene *scene, const scene_totals *to
                                    .group_count = (uint32_t)totals->groups,
                                    .displacement_count = (uint32_t)scene->displacements.count};
     input->previous_tessellations = at_offset(block, layout->previous_tessellations);
+    input->step_tessellations = at_offset(block, layout->step_tessellations);
+    input->step_count = totals->steps;
     input->instances = (instance_list){.records = at_offset(block, layout->instances),
                                        .first_groups = at_offset(block, layout->instance_groups),
                                        .count = (uint32_t)totals->instances,

@@ -126,9 +126,10 @@ clustess_status ct_check_displaced_meshes(const clustess_scene *scene, clustess_
         const displacement_record *record = &scene->displacements.items[i].record;
         /* A mesh with no UVs at all may use set 0, for each patch's own (u, v). */
         for (size_t id = 0; record->uv_set && id < scene->tessellations.count; id++) {
-            const clustess_mesh *mesh = scene->tessellations.items[id].source.mesh;
+            const clustess_tessellation *source = &scene->tessellations.items[id].source;
+            const clustess_mesh *mesh = source->mesh;
             if (mesh && record->uv_set >= mesh->uv_set_count &&
-                ct_count_patches_of(mesh, record->material))
+                ct_count_patches_of(mesh, record->material - source->displacement_offset))
                 return INVALID(error,
                                "material %u is displaced by UV set %u, but the mesh of "
                                "tessellation %zu has %u sets",

@@ -15,6 +15,8 @@ enum {
     PART_PLANS,
     PART_FANS,
     PART_SOURCES,
+    PART_NORMAL_CORNERS,
+    PART_FILTER_FITS,
     PART_COUNT
 };
 
@@ -40,6 +42,8 @@ static void point_at_parts(clustess_mesh *mesh, const host_tables *built, const 
         .supports = placed[PART_SUPPORTS],
         .surfaces = surfaces,
         .plans = placed[PART_PLANS],
+        .normal_corners = built->normal_corners.count ? placed[PART_NORMAL_CORNERS] : NULL,
+        .filter_fits = built->filter_fits.count ? placed[PART_FILTER_FITS] : NULL,
         .patch_count = (uint32_t)built->patches.count,
         .edge_count = built->edge_count,
         .rings = {.fans = placed[PART_FANS],
@@ -47,7 +51,8 @@ static void point_at_parts(clustess_mesh *mesh, const host_tables *built, const 
                   .sources = placed[PART_SOURCES],
                   .surfaces = (const unplanned_surface *)unplanned,
                   .uv_points = mesh->uv_rings,
-                  .counts = {(uint32_t)fans->fans[RINGS_OF_VERTICES].count,
+                  .counts = {(uint32_t)(fans->fans[RINGS_OF_VERTICES].count +
+                                        (built->normal_corners.count ? fans->smoothed_points : 0)),
                              (uint32_t)fans->fans[RINGS_IN_FACES].count,
                              (uint32_t)(ARRAY_BYTES(built->surfaces[KIND_UNPLANNED]) /
                                         sizeof(unplanned_surface))},
@@ -68,7 +73,9 @@ static clustess_status join_parts(const clustess_allocator *allocator, const hos
                                              {NULL, holdings->plans.count * sizeof(plan_record)},
                                              {NULL, ARRAY_BYTES(fans->fans[RINGS_OF_VERTICES]) +
                                                         ARRAY_BYTES(fans->fans[RINGS_IN_FACES])},
-                                             SPAN_OF(fans->sources)};
+                                             SPAN_OF(fans->sources),
+                                             SPAN_OF(built->normal_corners),
+                                             SPAN_OF(built->filter_fits)};
     TRY(ct_join_tables(allocator, built, parts, PART_COUNT, offsets, block, error));
     plan_record *plans = (plan_record *)((char *)block->data + offsets[PART_PLANS]);
     for (size_t i = 0; i < holdings->plans.count; i++)
@@ -134,6 +141,7 @@ static void adopt_tables(clustess_mesh *mesh, host_tables *built) {
     for (uint32_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++) {
         mesh->uv_corners[set] = built->uv_sets[set].corners.items;
         built->uv_sets[set].corners.items = NULL;
+        mesh->uv_value_counts[set] = (uint32_t)built->uv_sets[set].values.count;
     }
     mesh->holdings = built->holdings;
     built->holdings = (plan_holdings){0};
@@ -167,7 +175,12 @@ static clustess_status build_mesh(clustess_mesh *mesh, const clustess_cage *cage
         status = ct_copy_cage(allocator, cage, &mesh->cage, error);
     if (status == CLUSTESS_OUT_OF_MEMORY)
         ct_explain_costs(&built.costs, cage->face_count, error);
+    mesh->point_count = cage->point_count;
+    mesh->face_count = (uint32_t)cage->face_count;
+    mesh->normal_count = cage->normal_indices ? (uint32_t)cage->normal_count : cage->point_count;
     mesh->uv_set_count = (uint32_t)cage->uv_set_count;
+    mesh->is_polygon_mesh = cage->scheme == CLUSTESS_SCHEME_NONE;
+    mesh->has_normal_indices = cage->normal_indices;
     mesh->table_bytes += block.bytes + mesh->holdings.placed_bytes;
     return status;
 }

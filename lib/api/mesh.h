@@ -19,7 +19,9 @@ struct clustess_mesh {
     uint32_t patches_by_queue[2][QUEUE_COUNT];    /* at most: in frames without UVs, and with */
     uint32_t queues_of_cells[2];                  /* likewise, with a bit for each */
     uint32_t patches_by_type[3];
-    uint32_t uv_set_count;
+    uint32_t point_count, face_count, normal_count; /* as in the caller's cage */
+    uint32_t uv_set_count, uv_value_counts[CLUSTESS_MAX_UV_SETS];
+    bool is_polygon_mesh, has_normal_indices;
     bool needs_stitch; /* if it is not displaced */
     size_t table_bytes;
     clustess_warning *warnings;

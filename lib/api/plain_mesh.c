@@ -200,7 +200,8 @@ static bool allocate_arrays(extraction *self) {
     const size_t first_copies = append_to_block(&total, (vertices + 1) * word),
                  indices = append_to_block(&total, (3 * triangles + 1) * word),
                  materials = append_to_block(&total, (triangles + 1) * word),
-                 faces = append_to_block(&total, (triangles + 1) * word);
+                 faces = append_to_block(&total, (triangles + 1) * word),
+                 frame_vertices = append_to_block(&total, (3 * triangles + 1) * word);
     char *block = ct_allocate(self->welding.allocator, total, 1);
     if (!block)
         return false;
@@ -210,6 +211,7 @@ static bool allocate_arrays(extraction *self) {
     mesh->indices = (uint32_t *)(block + indices);
     mesh->materials = (uint32_t *)(block + materials);
     mesh->faces = (uint32_t *)(block + faces);
+    mesh->frame_vertices = (uint32_t *)(block + frame_vertices);
     return true;
 }
 
@@ -249,8 +251,11 @@ static void add_triangles(extraction *self, const clustess_cluster *cluster) {
     for (uint32_t i = 0; i < cluster->tile_count * in_tile; i++) {
         uint32_t *corners = mesh->indices + (size_t)3 * mesh->triangle_count;
         clustess_triangle_corners(width, height, i, corners);
-        for (int k = 0; k < 3; k++)
+        for (size_t k = 0; k < 3; k++) {
+            mesh->frame_vertices[(size_t)3 * mesh->triangle_count + k] =
+                cluster->first_vertex + corners[k];
             corners[k] = welded[corners[k]];
+        }
         mesh->materials[mesh->triangle_count] = cluster->material;
         mesh->faces[mesh->triangle_count] = tiles[i / in_tile].face;
         mesh->triangle_count += is_proper(mesh, corners);
@@ -275,9 +280,7 @@ clustess_status clustess_plain_mesh_create(const clustess_scene *scene,
                                            clustess_error *error) {
     frame_memory frame;
     TRY(ct_frame_with_output(scene, output, stream, &frame, error));
-    const clustess_mesh *source = tessellation < scene->tessellations.count
-                                      ? scene->tessellations.items[tessellation].committed_mesh
-                                      : NULL;
+    const clustess_mesh *source = ct_committed_mesh(scene, tessellation);
     if (!source)
         return INVALID(error, "the last commit has no tessellation %u", tessellation);
     const clustess_allocator *allocator = host_allocator(scene->context);

@@ -2,6 +2,7 @@
 #include "scene.h"
 
 enum {
+    MAX_TIME_STEPS = 1 << 16,
     MAX_RESERVED_TESSELLATIONS = 1 << 24
 };
 
@@ -69,6 +70,35 @@ static clustess_status require_tessellation(const clustess_scene *scene, uint32_
     return CLUSTESS_OK;
 }
 
+static clustess_status check_poses(const clustess_scene *scene, const clustess_tessellation *source,
+                                   clustess_error *error) {
+    const clustess_mesh *mesh = source->mesh;
+    if (!mesh->is_polygon_mesh && source->normals)
+        return INVALID(error, "tessellation.normals is only for CLUSTESS_SCHEME_NONE");
+    if (!source->normals &&
+        (mesh->has_normal_indices || source->previous_normals || source->step_normals))
+        return INVALID(error, "tessellation.normals is NULL, but there are %s",
+                       mesh->has_normal_indices ? "normal_indices" : "normals for other poses");
+    if (source->step_count > MAX_TIME_STEPS || (source->step_count && !source->step_points))
+        return INVALID(error,
+                       "tessellation.step_count is %u: it needs step_points, and the limit is %d",
+                       source->step_count, MAX_TIME_STEPS);
+#define ARRAY_NAMED(name)                                                                          \
+    { #name, source->name }
+    const struct {
+        const char *name;
+        const float *values;
+    } arrays[] = {ARRAY_NAMED(points),  ARRAY_NAMED(previous_points),  ARRAY_NAMED(step_points),
+                  ARRAY_NAMED(normals), ARRAY_NAMED(previous_normals), ARRAY_NAMED(step_normals)};
+    for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++) {
+        if ((uintptr_t)arrays[i].values % sizeof(float) != 0)
+            return INVALID(error, "tessellation.%s is not 4-byte aligned", arrays[i].name);
+        TRY(ct_require_backend_memory(scene->context, arrays[i].values, "tessellation.",
+                                      arrays[i].name, NULL, error));
+    }
+    return CLUSTESS_OK;
+}
+
 static clustess_status read_tessellation(const clustess_scene *scene,
                                          const clustess_tessellation *given,
                                          clustess_tessellation *tessellation,
@@ -85,18 +115,11 @@ static clustess_status read_tessellation(const clustess_scene *scene,
         return INVALID(
             error, "tessellation.point_stride is %u, but must be 12 or more and a multiple of 4",
             tessellation->point_stride);
-    if (((uintptr_t)tessellation->points | (uintptr_t)tessellation->previous_points) %
-            sizeof(float) !=
-        0)
-        return INVALID(error, "tessellation.points or previous_points is not 4-byte aligned");
     if (!(tessellation->displacement_bound >= 0) || isinf(tessellation->displacement_bound))
         return INVALID(error,
                        "tessellation.displacement_bound is %g, but must be finite and 0 or more",
                        (double)tessellation->displacement_bound);
-    TRY(ct_require_backend_memory(scene->context, tessellation->points, "tessellation.", "points",
-                                  NULL, error));
-    return ct_require_backend_memory(scene->context, tessellation->previous_points, "tessellation.",
-                                     "previous_points", NULL, error);
+    return check_poses(scene, tessellation, error);
 }
 
 /* A source with no mesh frees the entry. */
@@ -109,7 +132,9 @@ static void replace_tessellation(clustess_scene *scene, uint32_t id, clustess_te
         entry->versions.mesh = ++scene->last_version;
     if (source.points != entry->source.points ||
         source.point_stride != entry->source.point_stride ||
-        source.previous_points != entry->source.previous_points)
+        source.previous_points != entry->source.previous_points ||
+        source.normals != entry->source.normals ||
+        source.previous_normals != entry->source.previous_normals)
         entry->versions.points = ++scene->last_version;
     clustess_mesh_destroy(entry->source.mesh);
     entry->source = source;
@@ -188,8 +213,7 @@ clustess_status clustess_scene_mark_moved(clustess_scene *scene, const uint32_t 
     if (count)
         REQUIRE(tessellations, error);
     for (size_t i = 0; i < count; i++)
-        if (tessellations[i] >= scene->tessellations.count ||
-            !scene->tessellations.items[tessellations[i]].committed_mesh)
+        if (!ct_committed_mesh(scene, tessellations[i]))
             TRY(require_tessellation(scene, tessellations[i], error));
     submission to = submit_to(scene->context, stream, error);
     mark_pass pass = {.tessellations = scene->committed.scratch.history.tessellations};

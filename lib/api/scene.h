@@ -55,6 +55,7 @@ struct clustess_scene {
     history_block history;
     bool has_commit;
     frame_memory committed;               /* with no output */
+    uint64_t last_vertex_limit;           /* of the last frame that was queued */
     uint32_t committed_flags;             /* the budget's */
     ARRAY(clustess_map *) committed_maps; /* kept alive for frames */
 
@@ -66,6 +67,11 @@ struct clustess_scene {
 static inline clustess_status require_commit(const clustess_scene *scene, clustess_error *error) {
     REQUIRE(scene, error);
     return scene->has_commit ? CLUSTESS_OK : INVALID(error, "the scene is not committed");
+}
+
+/* NULL if the last commit has no such tessellation. */
+static inline const clustess_mesh *ct_committed_mesh(const clustess_scene *scene, uint32_t id) {
+    return id < scene->tessellations.count ? scene->tessellations.items[id].committed_mesh : NULL;
 }
 
 /* For sizes, which would not suit the edits. */

@@ -13,7 +13,24 @@ clustess_status clustess_scene_tessellate(clustess_scene *scene, const clustess_
     to.clock = scene->is_timing ? &scene->clock : NULL;
     TRY(ct_run_frame(to, &frame));
     scene->has_timed_frame |= scene->is_timing;
+    scene->last_vertex_limit = frame.input.limits.vertices;
     return CLUSTESS_OK;
+}
+
+clustess_status clustess_scene_fill_step(clustess_scene *scene, const clustess_output *output,
+                                         uint32_t step, void *stream, clustess_error *error) {
+    frame_memory frame;
+    TRY(ct_frame_with_output(scene, output, stream, &frame, error));
+    if (frame.output.changes)
+        return FAIL(error, CLUSTESS_UNSUPPORTED, "time steps do not go with CLUSTESS_BUDGET_KEPT");
+    if (step >= frame.input.step_count)
+        return INVALID(error, "step is %u, but no tessellation has more than %u steps", step,
+                       frame.input.step_count);
+    if (frame.input.limits.vertices < scene->last_vertex_limit)
+        return INVALID(error, "the output has room for %llu vertices, but the frame's had %llu",
+                       (unsigned long long)frame.input.limits.vertices,
+                       (unsigned long long)scene->last_vertex_limit);
+    return ct_fill_step(submit_to(scene->context, stream, error), &frame, step);
 }
 
 static clustess_status frame_to_close(const clustess_scene *scene, const clustess_output *output,

@@ -9,6 +9,7 @@
 #include "kernel/finish/close_borders.h"
 #include "kernel/finish/deactivate.h"
 #include "kernel/finish/indices.h"
+#include "kernel/finish/primvars.h"
 #include "kernel/finish/stitch_cells.h"
 #include "kernel/layout/begin_pass.h"
 #include "kernel/layout/cell_layout.h"
@@ -57,6 +58,9 @@ typedef struct pass_calls {
     /* Only in kept frames, and between them. */
     void (*keep)(submission *to, const keep_pass *pass);
     void (*mark_moved)(submission *to, const mark_pass *pass);
+    /* Between any frames. */
+    void (*write_primvars)(submission *to, const primvars_pass *pass);
+    void (*clear_words)(submission *to, uint32_t *words, uint32_t count); /* fills wait for this */
     void (*reduce_depth)(submission *to, const pyramid_pass *pass);
     void (*write_map_level)(submission *to, const map_level_pass *pass);
     /* From the host to back-end memory. */

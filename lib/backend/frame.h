@@ -46,6 +46,8 @@ typedef struct frame_output {
 typedef struct frame_input {
     scene_records scene;
     const tessellation_record *previous_tessellations; /* the same, with the previous points */
+    const tessellation_record *step_tessellations;     /* all of them for each step in turn */
+    uint32_t step_count;
     instance_list instances;
     const uint32_t *first_ring_items[RING_STAGES]; /* see rings_pass */
     uint32_t ring_items[RING_STAGES];

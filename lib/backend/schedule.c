@@ -212,9 +212,10 @@ static void stitch(submission *to, const frame_memory *frame, vec3 *vertices, bo
         RUN(to, stitch_cells, &pass);
 }
 
-/* The previous pose is timed as one stage. */
-static void enter_fill_stage(submission *to, const fill_pass *pose, uint32_t stage) {
-    if (!pose->is_previous_pose)
+/* The previous pose is timed as one stage, and a time step not at all. */
+static void enter_fill_stage(submission *to, const frame_memory *frame, const fill_pass *pose,
+                             uint32_t stage) {
+    if (pose->scene.tessellations == frame->input.scene.tessellations)
         RUN(to, enter_stage, stage);
 }
 
@@ -225,13 +226,13 @@ static void fill_pose(submission *to, const frame_memory *frame, fill_pass *pose
                    displacing = first_order + (pose->normals ? FOR_EACH_ORDER : 0);
     const bool has_attributes = pose->normals || pose->faces || pose->uv_sets;
     pose->has_positions = true;
-    enter_fill_stage(to, pose, CLUSTESS_STAGE_FILL_REGULAR);
+    enter_fill_stage(to, frame, pose, CLUSTESS_STAGE_FILL_REGULAR);
     for (uint32_t queue = QUEUE_PLAIN; queue < QUEUE_COARSE; queue++)
         fill(to, pose, FILL_PLAIN + queue % 2, queue);
     fill(to, pose, FILL_PLAIN, QUEUE_PLAIN_WITH_UNPLANNED_UVS);
     fill(to, pose, FILL_CREASED, QUEUE_CREASED_WITH_UNPLANNED_UVS);
 
-    enter_fill_stage(to, pose, CLUSTESS_STAGE_FILL_IRREGULAR);
+    enter_fill_stage(to, frame, pose, CLUSTESS_STAGE_FILL_IRREGULAR);
     if (!has_attributes)
         fill(to, pose, FILL_UNPLANNED, QUEUE_UNPLANNED);
     for (uint32_t shape = FOR_EACH_ORDER; !has_attributes && shape--;)
@@ -239,7 +240,7 @@ static void fill_pose(submission *to, const frame_memory *frame, fill_pass *pose
     fill(to, pose, FILL_COARSE, QUEUE_COARSE);
     fill(to, pose, FILL_COARSE, QUEUE_COARSE_WITH_UNPLANNED_UVS);
 
-    enter_fill_stage(to, pose, CLUSTESS_STAGE_FILL_SHADED);
+    enter_fill_stage(to, frame, pose, CLUSTESS_STAGE_FILL_SHADED);
     fill(to, pose, first_order + FOR_PLANS, QUEUE_PLANNED_CELLS);
     fill(to, pose, FILL_GENERAL, QUEUE_DISPLACED_UNPLANNED);
     fill(to, pose, FILL_GENERAL, QUEUE_EVALUATED_WITH_UNPLANNED_UVS);
@@ -257,7 +258,7 @@ static void fill_pose(submission *to, const frame_memory *frame, fill_pass *pose
                                   : first_order + (queue > QUEUE_CREASED ? FOR_PLANS : 0),
              queue);
 
-    enter_fill_stage(to, pose, CLUSTESS_STAGE_STITCH);
+    enter_fill_stage(to, frame, pose, CLUSTESS_STAGE_STITCH);
     if (frame->input.needs_stitch || frame->input.is_nested)
         stitch(to, frame, pose->vertices, false, pose->taken_batches++);
     if (pose->normals && pose->scene.displacement_count)
@@ -282,6 +283,17 @@ static void fill_both_poses(submission *to, const frame_memory *frame) {
         fill_pose(to, frame, &previous);
 }
 
+static void deactivate(submission *to, const frame_memory *frame, uint32_t *count) {
+    const deactivate_pass pass = {.scene = frame->input.scene,
+                                  .jobs = jobs_of(frame),
+                                  .active_groups = frame->scratch.active_groups,
+                                  .may_be_inactive =
+                                      &frame->scratch.state->counters.may_be_inactive,
+                                  .vertices = frame->output.vertices,
+                                  .inactive_triangles = count};
+    RUN(to, deactivate, &pass);
+}
+
 static void finish(submission *to, const frame_memory *frame) {
     const frame_state *state = frame->scratch.state;
     const indices_pass indices = {.clusters = frame->output.clusters,
@@ -290,17 +302,10 @@ static void finish(submission *to, const frame_memory *frame) {
                                   .tessellation_changes = frame->output.tessellation_changes,
                                   .most_clusters = (uint32_t)frame->input.limits.clusters,
                                   .triangles = frame->output.triangles};
-    const deactivate_pass deactivate = {.scene = frame->input.scene,
-                                        .jobs = jobs_of(frame),
-                                        .active_groups = frame->scratch.active_groups,
-                                        .may_be_inactive = &state->counters.may_be_inactive,
-                                        .vertices = frame->output.vertices,
-                                        .inactive_triangles =
-                                            &frame->output.counts->inactive_triangles};
     RUN(to, enter_stage, CLUSTESS_STAGE_FINISH);
     if (indices.triangles)
         RUN(to, write_indices, &indices);
-    RUN(to, deactivate, &deactivate);
+    deactivate(to, frame, &frame->output.counts->inactive_triangles);
     keep(to, frame, KEEP_LIST, KEEP_LIST);
 }
 
@@ -312,6 +317,19 @@ clustess_status ct_run_frame(submission to, const frame_memory *frame) {
     fill_both_poses(&to, frame);
     finish(&to, frame);
     RUN(&to, enter_stage, STAGE_COUNT);
+    return to.status;
+}
+
+clustess_status ct_fill_step(submission to, const frame_memory *frame, uint32_t step) {
+    uint32_t *counters = frame->scratch.state->counters.taken_batches;
+    fill_pass pose = pose_of(frame, frame->output.vertices, counters);
+    pose.scene.tessellations =
+        frame->input.step_tessellations + (size_t)step * pose.scene.tessellation_count;
+    pose.normals = frame->output.normals;
+    make_rings(&to, frame, pose.scene.tessellations, RINGS_TO_PROBES);
+    RUN(&to, clear_words, counters, MAX_QUEUE_PASSES);
+    fill_pose(&to, frame, &pose);
+    deactivate(&to, frame, pose.taken_batches);
     return to.status;
 }
 

@@ -5,6 +5,8 @@
 #include "frame.h"
 
 clustess_status ct_run_frame(submission to, const frame_memory *frame);
+/* The last frame's fills again, from other points. */
+clustess_status ct_fill_step(submission to, const frame_memory *frame, uint32_t step);
 
 /* Finds only the unscaled demand, and leaves it in the search. The frame needs no output. */
 clustess_status ct_measure_frame(submission to, const frame_memory *frame);

@@ -251,6 +251,27 @@ static void mark_moved(submission *to, const mark_pass *pass) {
         pass->tessellations[pass->ids[i]].is_marked = true;
 }
 
+typedef struct primvar_loop {
+    const primvars_pass *pass;
+    const primvar_source *source;
+} primvar_loop;
+
+static void write_one_cluster(const void *data, uint32_t number) {
+    const primvar_loop *loop = data;
+    write_cluster_primvar(loop->pass, loop->source, number, alone);
+}
+
+static void write_primvars(submission *to, const primvars_pass *pass) {
+    for (const primvar_source *at = pass->sources; at < pass->sources + pass->count; at++)
+        for_each_item(to, write_one_cluster, &(primvar_loop){pass, at},
+                      pass->ranges[at->tessellation].cluster_count, LEAST_JOBS_PER_TASK);
+}
+
+static void clear_words(submission *to, uint32_t *words, uint32_t count) {
+    (void)to;
+    memset(words, 0, count * sizeof *words);
+}
+
 static void reduce_row(const void *data, uint32_t y) {
     const pyramid_pass *pass = data;
     for (uint32_t x = 0; x < texels_across(pass->source_width, 0); x++)
@@ -301,6 +322,8 @@ const pass_calls VARIANT(ct_cpu_passes) = {enter_stage,
                                            stitch_cells,
                                            keep,
                                            mark_moved,
+                                           write_primvars,
+                                           clear_words,
                                            reduce_depth,
                                            write_map_level,
                                            store_pyramid_header,

@@ -42,7 +42,7 @@ static uint32_t edge_leaving(const cage_topology *topology, uint32_t corner) {
 }
 
 static bool leaves_along_crease(const cage_topology *topology, uint32_t corner) {
-    return (topology->flags & RULES_LINEAR) || topology->corners[corner].twin == NO_INDEX ||
+    return is_bilinear_cage(topology) || topology->corners[corner].twin == NO_INDEX ||
            is_infinite(topology->edges[topology->corners[corner].edge].sharpness);
 }
 
@@ -127,7 +127,7 @@ static void link_patch(border_map *map, uint32_t origin, uint32_t index, patch_r
                        patch_links *links) {
     const cage_topology *topology = map->topology;
     /* The sub-quads of a flat face lie in one plane only if it is a triangle. */
-    const bool is_apart = map->is_for_normals && (topology->flags & RULES_LINEAR) &&
+    const bool is_apart = map->is_for_normals && is_bilinear_cage(topology) &&
                           face_size(topology, topology->corners[origin].face) > 3;
     uint32_t edges[4] = {[3] = EDGE_DEGENERATE}; /* which a triangle keeps */
     for (uint32_t side = 0; side < patch_sides(topology->flags); side++) {
@@ -202,7 +202,7 @@ bool ct_link_borders(const clustess_allocator *allocator, const cage_topology *t
 }
 
 bool ct_splits_normals(const cage_topology *topology) {
-    bool splits = topology->flags & RULES_LINEAR;
+    bool splits = is_bilinear_cage(topology);
     for (uint32_t i = 0; !splits && i < topology->face_starts[topology->face_count]; i++) {
         const face_corner *corner = &topology->corners[i];
         splits =

@@ -4,6 +4,8 @@
 #include "borders.h"
 #include "cage_check.h"
 #include "cage_mending.h"
+#include "filter_fits.h"
+#include "polygon_normals.h"
 #include "surfaces.h"
 #include "unplanned.h"
 
@@ -14,14 +16,15 @@ static uint32_t given_corner(const cage_topology *topology, uint32_t corner) {
     return topology->flags & CLUSTESS_CAGE_LEFT_HANDED ? (size - index) % size : index;
 }
 
-static patch_record describe_patch(const cage_topology *topology, const uint32_t *given_faces,
+static patch_record describe_patch(const cage_topology *topology, const mended_cage *mended,
                                    const patch_origin *origin, surface_entry entry) {
     const uint32_t face = topology->corners[origin->corner].face;
     return (patch_record){
         .surface = entry.position,
         .material = origin->material,
-        .face = given_face(given_faces, face),
-        .subface = (uint16_t)given_corner(topology, origin->corner),
+        .face = given_face(mended->given_faces, face),
+        .subface = (uint16_t)(mended->subfaces ? mended->subfaces[face]
+                                               : given_corner(topology, origin->corner)),
         .kind = entry.kind,
         .flags =
             (uint8_t)((is_one_patch(topology, face) ? 0 : CLUSTESS_TILE_SUBFACE) |
@@ -41,8 +44,9 @@ typedef struct builder {
     cage_topology topology;
     patch_list origins;
     ARRAY(surface_entry) entries;
-    word_array uv_of_corner;
+    word_array uv_of_corner; /* or its normal */
     fan_list uv_fans;
+    bool fits_filters;
 } builder;
 
 static clustess_status describe_patches(builder *self, host_tables *tables, clustess_error *error) {
@@ -54,29 +58,46 @@ static clustess_status describe_patches(builder *self, host_tables *tables, clus
     TRY(ct_find_surfaces(&self->workers, &self->topology, NULL, &self->origins, tables,
                          self->entries.items, &tables->fans, error));
     for (size_t i = 0; i < count; i++) {
-        tables->patches.items[i] = describe_patch(&self->topology, self->mended.given_faces,
+        tables->patches.items[i] = describe_patch(&self->topology, &self->mended,
                                                   &self->origins.items[i], self->entries.items[i]);
         tables->patches_by_type[self->entries.items[i].type]++;
     }
     return CLUSTESS_OK;
 }
 
+/* From the caller's order of corners to the topology's. */
+static bool list_by_corner(builder *self, const int32_t *indices) {
+    const cage_topology *topology = &self->topology;
+    const uint32_t corners = topology->face_starts[topology->face_count];
+    self->uv_of_corner.count = 0;
+    if (!ARRAY_EXTEND(self->allocator, self->uv_of_corner, corners))
+        return false;
+    for (uint32_t corner = 0; corner < corners; corner++)
+        self->uv_of_corner.items[corner] =
+            (uint32_t)indices[topology->face_starts[topology->corners[corner].face] +
+                              given_corner(topology, corner)];
+    return true;
+}
+
+static bool fit_filters(builder *self, const uv_channel *channel, const vec3 *uvs,
+                        host_tables *tables) {
+    const size_t first = tables->filter_fits.count;
+    return !self->fits_filters ||
+           (ARRAY_EXTEND(self->allocator, tables->filter_fits, self->origins.count) &&
+            ct_fit_filters(self->allocator, &self->topology, channel, uvs, &self->origins,
+                           tables->filter_fits.items + first));
+}
+
 static clustess_status describe_uv_set(builder *self, const clustess_uv_set *given,
                                        host_tables *tables, host_uv_set *set,
                                        clustess_error *error) {
     const cage_topology *topology = &self->topology;
-    const uint32_t corners = topology->face_starts[topology->face_count];
-    self->uv_of_corner.count = 0;
-    TRY(room_status(ARRAY_EXTEND(self->allocator, self->uv_of_corner, corners) &&
+    TRY(room_status(list_by_corner(self, given->indices) &&
                         ARRAY_EXTEND(self->allocator, set->values, given->value_count) &&
                         ARRAY_EXTEND(self->allocator, set->surfaces, self->origins.count) &&
                         ARRAY_EXTEND(self->allocator, set->corners, self->origins.count),
                     error));
-    for (uint32_t corner = 0; corner < corners; corner++)
-        self->uv_of_corner.items[corner] =
-            (uint32_t)given->indices[topology->face_starts[topology->corners[corner].face] +
-                                     given_corner(topology, corner)];
-    for (size_t i = 0; i < given->value_count; i++)
+    for (size_t i = 0; given->values && i < given->value_count; i++)
         set->values.items[i] = make_vec3(given->values[2 * i], given->values[2 * i + 1], 0);
     const uv_channel channel = {self->uv_of_corner.items, given->value_count, given->interpolation};
     ct_release_fan_list(self->allocator, &self->uv_fans);
@@ -92,7 +113,7 @@ static clustess_status describe_uv_set(builder *self, const clustess_uv_set *giv
         ct_find_uv_corners(topology, &channel, self->origins.items[i].corner,
                            set->corners.items[i].at);
     }
-    return CLUSTESS_OK;
+    return room_status(fit_filters(self, &channel, set->values.items, tables), error);
 }
 
 static bool join_surfaces(host_tables *tables) {
@@ -116,7 +137,9 @@ static clustess_status build_patches(builder *self, host_tables *tables, clustes
     TRY(describe_patches(self, tables, error));
     for (size_t i = 0; i < cage->uv_set_count; i++)
         TRY(describe_uv_set(self, &self->mended.uv_sets[i], tables, &tables->uv_sets[i], error));
-    return room_status(join_surfaces(tables), error);
+    return room_status(join_surfaces(tables) &&
+                           (cage->uv_set_count || fit_filters(self, NULL, NULL, tables)),
+                       error);
 }
 
 static clustess_status link_patches(builder *self, host_tables *tables, clustess_error *error) {
@@ -130,6 +153,13 @@ static clustess_status link_patches(builder *self, host_tables *tables, clustess
     TRY(room_status(
         ct_list_supports(self->allocator, &self->topology, &self->origins, &tables->supports),
         error));
+    const int32_t *normals = self->mended.cage.normal_indices;
+    if (self->mended.cage.scheme == CLUSTESS_SCHEME_NONE)
+        TRY(room_status(
+            (!normals || list_by_corner(self, normals)) &&
+                ct_list_polygon_normals(self->allocator, &self->topology, &self->origins,
+                                        normals ? self->uv_of_corner.items : NULL, tables),
+            error));
     if (ct_splits_normals(&self->topology))
         TRY(room_status(ARRAY_EXTEND(self->allocator, tables->normal_links, count) &&
                             ct_link_normals(self->allocator, &self->topology, &self->origins,
@@ -148,7 +178,9 @@ static clustess_status link_patches(builder *self, host_tables *tables, clustess
 clustess_status ct_build_tables(const clustess_context_options *options, const clustess_cage *cage,
                                 plan_store *store, host_tables *tables, clustess_error *error) {
     builder self = {.allocator = &options->host_allocator,
-                    .mended = {.allocator = &options->host_allocator, .cage = *cage}};
+                    .mended = {.allocator = &options->host_allocator, .cage = *cage},
+                    .fits_filters =
+                        serves_frames(store) && (cage->flags & CLUSTESS_CAGE_FIT_FILTER)};
     *tables = (host_tables){.book.allocator = self.allocator};
     TRY(ct_check_cage(self.allocator, cage, error));
     TRY(ct_read_uv_sets(cage, self.mended.uv_sets, error));
@@ -174,6 +206,8 @@ void ct_release_tables(const clustess_allocator *allocator, host_tables *tables)
     ct_release(allocator, tables->links.items);
     ct_release(allocator, tables->normal_links.items);
     ct_release(allocator, tables->twins.items);
+    ct_release(allocator, tables->normal_corners.items);
+    ct_release(allocator, tables->filter_fits.items);
     for (int i = 0; i < SURFACE_ARRAYS; i++)
         ct_release(allocator, tables->surfaces[i].items);
     for (size_t i = 0; i < CLUSTESS_MAX_UV_SETS; i++) {

@@ -22,7 +22,8 @@ typedef struct host_tables {
     ARRAY(patch_record) patches;
     ARRAY(uint32_t) traits;
     ARRAY(patch_links) links, normal_links; /* the second is empty if it would equal the first */
-    ARRAY(index_quad) twins;
+    ARRAY(index_quad) twins, normal_corners;
+    ARRAY(filter_fit) filter_fits;
     word_array surfaces[SURFACE_ARRAYS]; /* positions count through all of them in turn */
     host_uv_set uv_sets[CLUSTESS_MAX_UV_SETS];
     plan_holdings holdings;

@@ -127,17 +127,30 @@ static clustess_status check_tags(const clustess_cage *cage, clustess_error *err
                          "faces", error);
 }
 
+static clustess_status check_normals(const clustess_cage *cage, clustess_error *error) {
+    if (!cage->normal_indices)
+        return CLUSTESS_OK;
+    if (cage->scheme != CLUSTESS_SCHEME_NONE)
+        return INVALID(error, "cage.normal_indices is only for CLUSTESS_SCHEME_NONE");
+    if (cage->normal_count > MAX_CAGE_ELEMENTS)
+        return FAIL(error, CLUSTESS_UNSUPPORTED, "cage.normal_count is %zu; the limit is %d",
+                    cage->normal_count, MAX_CAGE_ELEMENTS);
+    return check_indices(cage->normal_indices, cage->face_vertex_index_count, cage->normal_count,
+                         "normal_indices", "normals", error);
+}
+
 clustess_status ct_check_cage(const clustess_allocator *allocator, const clustess_cage *cage,
                               clustess_error *error) {
-    if ((uint32_t)cage->scheme > CLUSTESS_SCHEME_BILINEAR)
+    if ((uint32_t)cage->scheme > CLUSTESS_SCHEME_NONE)
         return INVALID(error, "cage.scheme is %d, which names no scheme", (int)cage->scheme);
     if ((uint32_t)cage->interpolate_boundary > CLUSTESS_BOUNDARY_EDGE_ONLY)
         return INVALID(error, "cage.interpolate_boundary is %d, which names no mode",
                        (int)cage->interpolate_boundary);
-    if (cage->flags >= 2 * CLUSTESS_CAGE_SKIP_BAD_PARTS)
+    if (cage->flags >= 2 * CLUSTESS_CAGE_FIT_FILTER)
         return INVALID(error, "cage.flags has unknown bits: %#x", cage->flags);
     TRY(check_arrays(cage, error));
     TRY(check_faces(cage, error));
+    TRY(check_normals(cage, error));
     if (!skips_bad_parts(cage))
         TRY(check_tags(cage, error));
     return check_valences(allocator, cage, error);
@@ -151,10 +164,9 @@ static clustess_status check_uv_set(const clustess_cage *cage, const clustess_uv
     if (set->value_count > MAX_CAGE_ELEMENTS)
         return FAIL(error, CLUSTESS_UNSUPPORTED, "cage.uv_sets[%zu] has more than %d values",
                     number, MAX_CAGE_ELEMENTS);
-    if (!set->values || !set->indices)
-        return INVALID(error, "cage.uv_sets[%zu].%s is NULL", number,
-                       set->values ? "indices" : "values");
-    for (size_t i = 0; i < (size_t)2 * set->value_count; i++)
+    if (!set->indices)
+        return INVALID(error, "cage.uv_sets[%zu].indices is NULL", number);
+    for (size_t i = 0; set->values && i < (size_t)2 * set->value_count; i++)
         if (!isfinite(set->values[i]))
             return INVALID(error, "value %zu of cage.uv_sets[%zu] is not finite", i / 2, number);
     char field[48];

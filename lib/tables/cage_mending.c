@@ -3,10 +3,18 @@
 #include "base/failure.h"
 #include "base/key_map.h"
 #include "cage_check.h"
+#include "triangulate.h"
 
 /* Of four bytes each, as all of a cage's elements are. NULL when memory runs out. */
 static void *own_array(mended_cage *self, size_t count) {
     return self->own_arrays[self->own_count++] = ct_allocate(self->allocator, count, 4);
+}
+
+static bool has_all_arrays(const mended_cage *self) {
+    for (uint32_t i = 0; i < self->own_count; i++)
+        if (!self->own_arrays[i])
+            return false;
+    return true;
 }
 
 /* A copy without the elements of the faces that are too short. */
@@ -59,14 +67,13 @@ static bool skip_faces_and_holes(mended_cage *self, cage_warnings *warnings) {
         cage->face_materials = without_short_faces(self, cage->face_materials, false);
     for (size_t i = 0; i < cage->uv_set_count; i++)
         self->uv_sets[i].indices = without_short_faces(self, self->uv_sets[i].indices, true);
+    if (cage->normal_indices)
+        cage->normal_indices = without_short_faces(self, cage->normal_indices, true);
     cage->face_vertex_counts = without_short_faces(self, cage->face_vertex_counts, false);
     cage->face_count = faces;
     cage->face_vertex_index_count = corners;
     self->given_faces = given_faces;
-    for (uint32_t i = 0; i < self->own_count; i++)
-        if (!self->own_arrays[i])
-            return false;
-    return true;
+    return has_all_arrays(self);
 }
 
 static bool skip_corners(mended_cage *self, cage_warnings *warnings) {
@@ -206,22 +213,80 @@ static bool weld_uvs(const mended_cage *self, const clustess_uv_set *set, int32_
     return true;
 }
 
+/* A copy of the elements at these places. */
+static const void *picked(mended_cage *self, const void *given, const uint32_t *places,
+                          size_t count) {
+    uint32_t *copy = given ? own_array(self, count) : NULL;
+    for (size_t i = 0; copy && i < count; i++)
+        copy[i] = ((const uint32_t *)given)[places[i]];
+    return copy;
+}
+
+static bool cut_into_triangles(mended_cage *self) {
+    clustess_cage *cage = &self->cage;
+    const size_t most = cage->face_vertex_index_count - 2 * cage->face_count;
+    uint32_t *corners = own_array(self, 3 * most), *faces = own_array(self, most),
+             *subfaces = own_array(self, most), *is_hole = own_array(self, cage->face_count);
+    int32_t *sizes = own_array(self, most), *holes = own_array(self, most);
+    if (!has_all_arrays(self))
+        return false;
+    for (size_t i = 0; i < cage->hole_count; i++)
+        is_hole[cage->hole_indices[i]] = true;
+    uint32_t count = 0, hole_count = 0;
+    for (uint32_t face = 0, first = 0; face < cage->face_count; face++) {
+        const uint32_t size = (uint32_t)cage->face_vertex_counts[face];
+        ct_triangulate(cage->rest_points, cage->face_vertex_indices + first, size,
+                       corners + (size_t)3 * count);
+        for (uint32_t i = 0; i + 2 < size; i++, count++) {
+            for (size_t k = 0; k < 3; k++)
+                corners[(size_t)3 * count + k] += first;
+            faces[count] = face;
+            subfaces[count] = i;
+            sizes[count] = 3;
+            holes[hole_count] = (int32_t)count;
+            hole_count += is_hole[face];
+        }
+        first += size;
+    }
+    cage->face_vertex_counts = sizes, cage->face_count = most;
+    cage->face_vertex_index_count = 3 * most;
+    cage->hole_indices = holes, cage->hole_count = hole_count;
+    cage->face_vertex_indices = picked(self, cage->face_vertex_indices, corners, 3 * most);
+    cage->normal_indices = picked(self, cage->normal_indices, corners, 3 * most);
+    for (size_t i = 0; i < cage->uv_set_count; i++)
+        self->uv_sets[i].indices = picked(self, self->uv_sets[i].indices, corners, 3 * most);
+    cage->face_materials = picked(self, cage->face_materials, faces, most);
+    self->given_faces = self->given_faces ? picked(self, self->given_faces, faces, most) : faces;
+    self->subfaces = subfaces;
+    /* A polygon mesh has no use for these. */
+    cage->crease_count = cage->crease_index_count = cage->crease_sharpness_count = 0;
+    cage->corner_count = 0;
+    cage->interpolate_boundary = CLUSTESS_BOUNDARY_EDGE_AND_CORNER;
+    return has_all_arrays(self);
+}
+
 clustess_status ct_mend_cage(mended_cage *self, cage_warnings *warnings, clustess_error *error) {
     clustess_cage *cage = &self->cage;
     const bool welds = cage->flags & CLUSTESS_CAGE_WELD_UVS;
     bool ok = !skips_bad_parts(cage) || skip_bad_parts(self, warnings);
     for (clustess_uv_set *set = self->uv_sets; ok && set < self->uv_sets + cage->uv_set_count;
          set++) {
+        if (!set->values)
+            continue;
         int32_t *welded = welds ? own_array(self, cage->face_vertex_index_count) : NULL;
         ok = (welded || !welds) && weld_uvs(self, set, welded, warnings);
         set->indices = welded ? welded : set->indices;
     }
     /* Plans are shared by their flags, which these no longer affect. */
-    cage->flags &= ~(uint32_t)(CLUSTESS_CAGE_WELD_UVS | CLUSTESS_CAGE_SKIP_BAD_PARTS);
-    if (!ok)
+    cage->flags &= ~(uint32_t)(CLUSTESS_CAGE_WELD_UVS | CLUSTESS_CAGE_SKIP_BAD_PARTS |
+                               CLUSTESS_CAGE_FIT_FILTER);
+    if (ok && !cage->face_count)
+        return INVALID(error, "the cage has no face of three vertices or more");
+    const bool is_polygon_mesh = cage->scheme == CLUSTESS_SCHEME_NONE;
+    if (!ok || (is_polygon_mesh && !cut_into_triangles(self)))
         return NO_MEMORY(error, "mending the cage");
-    return cage->face_count ? CLUSTESS_OK
-                            : INVALID(error, "the cage has no face of three vertices or more");
+    /* Its triangles must keep to the limits too. */
+    return is_polygon_mesh ? ct_check_cage(self->allocator, cage, error) : CLUSTESS_OK;
 }
 
 void ct_release_mended_cage(mended_cage *self) {

@@ -34,6 +34,7 @@ static void copy_arrays(array_copier *copier, owned_cage *owned) {
     COPY(cage->corner_indices, cage->corner_count);
     COPY(cage->corner_sharpnesses, cage->corner_count);
     COPY(cage->hole_indices, cage->hole_count);
+    COPY(cage->normal_indices, cage->face_vertex_index_count);
     COPY(cage->face_materials, cage->face_count);
     COPY(cage->rest_points, (size_t)3 * cage->point_count);
     for (clustess_uv_set *set = owned->uv_sets; set < owned->uv_sets + cage->uv_set_count; set++) {
@@ -153,24 +154,32 @@ static bool write_plans(const plan_holdings *holdings, key_map *first_uses, plan
     return true;
 }
 
-static clustess_status write_block(const clustess_allocator *allocator, const host_tables *tables,
-                                   key_map *first_uses, clustess_span *block,
-                                   clustess_error *error) {
+static clustess_status write_block(const clustess_allocator *allocator, const clustess_cage *cage,
+                                   const host_tables *tables, key_map *first_uses,
+                                   clustess_span *block, clustess_error *error) {
     plan_writer sizes = {0};
     if (!write_plans(&tables->holdings, first_uses, &sizes))
         return NO_MEMORY(error, "the mesh's tables");
-    const clustess_span parts[] = {{NULL, tables->holdings.plans.count * sizeof(stored_plan)},
-                                   {NULL, sizes.node_count * sizeof(tree_node)},
-                                   {NULL, sizes.leaf_count * sizeof(tree_leaf)},
-                                   {NULL, sizes.weight_count * sizeof(float_quad)}};
-    size_t offsets[4];
-    TRY(ct_join_tables(allocator, tables, parts, 4, offsets, block, error));
-    void *starts[4];
-    for (size_t i = 0; i < 4; i++) {
-        ((uint32_t *)block->data)[CLUSTESS_TABLE_PLANS + i] =
+    const clustess_span parts[] = {
+        {NULL, tables->holdings.plans.count * sizeof(stored_plan)},
+        {NULL, sizes.node_count * sizeof(tree_node)},
+        {NULL, sizes.leaf_count * sizeof(tree_leaf)},
+        {NULL, sizes.weight_count * sizeof(float_quad)},
+        {NULL, (cage->face_count + 1) * sizeof(uint32_t)},
+        {(void *)cage->face_vertex_indices, cage->face_vertex_index_count * sizeof(int32_t)}};
+    /* Under a linear scheme, varying primvars are as the points are. */
+    const size_t count = cage->scheme < CLUSTESS_SCHEME_BILINEAR ? 6 : 4;
+    size_t offsets[6];
+    TRY(ct_join_tables(allocator, tables, parts, count, offsets, block, error));
+    void *starts[6];
+    for (size_t i = 0; i < count; i++) {
+        ((uint32_t *)block->data)[i < 4 ? CLUSTESS_TABLE_PLANS + i : CLUSTESS_TABLE_FACES + i - 4] =
             (uint32_t)(offsets[i] / sizeof(uint32_t));
         starts[i] = (char *)block->data + offsets[i];
     }
+    for (size_t face = 0; count > 4 && face < cage->face_count; face++)
+        ((int32_t *)starts[4])[face + 1] =
+            ((int32_t *)starts[4])[face] + cage->face_vertex_counts[face];
     /* The map is complete, so this allocates nothing. */
     write_plans(&tables->holdings, first_uses,
                 &(plan_writer){starts[0], starts[1], starts[2], starts[3], 0, 0, 0});
@@ -189,7 +198,7 @@ clustess_status ct_build_hit_tables(const clustess_context_options *options,
     key_map first_uses = {0};
     clustess_status status = ct_build_tables(options, cage, store, &tables, error);
     if (status == CLUSTESS_OK)
-        status = write_block(allocator, &tables, &first_uses, block, error);
+        status = write_block(allocator, cage, &tables, &first_uses, block, error);
     if (status == CLUSTESS_OUT_OF_MEMORY)
         ct_explain_costs(&tables.costs, cage->face_count, error);
     ct_key_map_release(allocator, &first_uses);

@@ -179,8 +179,9 @@ clustess_status build_topology(const clustess_allocator *allocator, const cluste
     const Sdc::Options::VtxBoundaryInterpolation boundaries[] = {
         Sdc::Options::VTX_BOUNDARY_NONE, Sdc::Options::VTX_BOUNDARY_EDGE_AND_CORNER,
         Sdc::Options::VTX_BOUNDARY_EDGE_ONLY};
-    const Sdc::SchemeType schemes[] = {Sdc::SCHEME_CATMARK, Sdc::SCHEME_LOOP, Sdc::SCHEME_BILINEAR};
-    const uint32_t scheme_flags[] = {0, RULES_LOOP, RULES_LINEAR};
+    const Sdc::SchemeType schemes[] = {Sdc::SCHEME_CATMARK, Sdc::SCHEME_LOOP, Sdc::SCHEME_BILINEAR,
+                                       Sdc::SCHEME_LOOP};
+    const uint32_t scheme_flags[] = {0, RULES_LOOP, RULES_LINEAR, RULES_LOOP | RULES_LINEAR};
     Sdc::Options rules = rules_for(cage.flags);
     rules.SetVtxBoundaryInterpolation(boundaries[cage.interpolate_boundary]);
     const std::unique_ptr<Far::TopologyRefiner> refiner(

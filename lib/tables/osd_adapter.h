@@ -53,6 +53,10 @@ clustess_status ct_build_topology(const clustess_allocator *allocator, const clu
                                   cage_topology *topology, clustess_error *error);
 void ct_release_topology(const clustess_allocator *allocator, cage_topology *topology);
 
+static inline bool is_bilinear_cage(const cage_topology *topology) {
+    return (topology->flags & (RULES_LINEAR | RULES_LOOP)) == RULES_LINEAR;
+}
+
 static inline uint32_t face_size(const cage_topology *topology, uint32_t face) {
     return topology->face_starts[face + 1] - topology->face_starts[face];
 }

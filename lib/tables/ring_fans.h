@@ -11,6 +11,7 @@ typedef struct fan_list {
     ARRAY(fan_record) fans[RINGS_TO_PROBES]; /* by stage */
     word_array sources;
     size_t point_count;
+    size_t smoothed_points; /* a polygon mesh has these in place of fans */
 } fan_list;
 
 void ct_release_fan_list(const clustess_allocator *allocator, fan_list *list);

@@ -25,7 +25,7 @@ static void copy_parts(const clustess_span *parts, const size_t *offsets, size_t
 clustess_status ct_join_tables(const clustess_allocator *allocator, const host_tables *tables,
                                const clustess_span *parts, size_t count, size_t *offsets,
                                clustess_span *block, clustess_error *error) {
-    uint32_t header[CLUSTESS_TABLE_UV_SETS + UV_PARTS] = {0};
+    uint32_t header[CLUSTESS_TABLE_FACES + 2] = {0};
     clustess_span common[COMMON_PARTS] = {{header, sizeof header},
                                           SPAN_OF(tables->patches),
                                           [PART_SPARE] = {NULL, BYTES_READ_PAST_SURFACE}};

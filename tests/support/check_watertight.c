@@ -61,7 +61,7 @@ static uint32_t size_of_face(const survey *self, uint32_t face) {
 }
 
 static bool is_one_patch(const survey *self, uint32_t face) {
-    return size_of_face(self, face) == (self->diced.cage->scheme == CLUSTESS_SCHEME_LOOP ? 3 : 4);
+    return size_of_face(self, face) == (has_triangle_patches(self->diced.cage) ? 3 : 4);
 }
 
 static const face_side *side_of_face(const survey *self, uint32_t face, uint32_t corner) {

@@ -19,6 +19,16 @@ struct Topology {
     std::vector<int> sizes, vertices, creases, corners, holes;
     std::vector<float> crease_sharpnesses, corner_sharpnesses;
 
+    // Under Loop that leaves each one flat, as in a polygon mesh of nothing but triangles.
+    void sharpen_triangles() {
+        corners = vertices;
+        corner_sharpnesses.assign(corners.size(), CLUSTESS_INFINITELY_SHARP);
+        creases.clear();
+        for (size_t i = 0; i < vertices.size(); i++)
+            creases.insert(creases.end(), {vertices[i], vertices[i - i % 3 + (i + 1) % 3]});
+        crease_sharpnesses = corner_sharpnesses;
+    }
+
     Refiner refiner(size_t point_count, Sdc::SchemeType scheme, Sdc::Options rules,
                     const clustess_uv_set *uvs = nullptr) const {
         Far::TopologyDescriptor described;
@@ -77,7 +87,12 @@ inline Refiner refiner_of(const clustess_cage &cage, const clustess_uv_set *uvs 
         rules.SetCreasingMethod(Sdc::Options::CREASE_CHAIKIN);
     if (cage.flags & CLUSTESS_CAGE_SMOOTH_TRIANGLES)
         rules.SetTriangleSubdivision(Sdc::Options::TRI_SUB_SMOOTH);
-    const Sdc::SchemeType schemes[] = {Sdc::SCHEME_CATMARK, Sdc::SCHEME_LOOP, Sdc::SCHEME_BILINEAR};
+    if (cage.scheme == CLUSTESS_SCHEME_NONE) {
+        topology.sharpen_triangles();
+        rules.SetVtxBoundaryInterpolation(Sdc::Options::VTX_BOUNDARY_EDGE_AND_CORNER);
+    }
+    const Sdc::SchemeType schemes[] = {Sdc::SCHEME_CATMARK, Sdc::SCHEME_LOOP, Sdc::SCHEME_BILINEAR,
+                                       Sdc::SCHEME_LOOP};
     return topology.refiner(cage.point_count, schemes[cage.scheme], rules, uvs);
 }
 

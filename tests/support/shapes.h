@@ -36,6 +36,10 @@ void jiggle_cage(host_cage *cage, float amount, uint32_t seed);
 /* From 0 to 1. */
 float next_random(uint32_t *state);
 
+static inline bool has_triangle_patches(const host_cage *cage) {
+    return cage->scheme == CLUSTESS_SCHEME_LOOP || cage->scheme == CLUSTESS_SCHEME_NONE;
+}
+
 static inline float cage_diagonal(const host_cage *cage) {
     return point_length(size_of_bounds(cage_bounds(cage)));
 }

@@ -33,17 +33,20 @@ static bool report_line(const char *path, size_t line, const char *message) {
     return false;
 }
 
-/* What is wrong with UVs matters only if they are used. */
+/* What is wrong with UVs or normals matters only if they are used. */
 static bool report_notes(const request *wanted, const obj_note notes[OBJ_NOTE_KINDS]) {
-    const obj_note *bad = &notes[OBJ_BAD_UVS];
-    if (needs_uvs(wanted) && bad->count)
-        return report_line(wanted->cage_path, bad->line, bad->cause.message);
-    for (const obj_note *note = notes;
-         note < (needs_uvs(wanted) ? bad : &notes[OBJ_FACES_WITHOUT_UVS]); note++) {
+    for (int kind = 0; kind < OBJ_NOTE_KINDS; kind++) {
+        const obj_note *note = &notes[kind];
+        const bool matters = kind >= OBJ_FACES_WITHOUT_NORMALS
+                                 ? wanted->scheme == CLUSTESS_SCHEME_NONE
+                                 : kind < OBJ_FACES_WITHOUT_UVS || needs_uvs(wanted);
+        if (!note->count || !matters)
+            continue;
+        if (kind == OBJ_BAD_UVS || kind == OBJ_BAD_NORMALS)
+            return report_line(wanted->cage_path, note->line, note->cause.message);
         clear_progress();
-        if (note->count)
-            (void)fprintf(stderr, "clustess: %s:%zu: warning: %s (%zu in all)\n", wanted->cage_path,
-                          note->line, note->cause.message, note->count);
+        (void)fprintf(stderr, "clustess: %s:%zu: warning: %s (%zu in all)\n", wanted->cage_path,
+                      note->line, note->cause.message, note->count);
     }
     return true;
 }
@@ -59,8 +62,8 @@ static bool load_cage(const request *wanted, host_cage *cage) {
     if (cage->ignored_edits)
         report(wanted->cage_path, "warning: hierarchical-edit tags are ignored");
     cage->scheme = wanted->scheme;
-    cage->flags |=
-        CLUSTESS_CAGE_WELD_UVS | (wanted->is_left_handed ? CLUSTESS_CAGE_LEFT_HANDED : 0);
+    cage->flags |= CLUSTESS_CAGE_WELD_UVS | CLUSTESS_CAGE_FIT_FILTER |
+                   (wanted->is_left_handed ? CLUSTESS_CAGE_LEFT_HANDED : 0);
     return true;
 }
 

@@ -28,7 +28,7 @@ const char usage[] =
     "  --max-triangles N           (default 250000000)\n"
     "  --max-clusters N, --max-bytes N\n"
     "Cage:\n"
-    "  --scheme catmark|loop|bilinear\n"
+    "  --scheme catmark|loop|bilinear|none\n"
     "  --left-handed               its faces wind clockwise\n"
     "Displacement, by A times the map's value plus B:\n"
     "  --displace MAP --amplitude A  an image; <UDIM> in the name stands for its tiles\n"
@@ -276,7 +276,7 @@ static bool parse_common_option(parser *self) {
     else if (is_option(self, "--with"))
         parsed->budget.flags |= take_attributes(self);
     else if (is_option(self, "--scheme"))
-        parsed->scheme = (clustess_scheme)take_choice(self, "catmark|loop|bilinear");
+        parsed->scheme = (clustess_scheme)take_choice(self, "catmark|loop|bilinear|none");
     else if (is_option(self, "--left-handed"))
         parsed->is_left_handed = true;
     else if (is_option(self, "--max-triangles"))

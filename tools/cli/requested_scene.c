@@ -13,6 +13,7 @@ static bool add_copies(const request *wanted, const host_cage *cage, requested_s
     clustess_tessellation tessellation = clustess_tessellation_defaults();
     tessellation.mesh = made->mesh;
     tessellation.points = made->points;
+    tessellation.normals = made->normals;
     made->box = cage_bounds(cage);
     const point size = size_of_bounds(made->box);
     clustess_instance instance = clustess_instance_defaults();
@@ -33,18 +34,26 @@ static bool add_copies(const request *wanted, const host_cage *cage, requested_s
     return true;
 }
 
+static bool upload_points(clustess_context *context, const point *points, size_t count,
+                          void **buffer, clustess_error *error) {
+    const size_t bytes = count * sizeof *points;
+    return !bytes ||
+           (SUCCEEDS(clustess_buffer_create(context, bytes, buffer, error)) &&
+            SUCCEEDS(clustess_buffer_upload(context, *buffer, points, bytes, NULL, error)));
+}
+
 static bool build_scene(const request *wanted, const host_cage *cage, requested_scene *made,
                         clustess_error *error) {
     clustess_cage topology = describe_cage(cage);
     if (!needs_uvs(wanted))
         topology.uv_set_count = 0;
-    const size_t bytes = cage->points.count * sizeof(point);
     show_progress("Building the tables", 0, 0);
     return SUCCEEDS(clustess_context_create(&wanted->context, &made->context, error)) &&
            SUCCEEDS(clustess_mesh_create(made->context, &topology, &made->mesh, error)) &&
-           SUCCEEDS(clustess_buffer_create(made->context, bytes, &made->points, error)) &&
-           SUCCEEDS(clustess_buffer_upload(made->context, made->points, cage->points.items, bytes,
-                                           NULL, error)) &&
+           upload_points(made->context, cage->points.items, cage->points.count, &made->points,
+                         error) &&
+           upload_points(made->context, cage->normals.items, topology.normal_count, &made->normals,
+                         error) &&
            SUCCEEDS(clustess_scene_create(made->context, &made->scene, error)) &&
            add_copies(wanted, cage, made, error);
 }
@@ -308,6 +317,7 @@ void release_requested_scene(requested_scene *made) {
     free(made->instances.items);
     clustess_output_destroy(made->context, &made->output);
     clustess_buffer_destroy(made->context, made->points);
+    clustess_buffer_destroy(made->context, made->normals);
     clustess_depth_pyramid_destroy(made->pyramid);
     clustess_scene_destroy(made->scene);
     clustess_mesh_destroy(made->mesh);

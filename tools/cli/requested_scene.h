@@ -12,7 +12,7 @@ typedef struct requested_scene {
     clustess_mesh *mesh;
     clustess_scene *scene;
     clustess_depth_pyramid *pyramid;
-    void *points;
+    void *points, *normals;
     clustess_output output;
     LIST(clustess_instance) instances;
     bounds box; /* of all instances */

@@ -45,6 +45,10 @@ clustess_cage describe_cage(const host_cage *cage) {
     }
     described.uv_sets = cage->described_uv_sets.items;
     described.uv_set_count = cage->uv_sets.count;
+    if (cage->scheme == CLUSTESS_SCHEME_NONE) {
+        described.normal_indices = cage->normal_indices.items;
+        described.normal_count = cage->normals.count;
+    }
     return described;
 }
 
@@ -69,7 +73,8 @@ void release_cage(host_cage *cage) {
         cage->uv_sets.items,        cage->described_uv_sets.items,  cage->points.items,
         cage->face_sizes.items,     cage->face_vertices.items,      cage->materials.items,
         cage->crease_lengths.items, cage->crease_vertices.items,    cage->corners.items,
-        cage->holes.items,          cage->crease_sharpnesses.items, cage->corner_sharpnesses.items};
+        cage->holes.items,          cage->crease_sharpnesses.items, cage->corner_sharpnesses.items,
+        cage->normals.items,        cage->normal_indices.items};
     for (size_t i = 0; i < COUNT_OF(arrays); i++)
         free(arrays[i]);
     *cage = (host_cage){0};

@@ -29,7 +29,9 @@ typedef struct host_cage {
     float_list crease_sharpnesses, corner_sharpnesses;
     LIST(host_uv_set) uv_sets;
     LIST(clustess_uv_set) described_uv_sets; /* room for describe_cage */
-    size_t ignored_edits;                    /* hierarchical-edit tags in the file */
+    LIST(point) normals;                     /* only a polygon mesh uses them */
+    index_list normal_indices;
+    size_t ignored_edits; /* hierarchical-edit tags in the file */
 } host_cage;
 
 void add_crease(host_cage *cage, int32_t from, int32_t to, float sharpness);

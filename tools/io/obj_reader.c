@@ -1,5 +1,6 @@
 #include "obj_reader.h"
 
+#include "key_ids.h"
 #include "obj_materials.h"
 #include "obj_tags.h"
 #include "progress.h"
@@ -8,7 +9,7 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-/* A vertex or a UV that cannot be read. That matters only if a face uses it. */
+/* A vertex, a UV or a normal that cannot be read. That matters only if a face uses it. */
 typedef struct bad_value {
     size_t index, line;
     char *cause;
@@ -28,7 +29,7 @@ typedef struct obj_reader {
     obj_statement statement;
     obj_materials materials;
     host_uv_set uvs; /* an index is -1 where a face has none */
-    value_uses of_vertices, of_uvs;
+    value_uses of_vertices, of_uvs, of_normals;
     index_list kept_faces; /* for each of the file's, its number in the cage, or -1 */
     size_t last_line;      /* that has a statement */
 } obj_reader;
@@ -42,20 +43,19 @@ static void note(const obj_reader *reader, obj_note_kind kind, const char *cause
 }
 
 /* Reads `most` numbers, and none after them, such as a weight or colours. */
-static bool parse_numbers(const obj_statement *statement, size_t least, size_t most, float *values,
-                          clustess_error *error) {
+static bool parse_numbers(const obj_statement *statement, const char *name, size_t most,
+                          float *values, clustess_error *error) {
     for (size_t i = 0; i < most && i + 1 < statement->words.count; i++)
         if (!parse_float(statement->words.items[i + 1], &values[i], error))
             return false;
-    return statement->words.count > least ||
-           COMPLAIN(error,
-                    least == 3 ? "a vertex needs three coordinates" : "a UV needs coordinates");
+    return statement->words.count > (most == 3 ? 3 : 1) ||
+           COMPLAIN(error, "a %s needs %scoordinates", name, most == 3 ? "three " : "");
 }
 
 /* A bad value becomes zero. */
 static bool read_value(const obj_statement *statement, size_t size, size_t index, value_uses *uses,
                        float *values, clustess_error *error) {
-    if (parse_numbers(statement, size == 3 ? 3 : 1, size, values, error))
+    if (parse_numbers(statement, uses->name, size, values, error))
         return true;
     memset(values, 0, size * sizeof *values);
     const size_t bytes = strlen(error->message) + 1;
@@ -81,10 +81,12 @@ static bool read_uv(obj_reader *reader, clustess_error *error) {
     return ok;
 }
 
-/* Normals are not used, but a file that is cut off in one must not pass. */
-static bool read_normal(const obj_statement *statement, clustess_error *error) {
-    return !statement->may_be_cut || statement->words.count > 3 ||
-           COMPLAIN(error, "a normal needs three coordinates");
+static bool read_normal(obj_reader *reader, clustess_error *error) {
+    float values[3] = {0};
+    const bool ok = read_value(&reader->statement, 3, reader->cage->normals.count,
+                               &reader->of_normals, values, error);
+    APPEND(reader->cage->normals, point_from(values));
+    return ok;
 }
 
 /* Counted from 0. `count` is how many values there are so far. */
@@ -106,20 +108,30 @@ static bool parse_index(const char *word, size_t count, size_t line, value_uses 
     return true;
 }
 
+/* Ends the word at its first slash, and returns what follows that. */
+static char *split_at_slash(char *word) {
+    char *rest = word + strcspn(word, "/");
+    if (*rest)
+        *rest++ = '\0';
+    return rest;
+}
+
 /* Reads v, v/vt, v//vn or v/vt/vn. Any index but the first may be left out. */
 static bool read_face_vertex(obj_reader *reader, char *word, clustess_error *error) {
     const size_t line = reader->statement.line;
-    char *uv_word = word + strcspn(word, "/");
-    if (*uv_word)
-        *uv_word++ = '\0';
-    uv_word[strcspn(uv_word, "/")] = '\0';
-    int32_t vertex = 0, uv = -1;
+    char *uv_word = split_at_slash(word), *normal_word = split_at_slash(uv_word);
+    split_at_slash(normal_word);
+    int32_t vertex = 0, uv = -1, normal = -1;
     if (!parse_index(word, reader->cage->points.count, line, &reader->of_vertices, &vertex, error))
         return false;
     if (*uv_word &&
         !parse_index(uv_word, reader->uvs.values.count / 2, line, &reader->of_uvs, &uv, error))
         note(reader, OBJ_BAD_UVS, error->message);
+    if (*normal_word && !parse_index(normal_word, reader->cage->normals.count, line,
+                                     &reader->of_normals, &normal, error))
+        note(reader, OBJ_BAD_NORMALS, error->message);
     APPEND(reader->cage->face_vertices, vertex);
+    APPEND(reader->cage->normal_indices, normal);
     APPEND(reader->uvs.indices, uv);
     return true;
 }
@@ -139,7 +151,7 @@ static bool read_face(obj_reader *reader, clustess_error *error) {
     if (reader->statement.may_be_cut && (size < 3 || form_of(words[size - 1]) != form_of(words[0])))
         return COMPLAIN(error, "the file ends inside a face");
     APPEND(reader->kept_faces, size < 3 ? -1 : (int32_t)cage->face_sizes.count);
-    size_t with_uvs = 0;
+    size_t with_uvs = 0, with_normals = 0;
     if (size < 3) {
         note(reader, OBJ_SHORT_FACES, "a face of under three vertices is skipped");
         return true;
@@ -148,7 +160,10 @@ static bool read_face(obj_reader *reader, clustess_error *error) {
         if (!read_face_vertex(reader, words[i], error))
             return false;
         with_uvs += reader->uvs.indices.items[reader->uvs.indices.count - 1] >= 0;
+        with_normals += cage->normal_indices.items[cage->normal_indices.count - 1] >= 0;
     }
+    if (with_normals < size)
+        note(reader, OBJ_FACES_WITHOUT_NORMALS, "a face lacks normals, and is shaded flat there");
     if (!with_uvs)
         note(reader, OBJ_FACES_WITHOUT_UVS, "a face has no UVs, and gets (0, 0) all over");
     else if (with_uvs < size)
@@ -181,7 +196,7 @@ static bool apply_statement(obj_reader *reader, clustess_error *error) {
                             statement->words.items[i]);
     return strcmp(keyword, "v") == 0        ? read_vertex(reader, error)
            : strcmp(keyword, "vt") == 0     ? read_uv(reader, error)
-           : strcmp(keyword, "vn") == 0     ? read_normal(statement, error)
+           : strcmp(keyword, "vn") == 0     ? read_normal(reader, error)
            : strcmp(keyword, "f") == 0      ? read_face(reader, error)
            : strcmp(keyword, "t") == 0      ? read_tag(statement, reader->cage, error)
            : strcmp(keyword, "usemtl") == 0 ? use_material(&reader->materials, statement, error)
@@ -269,6 +284,43 @@ static void keep_uvs(obj_reader *reader) {
     *uvs = (host_uv_set){0};
 }
 
+/* Exporters write equal normals many times over, and each copy would make a seam. For a missing
+ * one, zero makes the library take the face's own. */
+static void keep_normals(obj_reader *reader) {
+    host_cage *cage = reader->cage;
+    index_list *indices = &cage->normal_indices;
+    const size_t count = cage->normals.count;
+    obj_note *notes = reader->report->notes, *bad = &notes[OBJ_BAD_NORMALS];
+    const bool has_any = count && reader->of_normals.highest;
+    if (!has_any)
+        notes[OBJ_FACES_WITHOUT_NORMALS].count = bad->count = 0;
+    else if (!bad->count)
+        bad->count = !check_uses(&reader->of_normals, indices, count, &bad->line, &bad->cause);
+    if (!has_any || bad->count) {
+        free(indices->items);
+        *indices = (index_list){0};
+        cage->normals.count = 0;
+        return;
+    }
+    key_ids known = {0};
+    int32_t *firsts = allocate_zeroed(count, sizeof *firsts);
+    for (size_t i = 0, distinct = 0; i < indices->count; i++) {
+        if (indices->items[i] < 0) {
+            indices->items[i] = (int32_t)cage->normals.count;
+            APPEND(cage->normals, (point){0, 0, 0});
+            continue;
+        }
+        id_key key = {{0}};
+        memcpy(&key, &cage->normals.items[indices->items[i]], sizeof(point));
+        const uint32_t id = id_of_key(&known, key);
+        if (id == distinct)
+            firsts[distinct++] = indices->items[i];
+        indices->items[i] = firsts[id];
+    }
+    free(firsts);
+    release_key_ids(&known);
+}
+
 static void release_uses(const value_uses *uses) {
     for (size_t i = 0; i < uses->bad.count; i++)
         free(uses->bad.items[i].cause);
@@ -279,8 +331,11 @@ bool read_obj(FILE *file, host_cage *cage, obj_report *report) {
     *cage = (host_cage){.boundary = CLUSTESS_BOUNDARY_EDGE_ONLY,
                         .uv_interpolation = CLUSTESS_UV_LINEAR_CORNERS_PLUS1};
     *report = (obj_report){0};
-    obj_reader reader = {
-        .cage = cage, .report = report, .of_vertices.name = "vertex", .of_uvs.name = "UV"};
+    obj_reader reader = {.cage = cage,
+                         .report = report,
+                         .of_vertices.name = "vertex",
+                         .of_uvs.name = "UV",
+                         .of_normals.name = "normal"};
     bool ok = read_statements(file, &reader, &report->cause);
     report->line = ferror(file) ? 0 : reader.statement.line;
     cage->material_names = finish_materials(&reader.materials);
@@ -288,12 +343,14 @@ bool read_obj(FILE *file, host_cage *cage, obj_report *report) {
     if (ok) {
         renumber_holes(&reader);
         keep_uvs(&reader);
+        keep_normals(&reader);
     } else {
         release_cage(cage);
     }
     release_statement(&reader.statement);
     release_uses(&reader.of_vertices);
     release_uses(&reader.of_uvs);
+    release_uses(&reader.of_normals);
     free(reader.uvs.values.items);
     free(reader.uvs.indices.items);
     free(reader.kept_faces.items);

@@ -4,12 +4,13 @@
 #include "complaint.h"
 #include "host_cage.h"
 
-/* Those about UVs come last. */
 typedef enum obj_note_kind {
     OBJ_SHORT_FACES,
     OBJ_UNKNOWN_STATEMENTS,
-    OBJ_FACES_WITHOUT_UVS, /* where others have them */
-    OBJ_BAD_UVS,           /* that faces use. The cage then has none. */
+    OBJ_FACES_WITHOUT_UVS,     /* where others have them */
+    OBJ_BAD_UVS,               /* that faces use. The cage then has none. */
+    OBJ_FACES_WITHOUT_NORMALS, /* where others have them; they get their own flat one */
+    OBJ_BAD_NORMALS,           /* as for UVs */
     OBJ_NOTE_KINDS
 } obj_note_kind;
 

@@ -14,8 +14,10 @@ enum {
 typedef struct tessellation_record {
     mesh_tables tables;
     const char *points;
-    vec3 *rings; /* scratch memory, for these points */
-    uint32_t point_stride;
+    vec3 *rings;         /* scratch memory, for these points */
+    const char *normals; /* of a polygon mesh: the caller's, or smooth ones in `rings` */
+    uint32_t point_stride, normal_stride;
+    uint32_t displacement_offset;
     float displacement_bound;
     uint32_t first_grid;   /* its patches' grids follow each other in job_list.grids */
     uint32_t first_demand; /* one for each edge, then two for each patch's interior */
@@ -68,7 +70,10 @@ typedef struct instance_list {
 } instance_list;
 
 /* NULL for a material that is not displaced. */
-SHARED const displacement_record *find_displacement(const scene_records *scene, uint32_t material) {
+SHARED const displacement_record *find_displacement(const scene_records *scene,
+                                                    const tessellation_record *tessellation,
+                                                    uint32_t material) {
+    material += tessellation->displacement_offset;
     const displacement_record *found = scene->displacements;
     for (uint32_t count = scene->displacement_count; count > 1; count -= count / 2)
         found += found[count / 2].material <= material ? count / 2 : 0;

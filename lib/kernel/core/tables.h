@@ -195,6 +195,12 @@ typedef struct support_edge {
     uint32_t to;
 } support_edge;
 
+/* A patch in one UV set, by the cage's own UVs. */
+typedef struct filter_fit {
+    float_pair du, dv;   /* across its middle */
+    float clearances[9]; /* from (i / 2, j / 2) to its island's border, row after row */
+} filter_fit;
+
 typedef struct mesh_tables {
     const uint32_t *words;       /* all of the tables, which start as decode.h's do */
     const patch_record *patches; /* in packing order */
@@ -206,6 +212,8 @@ typedef struct mesh_tables {
     const support_edge *supports;    /* between the points that shape a group */
     const uint32_t *surfaces;        /* sorted by kind */
     const plan_record *plans;
+    const index_quad *normal_corners; /* by patch; NULL unless it is a polygon mesh */
+    const filter_fit *filter_fits;    /* by UV set and patch; NULL unless the cage asks for them */
     uint32_t patch_count, edge_count;
     ring_tables rings;
 } mesh_tables;

@@ -3,6 +3,7 @@
 #define CLUSTESS_DISPLACE_H
 
 #include "evaluate.h"
+#include "fitted_filter.h"
 #include "map_sampling.h"
 
 /* The distance between samples in parameter space: along each side, and along u and v inside the
@@ -77,9 +78,36 @@ typedef struct map_value {
     varying3 value, du, dv;
 } map_value;
 
+/* Where a vertex's taps lie, in UVs, and how wide each is, in texels. */
+typedef struct tap_line {
+    varying3 span;
+    varying spacing;
+} tap_line;
+
+/* The span and the taps each take half of the room. */
+SHARED tap_line fit_taps(const fitted_filter *filter, bool is_udim, varying_quad tile,
+                         const jet *uv, varying3 in_tile, patch_point at, varying spacing) {
+    tap_line line = {mix3(same(filter->span.x), uv->du, same(filter->span.y), uv->dv), spacing};
+    const varying length = length_in_texels(tile, line.span);
+    if (filter->more_taps)
+        line.spacing = length * filter->narrowing;
+    if (!filter->clearances)
+        return line;
+    varying room = clearance_at(filter->clearances, at.u, at.v);
+    if (is_udim)
+        room = at_least(at_most(room, at_most(at_most(in_tile.x, 1.0f - in_tile.x),
+                                              at_most(in_tile.y, 1.0f - in_tile.y))),
+                        same(0));
+    room = at_most(room, same(1e9f)) * at_most(tile.at[0], tile.at[1]);
+    line.spacing = at_most(line.spacing, room * ((filter->more_taps ? 0.5f : 1.0f) / FILTER_REACH));
+    line.span = times3(at_most(room * inverse_of(length), same(1)), line.span);
+    return line;
+}
+
+/* `filter` is NULL if it is known to be the plain one. */
 SHARED map_value read_displacement(const map_sampler *sampler, const grid_steps *steps,
-                                   const jet *uv, patch_point at, bool is_triangle,
-                                   bool is_nested) {
+                                   const fitted_filter *filter, const jet *uv, patch_point at,
+                                   bool is_triangle, bool is_nested) {
     varying3 in_tile = uv->value;
     varying_int first_quad = same_int(0);
     if (sampler->traits & MAP_IS_UDIM) {
@@ -89,22 +117,41 @@ SHARED map_value read_displacement(const map_sampler *sampler, const grid_steps 
             find_udim_tile(sampler, add_scaled3(uv->value, same(1.0f / 128), inward), &in_tile);
     }
     const varying_quad tile = gather_from_map(sampler->map, first_quad); /* a map_tile's first */
-    const varying spacing = is_nested ? nested_spacing(steps, tile, uv)
-                                      : sample_spacing(steps, tile, uv, at, is_triangle);
-    const map_taps taps = tap_map(sampler, first_quad, in_tile, spacing, tile.at[2]);
-    map_value mapped = {zero3(), zero3(), zero3()};
-    int32_t channel = sampler->kind == CLUSTESS_DISPLACE_ALONG_NORMAL ? 0 : 2;
+    tap_line line = {zero3(), is_nested ? nested_spacing(steps, tile, uv)
+                                        : sample_spacing(steps, tile, uv, at, is_triangle)};
+    uint32_t more_taps = 0;
+    float share = 1;
+    if (filter && is_fitted(filter)) {
+        line = fit_taps(filter, sampler->traits & MAP_IS_UDIM, tile, uv, in_tile, at, line.spacing);
+        more_taps = filter->more_taps;
+        share = fraction_of(1, more_taps + 1);
+        in_tile = add_scaled3(in_tile, same(0.5f * share - 0.5f), line.span);
+    }
+    /* Channels come last to first, and each pushes the others along. */
+    const bool is_height = sampler->kind == CLUSTESS_DISPLACE_ALONG_NORMAL;
+    const varying scale = same(share * sampler->scale), bias = same(sampler->bias);
+    map_value mapped = {make3(bias, bias, bias), zero3(), zero3()};
     KEEP_ROLLED
     do {
-        const texel_jet texel = sample_channel(sampler, &taps, channel * bits_of(tile.at[3]));
-        const varying scale = same(sampler->scale);
-        mapped.value =
-            make3(mad(scale, texel.value, same(sampler->bias)), mapped.value.x, mapped.value.y);
-        mapped.du = make3(scale * mad(uv->du.y, texel.by_t, uv->du.x * texel.by_s), mapped.du.x,
-                          mapped.du.y);
-        mapped.dv = make3(scale * mad(uv->dv.y, texel.by_t, uv->dv.x * texel.by_s), mapped.dv.x,
-                          mapped.dv.y);
-    } while (channel--);
+        const map_taps taps = tap_map(sampler, first_quad, in_tile, line.spacing, tile.at[2]);
+        int32_t channel = is_height ? 0 : 2;
+        KEEP_ROLLED
+        do {
+            const texel_jet texel = sample_channel(sampler, &taps, channel * bits_of(tile.at[3]));
+            const varying du = scale * mad(uv->du.y, texel.by_t, uv->du.x * texel.by_s),
+                          dv = scale * mad(uv->dv.y, texel.by_t, uv->dv.x * texel.by_s);
+            mapped.value =
+                make3(mad(scale, texel.value, is_height ? mapped.value.x : mapped.value.z),
+                      mapped.value.x, mapped.value.y);
+            mapped.du = make3(filter ? du + (is_height ? mapped.du.x : mapped.du.z) : du,
+                              mapped.du.x, mapped.du.y);
+            mapped.dv = make3(filter ? dv + (is_height ? mapped.dv.x : mapped.dv.z) : dv,
+                              mapped.dv.x, mapped.dv.y);
+        } while (channel--);
+        in_tile = add_scaled3(in_tile, same(share), line.span);
+    } while (more_taps--);
+    if (is_height)
+        mapped.value = make3(mapped.value.x, same(0), same(0));
     return mapped;
 }
 

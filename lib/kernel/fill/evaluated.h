@@ -5,6 +5,7 @@
 
 #include "fill_pass.h"
 #include "kernel/eval/displace.h"
+#include "kernel/eval/polygon.h"
 #include "tile_points.h"
 
 /* A job's two surfaces. */
@@ -20,6 +21,7 @@ typedef struct evaluated_job {
     patch_grid grid;
     map_sampler sampler;
     grid_steps steps;
+    fitted_filter filter;
     float_pair *uv_output;
     uint32_t face;
     float beside_corner;
@@ -67,7 +69,8 @@ SHARED sweep_outputs outputs_of_sweep(const fill_pass *pass, evaluation kind, bo
 /* Most displacements are heights from one repeating image. */
 SHARED bool reads_usual_map(const sweep_outputs *outputs, const evaluated_job *own) {
     return outputs->is_displaced && !outputs->has_map_values &&
-           !((own->sampler.traits & ~(uint32_t)MAP_IS_FLOAT) | own->sampler.kind);
+           !((own->sampler.traits & ~(uint32_t)MAP_IS_FLOAT) | own->sampler.kind) &&
+           !is_fitted(&own->filter);
 }
 
 /* The same outputs, with constants for what reads_usual_map has shown. A loop over vertices that is
@@ -184,6 +187,12 @@ SHARED bool has_powers_of_two(const patch_grid *grid) {
     return !lower_bits;
 }
 
+/* A GPU's kernels for plans never see any. */
+SHARED bool takes_polygons(evaluation kind) {
+    return kind.order && kind.is_triangle &&
+           BY_PROCESSOR(!kind.has_plans || kind.has_windows, true);
+}
+
 /* See patch_demand. */
 SHARED bool is_unfiltered(const fill_pass *pass, const tessellation_record *tessellation,
                           const job_record *job) {
@@ -207,7 +216,7 @@ SHARED void prepare_job(const fill_pass *pass, const job_record *job, evaluation
     const patch_grid grid = pass->jobs.grids[job->grid_index];
     const displacement_record *displacement =
         kind.order && is_first && is_displaced_queue(pass->queue)
-            ? find_displacement(&pass->scene, patch->material)
+            ? find_displacement(&pass->scene, tessellation, patch->material)
             : NULL;
     const uint32_t sets = !kind.order ? 0
                           : is_first  ? pass->uv_sets
@@ -227,8 +236,16 @@ SHARED void prepare_job(const fill_pass *pass, const job_record *job, evaluation
             own->uv_output = sets >> set & 1 ? pass->uvs[set] : NULL;
             own->face = patch->face;
         }
-        if (displacement)
+        const fitted_filter plain = {NULL, {0, 0}, 0, 0};
+        if (displacement) {
             own->sampler = displacement->sampler;
+            own->filter = plain;
+        }
+        const mesh_tables *tables = &tessellation->tables;
+        if (displacement && tables->filter_fits && !is_unfiltered(pass, tessellation, job))
+            own->filter =
+                fit_filter(&tables->filter_fits[(size_t)set * tables->patch_count + patch_index],
+                           &own->sampler, &own->grid, cell, kind.is_triangle, own->steps.is_nested);
     }
     for (uint32_t side = team.lane; displacement && side < 4; side += team.lanes) {
         own->steps.sides.at[side] = fraction_of(1, max_u32(rate_of_side(&grid, side), 1));
@@ -254,6 +271,8 @@ SHARED void prepare_job(const fill_pass *pass, const job_record *job, evaluation
         !kind.order || (is_first && (pass->has_positions || pass->normals));
     prepare_surfaces(space, kind, steps, positions, uvs, !needs_positions,
                      1u + (needs_uvs && uvs.surface));
+    if (takes_polygons(kind) && needs_positions && tessellation->tables.normal_corners)
+        prepare_polygon_normals(tessellation, patch_index, own->terms, team);
 }
 
 SHARED bool is_on_loop_patch(const job_list *jobs, const job_record *job) {
@@ -302,9 +321,14 @@ SHARED evaluated_vertex evaluate_vertex(evaluation kind, const sweep_outputs *ou
     }
     map_value mapped = {kept_value, zero3(), zero3()};
     if (is_displaced && !outputs->has_map_values)
-        mapped = read_displacement(&sampler, &own->steps, &uv, at, kind.is_triangle,
-                                   is_nested_job(outputs, own));
-    const surface_point base = evaluate_with_normal(&positions, at);
+        mapped = read_displacement(&sampler, &own->steps, is_usual ? NULL : &own->filter, &uv, at,
+                                   kind.is_triangle, is_nested_job(outputs, own));
+    const bool is_polygon = takes_polygons(kind) && positions.head->form == FORM_BILINEAR;
+    surface_point base = {zero_jet(), zero3()};
+    if (!takes_polygons(kind) || in_any_lane(same_bool(!is_polygon)))
+        base = evaluate_with_normal(&positions, at);
+    if (is_polygon)
+        base = evaluate_polygon(&positions, at);
     made.position = made.undisplaced = base.at.value;
     made.normal = base.normal;
     made.mapped = mapped.value;

@@ -43,6 +43,8 @@ SHARED void sample_cell(const tessellation_record *tessellation, cell_name name,
         own->beside_corner = beside_corner_at(3u << name.depth);
         own->heads[OF_UVS].form = FORM_NONE;
         set_cell(&own->steps, name, true);
+        own->filter.clearances = NULL;
+        own->filter.more_taps = 0;
         if (displacement)
             own->sampler = displacement->sampler;
     }
@@ -50,6 +52,8 @@ SHARED void sample_cell(const tessellation_record *tessellation, cell_name name,
         prepare_own_uvs(name.flags & CLUSTESS_TILE_TRANSPOSED, &own->heads[OF_UVS],
                         terms_of(own, OF_UVS), team);
     prepare_surfaces(space, kind, 3, positions, uvs, 0, 1u + (displacement && uvs.surface));
+    if (tessellation->tables.normal_corners)
+        prepare_polygon_normals(tessellation, name.patch, own->terms, team);
     sync_team(team);
     const sweep_outputs outputs = {samples->positions,   NULL,  NULL,  NULL,
                                    displacement != NULL, false, false, false};
@@ -165,7 +169,7 @@ SHARED verdict verdict_of_cell(const rates_pass *pass, cell_name name, job_space
     const dicing_settings *settings = pass->settings;
     const tessellation_record *now = tessellation_in_pose(pass, name.tessellation, 0);
     const patch_record *patch = &now->tables.patches[name.patch];
-    const displacement_record *displacement = find_displacement(&pass->scene, patch->material);
+    const displacement_record *displacement = find_displacement(&pass->scene, now, patch->material);
     const bool is_plain = patch->kind == KIND_PLAIN;
     space.context.tables = &now->tables;
     verdict highest = {{{0, 0, 0, 0, 0, 0}}, 0, 0, false, false, false};

@@ -86,7 +86,7 @@ SHARED kept_grid displacement_of_patch(const keep_pass *pass, uint32_t id, uint3
     const tessellation_record *tessellation = &scene->tessellations[id];
     const displacement_record *displacement =
         tessellation->is_displaced
-            ? find_displacement(scene, tessellation->tables.patches[patch].material)
+            ? find_displacement(scene, tessellation, tessellation->tables.patches[patch].material)
             : NULL;
     kept_grid found = {{{0, 0, 0, 0}, {0, 0, 0, 0}, 0, 0, 0, 0, 0, 0}, 0, 0, 0, 0};
     if (displacement) {

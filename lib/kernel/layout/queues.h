@@ -44,7 +44,7 @@ SHARED uint32_t queue_in_scene(const scene_records *scene, bool writes_uvs,
                                const patch_record *patch, const patch_grid *grid, bool is_cell) {
     const uint32_t traits = tessellation->tables.traits[patch_index];
     const bool is_displaced =
-        tessellation->is_displaced && find_displacement(scene, patch->material);
+        tessellation->is_displaced && find_displacement(scene, tessellation, patch->material);
     return is_cell ? queue_of_cell(patch, traits, is_displaced, writes_uvs)
                    : queue_of_patch(patch, traits, grid, is_displaced, writes_uvs);
 }

@@ -133,8 +133,9 @@ SHARED verdict verdict_of_views(const rates_pass *pass, const instance_record *i
         const view_settings *view = &settings->views[number];
         probe_sums in_object =
             probe_patch(tessellation_in_pose(pass, instance->tessellation, pose), patch);
-        const relief rough = guess_relief(&pass->scene.tessellations[instance->tessellation],
-                                          find_displacement(&pass->scene, patch->material));
+        const tessellation_record *now = &pass->scene.tessellations[instance->tessellation];
+        const relief rough =
+            guess_relief(now, find_displacement(&pass->scene, now, patch->material));
         const matrix3 linear = probe_in_view(&in_object, rough.stray, to_world, view, probes);
         if (pass->cells.nodes && is_vast(view, probes)) {
             highest.needs_warp = true;

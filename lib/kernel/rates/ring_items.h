@@ -1,8 +1,9 @@
-/* One item of a rings_pass: a fan to subdivide, or a patch to probe. */
+/* One item of a rings_pass: a fan to subdivide, a polygon mesh's point, or a patch to probe. */
 #ifndef CLUSTESS_RING_ITEMS_H
 #define CLUSTESS_RING_ITEMS_H
 
 #include "kernel/eval/descent.h"
+#include "kernel/eval/smooth_normals.h"
 #include "kernel/eval/subdivide_fan.h"
 #include "rings_pass.h"
 
@@ -16,6 +17,11 @@ SHARED const tessellation_record *find_ring_owner(const rings_pass *pass, uint32
 SHARED void subdivide_item(const rings_pass *pass, uint32_t item, thread_team team) {
     const tessellation_record *owner = find_ring_owner(pass, &item);
     const ring_tables *tables = &owner->tables.rings;
+    if (owner->tables.normal_corners) {
+        if (team.lane == 0 && pass->has_tangents)
+            owner->rings[item] = smooth_point_normal(owner, item);
+        return;
+    }
     const uint32_t first = pass->stage == RINGS_IN_FACES ? tables->counts[RINGS_OF_VERTICES] : 0;
     const posed_fan posed = {
         tables->fans[first + item], tables->rules, tables->sources,        owner->points,
