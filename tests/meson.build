@@ -52,6 +52,10 @@ programs = {
   'displaced_borders': both,
   'displaced_heights': both,
   'hits': both,
+  'polygons': both,
+  'primvars': both,
+  'poses': both,
+  'fitted_filter': both,
   'packing': both,
   'plain_mesh': both,
   'budget': both,
@@ -77,7 +81,8 @@ endif
 # Huge pages spare the tests' large buffers most of their page faults.
 test_environment = {'CLUSTESS_COMMAND': command.full_path(), 'GLIBC_TUNABLES': 'glibc.malloc.hugetlb=1'}
 # These run again with no allowance for plans, which leaves small cages none.
-also_without_plans = ['nested', 'normals', 'uvs', 'displaced_borders', 'displaced_heights', 'inactive', 'patch_bounds']
+also_without_plans = ['nested', 'normals', 'uvs', 'displaced_borders', 'displaced_heights', 'inactive', 'patch_bounds',
+                      'poses']
 priority = programs.keys().length()
 foreach name, backends : programs
   program = executable('test_' + name, 'test_@0@.c'.format(name),

@@ -115,6 +115,9 @@ static void assert_answers_match(const rig *self, const rig_object *before, cons
     ASSERT_AT_MOST(exact_distance(exact_of(point_from(query->surface.value)), surface.value),
                    1e-5 * size);
     ASSERT_AT_MOST(exact_distance(exact_of(point_from(query->motion.value)), moved), 1e-5 * size);
+    if (query->primitive % 2 == 0)
+        ASSERT_AT_MOST(exact_distance(exact_of(point_from(query->primvar.value)), surface.value),
+                       1e-5 * size);
     const exact_jet uv = object->cage->uv_sets.count
                              ? limit_jet(object, 0, at)
                              : (exact_jet){{at.u, at.v, 0}, {1, 0, 0}, {0, 1, 0}};

@@ -9,17 +9,6 @@
 layout(location = 0) rayPayloadInEXT surface found;
 hitAttributeEXT vec2 weights;
 
-layout(buffer_reference, scalar) readonly buffer points { vec3 at[]; };
-
-mat3 triangle_in(uint64_t span, clustess_corners corners) {
-    return mat3(points(span).at[corners.vertices[0]], points(span).at[corners.vertices[1]],
-                points(span).at[corners.vertices[2]]);
-}
-
-precise vec3 point_in(mat3 triangle) {
-    return gl_ObjectToWorldEXT * vec4(triangle * vec3(1.0 - weights.x - weights.y, weights), 1.0);
-}
-
 void main() {
 #ifdef USES_CLUSTERS
     const clustess_primitive id = clustess_primitive(gl_ClusterIDNV, gl_PrimitiveID);
@@ -30,12 +19,12 @@ void main() {
 #endif
     const clustess_hit hit = clustess_decode_hit(frame.clusters, frame.tiles, id.cluster_id,
                                                  id.primitive, weights.x, weights.y);
-    const clustess_corners corners =
-        clustess_decode_corners(frame.clusters, id.cluster_id, id.primitive);
-    const mat3 now = triangle_in(frame.vertices, corners);
-    found.position = point_in(now);
-    found.previous_position = point_in(triangle_in(frame.previous_vertices, corners));
-    found.normal = normalize(cross(now[1] - now[0], now[2] - now[0]) * mat3(gl_WorldToObjectEXT));
+    const clustess_displaced at = clustess_hit_displaced(
+        frame.vertices, 0u, frame.previous_vertices,
+        clustess_decode_corners(frame.clusters, id.cluster_id, id.primitive), weights.x, weights.y);
+    found.position = gl_ObjectToWorldEXT * vec4(clustess_vec3(at.position.at), 1.0);
+    found.previous_position = found.position - mat3(gl_ObjectToWorldEXT) * clustess_vec3(at.motion.at);
+    found.normal = normalize(clustess_vec3(at.normal.at) * mat3(gl_WorldToObjectEXT));
     found.albedo = hit.tessellation == 0u
                        ? vec3(0.5, 0.46, 0.42)
                        : 0.5 + 0.33 * cos(2.4 * hit.tessellation + 0.5 * hit.material + vec3(0, 1.6, 3.4));

@@ -134,7 +134,8 @@ CLUSTESS_INLINE clustess_sample clustess_sample_cell(clustess_placed_tile tile, 
     if (has_diagonal ? column == row : y == rows)
         at.u = clustess_snap_nested(at.u, grid.width, grid.rates[2], true);
     if (has_diagonal ? column == row : x == 0u)
-        at.v = clustess_snap_nested(at.v, grid.height, grid.rates[has_diagonal ? 2 : 3], true);
+        at.v = clustess_snap_nested(at.v, grid.height, has_diagonal ? grid.rates[2] : grid.rates[3],
+                                    true);
     at.u -= (tile.flags & 4u) != 0u ? at.v : 0u;
     return at;
 }

@@ -25,6 +25,13 @@ static bool skips_parts(const clustess_mesh *mesh) {
     return false;
 }
 
+static bool cuts_faces(const host_cage *cage) {
+    for (size_t i = 0; cage->scheme == CLUSTESS_SCHEME_NONE && i < cage->face_sizes.count; i++)
+        if (cage->face_sizes.items[i] != 3)
+            return true;
+    return false;
+}
+
 static void dice(clustess_context *context, clustess_mesh *mesh, const host_cage *cage,
                  size_t choice) {
     clustess_scene *scene = NULL;
@@ -56,8 +63,8 @@ static void dice(clustess_context *context, clustess_mesh *mesh, const host_cage
                                       clustess_scene_tessellate(scene, &output, NULL, &error)));
     host_frame frame = {0};
     const clustess_cage topology = describe_cage(cage);
-    /* OpenSubdiv cannot take what the library skips. */
-    oracle *reference = skips_parts(mesh) ? NULL : create_oracle(&topology);
+    /* OpenSubdiv cannot take what the library skips, and does not cut polygons. */
+    oracle *reference = skips_parts(mesh) || cuts_faces(cage) ? NULL : create_oracle(&topology);
     require(download_frame(context, &output, &frame, &error) && check_records(&frame, &error) &&
             (!reference || check_watertight((diced_cage){&frame, 0, cage, reference}, &error)));
     destroy_oracle(reference);

@@ -67,9 +67,9 @@ static void take_uvs(byte_source *bytes, host_cage *cage) {
 
 static host_cage take_arrays(byte_source bytes, bool has_uvs) {
     host_cage cage = {0};
-    cage.scheme = (clustess_scheme)take_below(&bytes, 3);
+    cage.scheme = (clustess_scheme)take_below(&bytes, 4);
     cage.boundary = (clustess_boundary)take_below(&bytes, 3);
-    cage.flags = (uint32_t)take_below(&bytes, 32);
+    cage.flags = (uint32_t)take_below(&bytes, 64);
     cage.uv_interpolation = (clustess_uv_interpolation)take_below(&bytes, 6);
     for (int i = 0, count = 1 + take(&bytes) % 10; i < count; i++)
         APPEND(cage.points, (point){(float)(i % 3), (float)(i * i % 5), 0.3f * (float)i});

@@ -2,7 +2,7 @@
 #ifndef CLUSTESS_TESTS_HIT_QUERY_H
 #define CLUSTESS_TESTS_HIT_QUERY_H
 
-#include <clustess/decode.h>
+#include <clustess/attributes.h>
 
 typedef struct hit_query {
     uint32_t cluster, primitive;
@@ -11,6 +11,7 @@ typedef struct hit_query {
     clustess_hit hit;
     uint32_t instance;
     clustess_jet surface, uv, motion;
+    clustess_primvar_jet primvar; /* the points, as varying ones if the primitive is odd */
 } hit_query;
 
 typedef struct hit_sources {
@@ -25,6 +26,10 @@ CLUSTESS_INLINE void answer_query(hit_sources from, hit_query *query) {
     query->uv = clustess_hit_uv(from.tables, query->hit, 0);
     query->motion =
         clustess_hit_motion(from.tables, query->hit, from.points, from.previous_points, 12);
+    const clustess_primvar_values points = {
+        from.points, 3, 12,
+        query->primitive % 2 ? CLUSTESS_PRIMVAR_VARYING : CLUSTESS_PRIMVAR_VERTEX, 0};
+    query->primvar = clustess_hit_primvar(from.tables, query->hit, points);
 }
 
 #endif

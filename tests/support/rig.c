@@ -26,6 +26,7 @@ void close_rig(rig *self) {
         destroy_oracle(self->objects.items[i].reference);
         clustess_mesh_destroy(self->objects.items[i].mesh);
         clustess_buffer_destroy(self->context, self->objects.items[i].points);
+        clustess_buffer_destroy(self->context, self->objects.items[i].normals);
     }
     free(self->objects.items);
     free(self->instances.items);
@@ -43,13 +44,17 @@ clustess_tessellation tessellation_of(const rig *self, uint32_t id) {
     clustess_tessellation tessellation = clustess_tessellation_defaults();
     tessellation.mesh = self->objects.items[id].mesh;
     tessellation.points = self->objects.items[id].points;
+    tessellation.normals = self->objects.items[id].normals;
     return tessellation;
 }
 
 uint32_t add_cage(rig *self, const host_cage *cage) {
     const clustess_cage topology = describe_cage(cage);
     rig_object object = {cage, NULL, NULL,
-                         upload(self, cage->points.items, cage->points.count * sizeof(point))};
+                         upload(self, cage->points.items, cage->points.count * sizeof(point)),
+                         topology.normal_count ? upload(self, cage->normals.items,
+                                                        topology.normal_count * sizeof(point))
+                                               : NULL};
     ASSERT_OK(clustess_mesh_create(self->context, &topology, &object.mesh, &last_error));
     object.reference = cage->flags & CLUSTESS_CAGE_SKIP_BAD_PARTS ? NULL : create_oracle(&topology);
     APPEND(self->objects, object);

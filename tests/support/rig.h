@@ -8,7 +8,7 @@ typedef struct rig_object {
     const host_cage *cage; /* the caller's */
     oracle *reference;
     clustess_mesh *mesh;
-    void *points;
+    void *points, *normals;
 } rig_object;
 
 typedef struct rig {

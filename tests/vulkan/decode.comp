@@ -12,6 +12,7 @@ layout(buffer_reference, scalar, buffer_reference_align = 4) buffer hit_query {
     clustess_hit hit;
     uint instance;
     clustess_jet surface, uv, motion;
+    clustess_primvar_jet primvar;
 };
 
 layout(push_constant) uniform hit_sources {
@@ -19,7 +20,7 @@ layout(push_constant) uniform hit_sources {
 };
 
 void main() {
-    hit_query query = hit_query(queries + 160u * gl_GlobalInvocationID.x);
+    hit_query query = hit_query(queries + 208u * gl_GlobalInvocationID.x);
     const clustess_hit hit =
         clustess_decode_hit(clusters, tiles, query.cluster, query.primitive, query.b1, query.b2);
     query.hit = hit;
@@ -27,4 +28,8 @@ void main() {
     query.surface = clustess_hit_surface(tables, hit, points, 12u);
     query.uv = clustess_hit_uv(tables, hit, 0u);
     query.motion = clustess_hit_motion(tables, hit, points, previous_points, 12u);
+    query.primvar = clustess_hit_primvar(
+        tables, hit,
+        clustess_primvar_values(points, 3u, 12u,
+                                query.primitive % 2u != 0u ? CLUSTESS_PRIMVAR_VARYING : CLUSTESS_PRIMVAR_VERTEX, 0u));
 }

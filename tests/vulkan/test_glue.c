@@ -113,6 +113,8 @@ static void assert_glsl_decodes_as_c_does(host_cage cage, bool is_nested) {
         assert_close(&made->surface, &expected.surface, size);
         assert_close(&made->motion, &expected.motion, size);
         assert_close(&made->uv, &expected.uv, 1);
+        for (int i = 0; i < 4; i++)
+            ASSERT_AT_MOST(fabsf(made->primvar.value[i] - expected.primvar.value[i]), 1e-5 * size);
     }
     const gpu_buffer buffers[] = {tables, before, points, answers};
     for (size_t i = 0; i < COUNT_OF(buffers); i++)
