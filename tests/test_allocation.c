@@ -48,10 +48,11 @@ static void fail_each(whole_run *run, ledger *book) {
 /* Between them, these have every scheme, and patches with plans and without. */
 static host_cage make_subject(int which) {
     host_cage cage =
-        which == 0
+        which == 0 || which == CLUSTESS_SCHEME_NONE
             ? cage_from_text("v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 1\nv 2 0 0\nf 1 2 3 4\nf 2 5 3\n")
             : cage_from_text("v 0 0 0\nv 1 0 0\nv 1 1 0\nf 1 2 3\n");
     cage.scheme = (clustess_scheme)which;
+    cage.flags = which == CLUSTESS_SCHEME_NONE ? CLUSTESS_CAGE_FIT_FILTER : 0;
     if (cage.scheme == CLUSTESS_SCHEME_BILINEAR) {
         cage.face_sizes.items[0] = 68;
         for (int32_t i = 3; i < 68; i++) {
@@ -65,7 +66,7 @@ static host_cage make_subject(int which) {
 
 TEST(on_the_host) {
     /* The tables are built alike for both back ends, so one cage serves for CUDA. */
-    for (int which = 0; which < (backend_under_test == CLUSTESS_BACKEND_CPU ? 3 : 1); which++) {
+    for (int which = 0; which < (backend_under_test == CLUSTESS_BACKEND_CPU ? 4 : 1); which++) {
         host_cage cage = make_subject(which);
         ledger book = {0};
         whole_run run = run_on(&cage);

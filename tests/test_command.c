@@ -446,6 +446,23 @@ TEST(schemes_are_chosen_by_name) {
                         cage_bounds(&top).low);
 }
 
+TEST(a_polygon_mesh_is_displaced_along_the_normals_of_its_file) {
+#define CORNERS "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\n"
+#define PUSHED "tessellate flat.obj --rate 1 --json -o mesh.obj --displace white.png --amplitude 1"
+    write_texel("white.png", (uint8_t[]){255}, CLUSTESS_TEXEL_UNORM8, 1);
+    write_text("flat.obj", CORNERS "vn nan 0 0\nvn 3 0 4\nf 1/1/2 2/1/-1 3/1/2\n");
+    assert_displaces_to(PUSHED " --scheme none", (point){0.6f, 0, 0.8f});
+    assert_int_equal(json_number("triangles"), 1);
+    write_text("flat.obj", CORNERS "f 1/1 2/1 3/1\n");
+    assert_displaces_to(PUSHED " --scheme none", (point){0, 0, 1});
+    assert_string_equal(err.bytes, "");
+    write_text("flat.obj", CORNERS "vn 3 0 4\nf 1/1/1 2/1 3/1\n");
+    assert_exits(PUSHED " --scheme none", 0, "flat.obj:6: warning: a face lacks normals");
+    write_text("flat.obj", CORNERS "vn 0 0 1\nf 1/1/1 2/1/1 3/1/2\n");
+    assert_exits(PUSHED " --scheme none", 1, "flat.obj:6: ");
+    assert_displaces_to(PUSHED " --scheme bilinear", (point){0, 0, 1});
+}
+
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
     (void)status, (void)kind, (void)walk;
     return remove(path);
@@ -463,6 +480,7 @@ int run_suite(void) {
         cmocka_unit_test(each_view_paints_what_it_names),
         cmocka_unit_test(png_exr_and_udim_maps_displace),
         cmocka_unit_test(schemes_are_chosen_by_name),
+        cmocka_unit_test(a_polygon_mesh_is_displaced_along_the_normals_of_its_file),
         cmocka_unit_test(bad_usage_exits_with_2),
         cmocka_unit_test(bad_input_exits_with_1_and_loses_nothing),
         cmocka_unit_test(hierarchical_edits_are_ignored_with_a_warning),

@@ -107,10 +107,59 @@ TEST(a_replay_follows_a_new_camera_new_points_and_a_moved_instance) {
     replay_with_changes(make_plane(2, 5), false, CLUSTESS_DICING_NESTED, CLUSTESS_BUDGET_KEPT);
 }
 
+TEST(time_steps_and_primvars_can_be_captured) {
+    host_cage cage = load_top();
+    rig self = open_rig();
+    place_cage(&self, &cage);
+    host_cage later = load_top();
+    jiggle_cage(&later, 0.05f, 1);
+    add_cage(&self, &later);
+    rig_object *objects = self.objects.items;
+    clustess_tessellation blurred = tessellation_of(&self, 0);
+    blurred.step_points = objects[1].points;
+    blurred.step_count = 1;
+    ASSERT_OK(clustess_scene_set_tessellation(self.scene, 0, &blurred, &last_error));
+    const clustess_dicing dicing = uniform_dicing(4);
+    const size_t count = run_full_frame(&self, &dicing)->counts.used.vertices;
+    clustess_primvar primvar = clustess_primvar_defaults();
+    primvar.values = objects[1].points;
+    primvar.value_count = later.points.count;
+    primvar.floats = 3;
+    clustess_span tables, written = {NULL, self.output.vertices.bytes};
+    ASSERT_OK(clustess_mesh_get_tables(objects->mesh, CLUSTESS_TABLE_FORMAT, &tables, &last_error));
+    ASSERT_CUDA(cudaMallocManaged(&written.data, written.bytes, cudaMemAttachGlobal));
+
+    cudaStream_t stream = NULL;
+    cudaGraph_t graph = NULL;
+    cudaGraphExec_t replay = NULL;
+    ASSERT_CUDA(cudaStreamCreate(&stream));
+    ASSERT_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    ASSERT_OK(clustess_scene_tessellate(self.scene, &self.output, stream, &last_error));
+    ASSERT_OK(clustess_scene_fill_step(self.scene, &self.output, 0, stream, &last_error));
+    ASSERT_OK(clustess_scene_write_primvars(self.scene, &self.output, &primvar, 1, written, stream,
+                                            &last_error));
+    ASSERT_CUDA(cudaStreamEndCapture(stream, &graph));
+    ASSERT_CUDA(cudaGraphInstantiate(&replay, graph, 0));
+    ASSERT_CUDA(cudaGraphLaunch(replay, stream));
+    ASSERT_CUDA(cudaStreamSynchronize(stream));
+    const point *stepped = fetch_frame(&self)->vertices;
+    for (size_t i = 0; i < count; i++)
+        ASSERT_AT_MOST(point_distance(stepped[i], ((const point *)written.data)[i]),
+                       1e-5 * cage_diagonal(&cage));
+    ASSERT_CUDA(cudaGraphExecDestroy(replay));
+    ASSERT_CUDA(cudaGraphDestroy(graph));
+    ASSERT_CUDA(cudaStreamDestroy(stream));
+    ASSERT_CUDA(cudaFree(written.data));
+    close_rig(&self);
+    release_cage(&cage);
+    release_cage(&later);
+}
+
 int run_suite(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(ten_thousand_instances_take_the_launches_of_one),
         cmocka_unit_test(a_replay_follows_a_new_camera_new_points_and_a_moved_instance),
+        cmocka_unit_test(time_steps_and_primvars_can_be_captured),
     };
     return cmocka_run_group_tests_name("graph", tests, NULL, NULL);
 }

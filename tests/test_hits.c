@@ -138,7 +138,7 @@ static void assert_hits_decode(host_cage *cage, bool is_nested) {
     const clustess_cage topology = describe_cage(cage);
     const rig_object before = {
         cage, create_oracle(&topology), NULL,
-        upload(&self, cage->points.items, cage->points.count * sizeof(point))};
+        upload(&self, cage->points.items, cage->points.count * sizeof(point)), NULL};
     jiggle_cage(cage, 0.002f * size, 1);
     update_points(&self, 0);
     clustess_tessellation moving = tessellation_of(&self, 0);
