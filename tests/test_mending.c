@@ -37,6 +37,11 @@ static bool has_same_uvs(const host_frame *made, const host_frame *clean) {
                   clean->counts.used.vertices * sizeof(float[2])) == 0;
 }
 
+/* The tables for hits list all the faces as they were given, in two aligned arrays. */
+static size_t bytes_of_faces(const host_cage *cage) {
+    return 16 * ((cage->face_sizes.count + 4) / 4 + (cage->face_vertices.count + 3) / 4);
+}
+
 /* Its faces have numbers that are higher by `shift`. */
 static void assert_is_clean(const rig *made, uint32_t shift) {
     host_cage cage = make_clean();
@@ -58,7 +63,8 @@ static void assert_is_clean(const rig *made, uint32_t shift) {
                                        &last_error));
     const size_t more_uvs =
         made->objects.items->cage->uv_sets.items->values.count - cage.uv_sets.items->values.count;
-    assert_int_equal(tables[0].bytes, tables[1].bytes + more_uvs / 2 * sizeof(point));
+    assert_int_equal(tables[0].bytes - bytes_of_faces(made->objects.items->cage),
+                     tables[1].bytes - bytes_of_faces(&cage) + more_uvs / 2 * sizeof(point));
     close_rig(&clean);
     release_cage(&cage);
 }

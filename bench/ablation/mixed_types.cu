@@ -33,8 +33,8 @@ static __global__ void __launch_bounds__(FILL_WARPS *WARP, 5)
             continue;
         const patch_record patch = tessellation.tables.patches[index];
         const uint32_t queue = queue_in_scene(&pass.scene, pass.uv_sets, &tessellation, index,
-                                              &patch, &pass.jobs.grids[grid_index]),
-                       tiles = tile_count(&pass.jobs.grids[grid_index], false);
+                                              &patch, &pass.jobs.grids[grid_index], false),
+                       tiles = tile_count(&pass.jobs.grids[grid_index]);
         for (uint32_t tile = 0; tile < tiles; tile += JOB_TILES) {
             const job_record job = {owner, grid_index, patch.surface, tile};
             __syncwarp();

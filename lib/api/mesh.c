@@ -138,10 +138,10 @@ static void adopt_tables(clustess_mesh *mesh, host_tables *built) {
     mesh->needs_stitch = built->needs_stitch;
     mesh->host_patches = built->patches.items;
     built->patches.items = NULL;
-    for (uint32_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++) {
-        mesh->uv_corners[set] = built->uv_sets[set].corners.items;
+    for (uint32_t set = 0; set < mesh->uv_set_count; set++) {
+        mesh->uv_sets[set].corners = built->uv_sets[set].corners.items;
         built->uv_sets[set].corners.items = NULL;
-        mesh->uv_value_counts[set] = (uint32_t)built->uv_sets[set].values.count;
+        mesh->uv_sets[set].value_count = (uint32_t)built->uv_sets[set].values.count;
     }
     mesh->holdings = built->holdings;
     built->holdings = (plan_holdings){0};
@@ -178,7 +178,6 @@ static clustess_status build_mesh(clustess_mesh *mesh, const clustess_cage *cage
     mesh->point_count = cage->point_count;
     mesh->face_count = (uint32_t)cage->face_count;
     mesh->normal_count = cage->normal_indices ? (uint32_t)cage->normal_count : cage->point_count;
-    mesh->uv_set_count = (uint32_t)cage->uv_set_count;
     mesh->is_polygon_mesh = cage->scheme == CLUSTESS_SCHEME_NONE;
     mesh->has_normal_indices = cage->normal_indices;
     mesh->table_bytes += block.bytes + mesh->holdings.placed_bytes;
@@ -192,11 +191,15 @@ clustess_status clustess_mesh_create(clustess_context *context, const clustess_c
     REQUIRE(context, error);
     clustess_cage source = clustess_cage_defaults();
     TRY(ct_read_struct(&source, cage, "cage", error));
-    clustess_mesh *made = ct_allocate(host_allocator(context), 1, sizeof *made);
+    /* More sets are refused below. */
+    const size_t sets = source.uv_set_count <= CLUSTESS_MAX_UV_SETS ? source.uv_set_count : 0;
+    clustess_mesh *made =
+        ct_allocate(host_allocator(context), 1, sizeof *made + sets * sizeof *made->uv_sets);
     if (!made)
         return NO_MEMORY(error, "a mesh");
     made->context = context;
     made->references = 1;
+    made->uv_set_count = (uint32_t)sets;
     made->hit_lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
 
     const clustess_status status = build_mesh(made, &source, error);
@@ -218,8 +221,8 @@ void clustess_mesh_destroy(clustess_mesh *mesh) {
     pthread_mutex_destroy(&mesh->hit_lock);
     ct_release(host_allocator(mesh->context), mesh->cage);
     ct_release(host_allocator(mesh->context), mesh->host_patches);
-    for (uint32_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++)
-        ct_release(host_allocator(mesh->context), mesh->uv_corners[set]);
+    for (uint32_t set = 0; set < mesh->uv_set_count; set++)
+        ct_release(host_allocator(mesh->context), mesh->uv_sets[set].corners);
     ct_release(host_allocator(mesh->context), mesh->warnings);
     ct_release(host_allocator(mesh->context), mesh);
 }

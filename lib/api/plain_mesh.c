@@ -162,7 +162,9 @@ static void list_attributes(extraction *self, const frame_output *output,
                   &(welded_channel){.links = self->normal_links});
     for (uint32_t set = 0; set < CLUSTESS_MAX_UV_SETS; set++)
         add_attribute(self, output->uvs[set], &made->uvs[set], 2,
-                      &(welded_channel){.uv_corners = mesh->uv_corners[set]});
+                      &(welded_channel){.uv_corners = set < mesh->uv_set_count
+                                                          ? mesh->uv_sets[set].corners
+                                                          : NULL});
 }
 
 static bool weld_cluster(extraction *self, const clustess_cluster *cluster) {

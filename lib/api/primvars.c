@@ -21,7 +21,7 @@ static clustess_status check_primvar(const clustess_scene *scene, const clustess
     if (is_face_varying && primvar->uv_set >= mesh->uv_set_count)
         return INVALID(error, "primvars[%zu] follows UV set %u, but its mesh has %u sets", number,
                        primvar->uv_set, mesh->uv_set_count);
-    const uint32_t needed = is_face_varying ? mesh->uv_value_counts[primvar->uv_set]
+    const uint32_t needed = is_face_varying ? mesh->uv_sets[primvar->uv_set].value_count
                             : primvar->interpolation == CLUSTESS_PRIMVAR_UNIFORM
                                 ? mesh->face_count
                                 : mesh->point_count;

@@ -18,13 +18,7 @@ static const void *copy_words(array_copier *copier, const void *words, size_t co
     return copier->block ? memcpy(copier->block + offset, words, 4 * count) : words;
 }
 
-typedef struct owned_cage {
-    clustess_cage cage;
-    clustess_uv_set uv_sets[CLUSTESS_MAX_UV_SETS];
-} owned_cage;
-
-static void copy_arrays(array_copier *copier, owned_cage *owned) {
-    clustess_cage *cage = &owned->cage;
+static void copy_arrays(array_copier *copier, clustess_cage *cage, clustess_uv_set *uv_sets) {
 #define COPY(field, count) field = copy_words(copier, field, count)
     COPY(cage->face_vertex_counts, cage->face_count);
     COPY(cage->face_vertex_indices, cage->face_vertex_index_count);
@@ -37,26 +31,27 @@ static void copy_arrays(array_copier *copier, owned_cage *owned) {
     COPY(cage->normal_indices, cage->face_vertex_index_count);
     COPY(cage->face_materials, cage->face_count);
     COPY(cage->rest_points, (size_t)3 * cage->point_count);
-    for (clustess_uv_set *set = owned->uv_sets; set < owned->uv_sets + cage->uv_set_count; set++) {
+    for (clustess_uv_set *set = uv_sets; set < uv_sets + cage->uv_set_count; set++) {
         COPY(set->values, (size_t)2 * set->value_count);
         COPY(set->indices, cage->face_vertex_index_count);
     }
 #undef COPY
-    cage->uv_sets = owned->uv_sets;
+    cage->uv_sets = copy_words(copier, uv_sets, cage->uv_set_count * sizeof *uv_sets / 4);
 }
 
 clustess_status ct_copy_cage(const clustess_allocator *allocator, const clustess_cage *cage,
                              clustess_cage **copy, clustess_error *error) {
-    owned_cage source = {.cage = *cage};
-    TRY(ct_read_uv_sets(cage, source.uv_sets, error));
+    clustess_cage source = *cage;
+    clustess_uv_set uv_sets[CLUSTESS_MAX_UV_SETS];
+    TRY(ct_read_uv_sets(cage, uv_sets, error));
     array_copier copier = {NULL, sizeof source};
-    copy_arrays(&copier, &source);
-    owned_cage *made = ct_allocate(allocator, copier.bytes, 1);
+    copy_arrays(&copier, &source, uv_sets);
+    clustess_cage *made = ct_allocate(allocator, copier.bytes, 1);
     if (!made)
         return NO_MEMORY(error, "the mesh's copy of its cage");
     *made = source;
-    copy_arrays(&(array_copier){(char *)made, sizeof source}, made);
-    *copy = &made->cage;
+    copy_arrays(&(array_copier){(char *)made, sizeof source}, made, uv_sets);
+    *copy = made;
     return CLUSTESS_OK;
 }
 
