@@ -12,7 +12,13 @@ OLDEST_ARCHITECTURE = 75
 known = run_command(nvcc, '--list-gpu-arch', check: true).stdout().split()
 gpu_code = []
 newest = 0
-foreach wanted : get_option('gpu_architectures')
+architectures = get_option('gpu_architectures')
+if architectures == ['native']
+  architectures = run_command(
+    'sh', '-c', 'nvidia-smi --query-gpu=compute_cap --format=csv,noheader | tr -d . | grep -x "[0-9]*" | sort -nu',
+    check: false).stdout().split()
+endif
+foreach wanted : architectures
   nearest = 0
   foreach name : known
     number = name.split('_')[1].to_int()

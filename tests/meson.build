@@ -108,3 +108,4 @@ test('embree_example', embree_flight, args: 'examples/cages/top.obj', suite: ['c
 
 subdir('vulkan')
 subdir('install')
+subdir('python')

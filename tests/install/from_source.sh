@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds outside programs from a release archive and from a Git URL, with the CPU back end alone.
+# Builds outside programs and the Python package, from a release archive and from a Git URL.
 . "$(dirname "$0")/common.sh"
 copy_source origin
 git -C origin init -q
@@ -28,3 +28,19 @@ meson setup build --buildtype=plain --force-fallback-for=clustess -Dclustess:cud
 ninja -C build --quiet
 expect_readme_output build/pyramid
 passed "a program builds with the library as a Meson subproject"
+
+[[ -x $build/venv/bin/pip ]] || exit 0
+cd "$work"
+"$build/venv/bin/pip" install -q --disable-pip-version-check --no-deps --target site "git+file://$work/origin" \
+    --config-settings=setup-args=-Dbuildtype=plain --config-settings=setup-args=-Dcuda=disabled
+export PYTHONPATH=$work/site
+for page in "$source/README.md" "$source/docs/python.md"; do
+    for ((number = 1; number <= $(grep -c '^```python$' "$page"); number++)); do
+        code_block "$page" python $number >shown.py
+        printed=$(cd "$source" && "$build/venv/bin/python" "$work/shown.py")
+        [[ $printed ]] && grep -qF "It prints \`$printed\`" "$page" || fail "${page##*/} does not promise \"$printed\""
+    done
+done
+[[ $(site/bin/clustess-usd "$source/examples/mitsuba/yard.usda" --rate 2 -o yard.usd) == '56 triangles'* ]] ||
+    fail "clustess-usd did not bake the example"
+passed "pip installs the package and its command from a Git URL, and the manual's Python runs"
