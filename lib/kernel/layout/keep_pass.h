@@ -86,10 +86,10 @@ typedef struct keep_scratch {
     clustess_range *wanted_ranges;
     tessellation_plan *plans;
     grid_placement *placements; /* as job_list.grids */
-    uint32_t *leaders;     /* by wanted cluster; see NEEDS_ROOM */
+    uint32_t *leaders;          /* by wanted cluster; see NEEDS_ROOM */
     uint32_t *cell_copies; /* by cell of the last frame: its index in this one, if it is held */
     uint32_t *starts[POOL_COUNT]; /* sets; see pools.h */
-    pool_arena *arenas;                /* for each pool in turn */
+    pool_arena *arenas;           /* for each pool in turn */
     uint32_t arena_count;
     uint32_t *mark_words; /* see cluster_marks */
     uint32_t row_words;

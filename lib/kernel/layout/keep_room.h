@@ -6,11 +6,11 @@
 
 SHARED pool_gap cluster_in_pool(const clustess_cluster *cluster, uint32_t id, uint32_t pool) {
     const pool_gap taken = {pool == POOL_CLUSTERS ? id
-                       : pool == POOL_TILES  ? cluster->first_tile
-                                             : cluster->first_vertex,
-                       pool == POOL_CLUSTERS ? 1u
-                       : pool == POOL_TILES  ? cluster->tile_count
-                                             : cluster->vertex_count};
+                            : pool == POOL_TILES  ? cluster->first_tile
+                                                  : cluster->first_vertex,
+                            pool == POOL_CLUSTERS ? 1u
+                            : pool == POOL_TILES  ? cluster->tile_count
+                                                  : cluster->vertex_count};
     return taken;
 }
 
@@ -53,7 +53,8 @@ SHARED void find_gaps_after(const keep_pass *pass, uint32_t id) {
     KEEP_ROLLED
     for (uint32_t pool = 0; pool < POOL_COUNT; pool++) {
         const pool_gap none = {0, 0},
-                  taken = is_start ? none : cluster_in_pool(&pass->marks.clusters[id], id, pool);
+                       taken =
+                           is_start ? none : cluster_in_pool(&pass->marks.clusters[id], id, pool);
         const uint32_t start = taken.start + taken.size,
                        end = min_u32(next_in_set(pass->scratch.starts[pool], ends[pool], start),
                                      extent_of_pool(pass, pool));
