@@ -13,7 +13,6 @@ CLAY = {"type": "rgb", "value": (0.55, 0.4, 0.28)}
 
 
 def to_mitsuba(plain: clustess.PlainMesh) -> mi.Mesh:
-    """Triangles this small need no normals of their own."""
     stone = mi.Properties()
     stone["bsdf"] = mi.load_dict({"type": "diffuse", "reflectance": CLAY})
     mesh = mi.Mesh("", len(plain.vertices), len(plain.indices), props=stone)
@@ -39,6 +38,7 @@ def render(path: str, camera_path: str, output: str, width: str = "960", spp: st
     fov = camera.horizontalFieldOfView
     scene = {
         "type": "scene",
+        "embree_use_robust_intersections": True,
         "integrator": {"type": "path", "max_depth": 4},
         "sensor": {"type": "perspective", "to_world": eye, "fov": fov, "film": film},
         "sky": {"type": "constant", "radiance": {"type": "rgb", "value": (0.35, 0.45, 0.6)}},

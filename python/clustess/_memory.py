@@ -106,6 +106,8 @@ class Input:
             )
             _checks.check_shape(name, self.shape, shape)
             return
+        if hasattr(given, "__dlpack__") and not hasattr(given, "__array__"):
+            given = np.from_dlpack(given)
         # A view of its own keeps its shape, whatever the caller does.
         array = _checks.numbers(name, given, shape).view()
         self.shape = array.shape

@@ -13,11 +13,12 @@ import stages
 from conftest import BACKEND
 from numpy.testing import assert_allclose, assert_array_equal
 from pxr import Usd, UsdGeom, UsdShade, Vt
-from shapes import CUBE_FACES, CUBE_POINTS, SQUARE, is_closed, volume
+from shapes import CUBE_FACES, CUBE_POINTS, ROOT, SQUARE, is_closed, volume
 from stages import Types, add_cube, add_material, add_primvar, add_quad, bind, write_image
 
 from clustess import Dicing, _usd_command, usd
 
+COBBLES = ROOT / "examples/mitsuba/cobbles.png"
 COMMAND = [sys.executable, "-c", "import clustess._usd_command as c; raise SystemExit(c.main())"]
 
 
@@ -151,7 +152,7 @@ def test_materials_stay_bound_with_their_textures_and_displace_no_more(
     assert baked.GetAttributeAtPath("/Raised/texture.inputs:file").Get().resolvedPath
     again = usd.StageScene(baked)
     assert again.problems == []
-    assert again.meshes[0]._heights == (None, None)
+    assert again.meshes[0].displaces == (False, False)
 
 
 def test_instances_stay_instances_unless_their_displacements_differ(stage, bake):
@@ -189,6 +190,20 @@ def test_animation_is_kept_on_one_topology(stage, bake):
     assert_allclose(triangles_of(baked, "/Short", 7)[0], first + 1, atol=1e-6)
     assert_allclose(at_corners(baked, "/Long", "heat", 2), 2, 1e-6)
     assert len(triangles_of(baked, "/Changing")[1]) == 5 * 32
+
+
+def test_odd_parts_are_reported_and_never_stop_the_run(stage, bake):
+    add_primvar(add_cube(stage, "/Words"), "name", Types.TokenArray, "vertex", list("abcdefgh"))
+    add_primvar(add_cube(stage, "/Scalar"), "one", Types.Float, "uniform", 7)
+    UsdGeom.Subset.CreateGeomSubset(add_cube(stage, "/Pinned"), "pins", "point", [0])
+    bind(add_cube(stage, "/Unmapped"), add_material(stage, "/M", str(COBBLES)))
+    stage.DefinePrim("/Dangling").GetReferences().AddReference("gone.usd")
+    hollow = add_quad(stage, "/Hollow", holeIndices=[0])
+    add_primvar(hollow, "heat", Types.FloatArray, "vertex", range(4))
+    baked = bake(problems=["/Dangling", "/Unmapped", "/Words", "/Scalar", "/Pinned"])
+    assert set(at_corners(baked, "/Words", "name").ravel()) == set("abce")
+    assert baked.GetAttributeAtPath("/M/surface.inputs:displacement").GetConnections()
+    assert UsdGeom.Mesh.Get(baked, "/Hollow").GetFaceCount() == 0
 
 
 def test_the_commands_options_set_the_rates(stage, command):

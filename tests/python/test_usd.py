@@ -286,6 +286,17 @@ def test_time_moves_points_transforms_visibility_and_topology(stage, context):
     assert loaded.problems == []
 
 
+def test_an_animated_displacement_is_followed_in_bounded_room(stage, context):
+    bind(add_quad(stage), add_material(stage, "/M", 1.0))
+    for time in (0, 10):
+        stage.GetAttributeAtPath("/M/surface.inputs:displacement").Set(time + 1, time)
+    loaded = load(stage, context)
+    for time in range(11):
+        loaded.set_time(time)
+        assert diced(loaded)["/Quad"].vertices[0, 2] == pytest.approx(time + 1)
+        assert loaded._material_count <= 2
+
+
 @pytest.mark.parametrize(("size", "corner"), [((200,), (1, -1)), ((200, 200), (1, -0.5))])
 def test_a_cameras_aperture_fills_its_view(stage, size, corner):
     camera = UsdGeom.Camera.Define(stage, "/Camera")

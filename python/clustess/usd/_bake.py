@@ -12,6 +12,7 @@ from pxr import Ar, Sdf, Tf, Usd, UsdShade, UsdUtils
 
 from .. import Budget, Context, Counts, Dicing
 from ._baked_mesh import BakedMesh
+from ._cages import keeps_its_cage
 from ._materials import preview_surface
 from ._stage import (
     Problem,
@@ -40,7 +41,7 @@ class Baked:
 def _add_time_steps(loaded: StageScene, entry: StageMesh) -> list[float]:
     """Returns their times, which are none for a mesh that holds still."""
     prim = loaded.stage.GetPrimAtPath(entry.placements[0].path)
-    if not loaded._still_holds(prim.GetPath(), entry._source):
+    if not keeps_its_cage(prim):
         loaded._report(prim, f"its topology or UVs change, so it is held at time {loaded.time}")
         return []
     if not is_deforming(prim):
@@ -93,8 +94,8 @@ class _FlatStage:
             path
             for entry in meshes
             for placement in entry.placements
-            for path, height in zip(placement.materials, entry._heights, strict=True)
-            if height
+            for path, displaces in zip(placement.materials, entry.displaces, strict=True)
+            if displaces
         }
         shaders = (preview_surface(UsdShade.Material.Get(self.stage, path)) for path in materials)
         for path in {self.editable_path(shader.GetPath()) for shader in shaders if shader}:

@@ -63,7 +63,9 @@ class BakedMesh:
         self._corner_points = points[self._corner_vertices]
         # USD shades a polygon mesh that has no normals flat.
         cage = entry.cage
-        self._has_normals = cage.scheme != "none" or cage.normals is not None or any(entry._heights)
+        self._has_normals = (
+            cage.scheme != "none" or cage.normals is not None or any(entry.displaces)
+        )
 
     @property
     def triangle_count(self) -> int:

@@ -59,8 +59,16 @@ def material_subsets(prim: Usd.Prim) -> list[UsdGeom.Subset]:
     return [subset for subset in subsets if subset.GetElementTypeAttr().Get() == "face"]
 
 
-def changes_cage(attribute: Usd.Attribute) -> bool:
-    """Whether the tables must be built again when its value changes."""
+def keeps_its_cage(prim: Usd.Prim) -> bool:
+    """Whether one set of tables serves at all times."""
+    if not prim:
+        return False
+    parts = [prim, *(subset.GetPrim() for subset in material_subsets(prim))]
+    attributes = (own for part in parts for own in part.GetAuthoredAttributes())
+    return not any(own.ValueMightBeTimeVarying() and _shapes_cage(own) for own in attributes)
+
+
+def _shapes_cage(attribute: Usd.Attribute) -> bool:
     name = attribute.GetName()
     if name.endswith(":indices") or name in (*TAGS, *_TOKENS):
         return True
@@ -167,10 +175,8 @@ class CageReader:
     def _follow(self, primvar: Primvar) -> int:
         values, indices = primvar.by_corner(self._time, self._topology)
         for number, known in enumerate(self._sets):
-            if isinstance(known.values, int) and (known.values, True) == (
-                len(values),
-                np.array_equal(known.indices, indices),
-            ):
+            is_alike = isinstance(known.values, int) and known.values == len(values)
+            if is_alike and np.array_equal(known.indices, indices):
                 return number
         self._sets.append(UvSet(len(values), indices, self._rule(primvar)))
         return len(self._sets) - 1

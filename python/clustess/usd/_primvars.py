@@ -7,6 +7,18 @@ import numpy as np
 from numpy.typing import NDArray
 from pxr import Usd, UsdGeom
 
+_REAL_TYPES = (
+    "half",
+    "float",
+    "double",
+    "point",
+    "normal",
+    "vector",
+    "color",
+    "texCoord",
+    "matrix",
+)
+
 
 def array_at(attribute: Usd.Attribute, time: Usd.TimeCode) -> NDArray[Any]:
     value = attribute.Get(time)
@@ -43,10 +55,7 @@ class Primvar:
     @property
     def is_real(self) -> bool:
         """Whether it can be interpolated."""
-        default = self.attribute.GetTypeName().arrayType.defaultValue
-        return np.asarray(default).dtype.kind == "f" and "quat" not in str(
-            self.attribute.GetTypeName()
-        )
+        return str(self.attribute.GetTypeName()).startswith(_REAL_TYPES)
 
     def values_at(self, time: Usd.TimeCode) -> NDArray[Any]:
         """A row for each element."""
@@ -64,8 +73,11 @@ class Primvar:
             "uniform": len(topology.face_vertex_counts),
             "faceVarying": len(topology.face_vertex_indices),
         }.get(self.interpolation, topology.point_count)
-        count = len(self.attribute.Get(time) or []) // max(self.element_size, 1)
-        count = count if self.attribute.GetTypeName().isArray else 1
+        count = 1
+        if self.attribute.GetTypeName().isArray:
+            count = len(self.attribute.Get(time) or []) // max(self.element_size, 1)
+        elif self.interpolation != "constant":
+            raise ValueError(f"{self.name} is {self.interpolation}, but is no array")
         indices = array_at(self.indices, time) if self.indices else np.arange(count)
         # Hydra, too, passes over what is spare.
         if len(indices) < needed:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pxr import Sdf, Tf, Usd, UsdGeom, UsdShade
 
 from .. import Cage, Context, Displacement, Error, Map, Mesh, Scene, Tessellation
-from ._cages import CageReader, UsdCage, changes_cage, material_subsets
+from ._cages import CageReader, UsdCage, keeps_its_cage, material_subsets
 from ._materials import Coordinates, Height, read_height
 from ._primvars import array_at, authored_normals
 from ._textures import LoadedTexture, Texture, load_texture
@@ -48,8 +48,9 @@ class StageMesh:
 
     tessellation: int
     mesh: Mesh
+    displaces: tuple[bool, ...]
+    """By material number."""
     _source: UsdCage = field(repr=False)
-    _heights: Heights = field(repr=False)
     _pose: Tessellation = field(repr=False)
     placements: list[Placement] = field(default_factory=list)
 
@@ -114,6 +115,8 @@ class StageScene:
         self._offsets: dict[tuple[Displacement | None, ...], int] = {}
         self._material_count = 0
         self._level_map = Map(self.scene.context, [[0.0]])
+        for error in self.stage.GetCompositionErrors():
+            self._problems[Problem(str(error.rootSite.path), str(error).strip())] = None
         self.set_time(time)
 
     @property
@@ -134,8 +137,13 @@ class StageScene:
             self.scene.remove_instance(self._instances.pop())
         self._heights: dict[Sdf.Path, Height | None] = {}
         self._tables = {
-            key: own for key, own in self._tables.items() if self._still_holds(key[0], own[1])
+            key: own
+            for key, own in self._tables.items()
+            if keeps_its_cage(self.stage.GetPrimAtPath(key[0]))
         }
+        # An animated displacement would take new numbers for ever.
+        if len(self._offsets) > len(self.meshes):
+            self._offsets, self._material_count = {}, 0
         earlier, self._known = self._known, {}
         walk = Walk(
             self.time, self._purposes, self._invisible, lambda at, why: self._report(at, why, True)
@@ -151,14 +159,8 @@ class StageScene:
         for gone in earlier.values():
             self.scene.remove_tessellation(gone.tessellation)
         self.meshes = list(self._known.values())
-
-    def _still_holds(self, path: Sdf.Path, source: UsdCage) -> bool:
-        prim = self.stage.GetPrimAtPath(path)
-        if not prim:
-            return False
-        parts = [prim, *(subset.GetPrim() for subset in material_subsets(prim))]
-        attributes = (own for part in parts for own in part.GetAuthoredAttributes())
-        return not any(own.ValueMightBeTimeVarying() and changes_cage(own) for own in attributes)
+        in_use = {height.texture for height in self._heights.values() if height}
+        self._textures = {key: own for key, own in self._textures.items() if key in in_use}
 
     def _place(
         self,
@@ -249,25 +251,22 @@ class StageScene:
         previous_time: float | None,
     ) -> StageMesh:
         mesh, source = self._build(prim, heights)
-        offset = self._offset_of(
-            [
-                self._displacement(
-                    h, source.uv_sets.get(h.coordinates) if h and h.coordinates else 0
-                )
-                for h in heights
-            ]
-        )
-        pose = Tessellation(mesh, displacement_offset=offset)
+        displacements = [
+            self._displacement(h, source.uv_sets.get(h.coordinates) if h and h.coordinates else 0)
+            for h in heights
+        ]
+        displaces = tuple(own is not None for own in displacements)
+        pose = Tessellation(mesh, displacement_offset=self._offset_of(displacements))
         if is_deforming(prim):
             points, normals = pose_at(prim, source, self.time)
             pose = replace(pose, points=points, normals=normals)
-            if previous_time is not None and self._still_holds(prim.GetPath(), source):
+            if previous_time is not None and keeps_its_cage(prim):
                 points, normals = pose_at(prim, source, Usd.TimeCode(previous_time))
                 pose = replace(pose, previous_points=points, previous_normals=normals)
         if earlier is None:
-            return StageMesh(self.scene.add_tessellation(pose), mesh, source, heights, pose)
+            return StageMesh(self.scene.add_tessellation(pose), mesh, displaces, source, pose)
         self.scene.set_tessellation(earlier.tessellation, pose)
-        return StageMesh(earlier.tessellation, mesh, source, heights, pose)
+        return StageMesh(earlier.tessellation, mesh, displaces, source, pose)
 
 
 def pose_attributes(prim: Usd.Prim) -> list[Usd.Attribute]:
