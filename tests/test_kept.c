@@ -6,7 +6,10 @@ enum {
     TORUS,
     SPINDLE,
     CRATE,
-    OBJECTS,
+    OBJECTS
+};
+
+enum {
     MAP_SIDE = 32,
     ALL_SPANS = CLUSTESS_BUDGET_INDICES | CLUSTESS_BUDGET_NORMALS | CLUSTESS_BUDGET_UVS |
                 CLUSTESS_BUDGET_PREVIOUS_VERTICES | CLUSTESS_BUDGET_FACES |
@@ -446,7 +449,7 @@ TEST(patience_holds_rates_for_a_while_and_not_across_a_cut) {
                            whole->ranges[GROUND].triangle_count,
                        0.7, 1.4);
     }
-    ASSERT_BETWEEN(rebuilds, 2, frames / 3);
+    ASSERT_BETWEEN(rebuilds, 2, frames / 3.0);
     assert_int_equal(rebuilds + refits, frames);
     self.eye = (point){3, 9, 12};
     step(&self);
@@ -491,8 +494,10 @@ TEST(another_output_or_zeroed_changes_give_a_whole_frame) {
 TEST(a_plain_mesh_of_a_kept_frame_is_that_of_a_whole_one) {
     world self;
     open_world(&self, ALL_SPANS, 10);
-    for (int frame = 0; frame < 3; frame++, self.eye.x += 0.5f)
+    for (int frame = 0; frame < 3; frame++) {
         step(&self);
+        self.eye.x += 0.5f;
+    }
     for (uint32_t id = 0; id < OBJECTS; id++) {
         clustess_plain_mesh meshes[2];
         for (size_t i = 0; i < 2; i++) {
@@ -524,8 +529,9 @@ TEST(the_renderer_displaces_each_cluster_once) {
         skip();
     world self;
     open_world(&self, CLUSTESS_BUDGET_INDICES, 11);
-    for (int frame = 0; frame < 6; frame++, self.eye.x += 0.2f) {
+    for (int frame = 0; frame < 6; frame++) {
         self.view = view_from(self.eye, (point){0}, 240, 160);
+        self.eye.x += 0.2f;
         FOR_STAGES(each, &self) {
             run_frame(&each->scene, &self.dicing);
             ASSERT_OK(clustess_scene_move_vertices(each->scene.scene, &each->scene.output, lift,

@@ -63,9 +63,11 @@ static VkAccelerationStructureBuildGeometryInfoKHR
 describe_blas(clustess_vk *glue, uint32_t tessellation, uint32_t first) {
     khr_path *path = &glue->khr;
     const clustess_range *range = &ranges_of(glue)[tessellation];
-    const blas_details *details = glue->geometry_count > 1 ? details_of(glue, tessellation) : NULL;
-    const uint32_t count = details ? details->geometry_count : 1,
-                   *starts = details ? (const uint32_t *)(details + 1) : &range->first_triangle,
+    const bool has_materials = glue->geometry_count > 1;
+    const blas_details *details = has_materials ? details_of(glue, tessellation) : NULL;
+    const uint32_t count = has_materials ? details->geometry_count : 1,
+                   *starts =
+                       has_materials ? (const uint32_t *)(details + 1) : &range->first_triangle,
                    vertex_end = glue->is_kept ? (uint32_t)glue->limits.vertices
                                               : range->first_vertex + range->vertex_count;
     const frame_output *output = output_of_slot(glue, glue->slot);
@@ -110,7 +112,7 @@ static blas_work choose_work(const clustess_vk *glue, uint32_t tessellation) {
     const float share = 1 - (float)(tessellation * 0x9e3779b9u >> 16) / (1 << 17);
     return !(details->changes & CLUSTESS_CHANGE_NEW) && !blas->had_inactive &&
                    !details_of_frame(glue)->inactive_triangles &&
-                   (float)blas->refits < share * MOST_REFITS &&
+                   (float)blas->refits < share * (float)MOST_REFITS &&
                    strain_between(blas->probes, details->probes) <
                        share * glue->options.refit_strain
                ? WORK_REFIT

@@ -33,7 +33,7 @@ static float mounds_at(float u, float v, int cells) {
             height = fmaxf(height, radius * radius - distance * distance);
         }
     }
-    return height * ROCKS_ACROSS / (float)cells;
+    return height * (float)ROCKS_ACROSS / (float)cells;
 }
 
 static void add_rocks(clustess_context *context, clustess_scene *scene, float height) {
@@ -42,7 +42,7 @@ static void add_rocks(clustess_context *context, clustess_scene *scene, float he
         for (int x = 0; x < MAP_SIDE; x++)
             for (int cells = ROCKS_ACROSS; cells <= MAP_SIDE / 8; cells *= 4)
                 texels[y * MAP_SIDE + x] +=
-                    mounds_at((float)x / MAP_SIDE, (float)y / MAP_SIDE, cells);
+                    mounds_at((float)x / (float)MAP_SIDE, (float)y / (float)MAP_SIDE, cells);
     const clustess_image image = {sizeof image,         texels, 0, MAP_SIDE, MAP_SIDE,
                                   CLUSTESS_TEXEL_FLOAT, 1,      0, 0};
     clustess_displacement rocks = clustess_displacement_defaults();
@@ -60,7 +60,7 @@ clustess_tessellation create_ground(clustess_context *context, clustess_scene *s
         const int place[] = {i % 3 - 1, i / 3 - 1};
         for (size_t axis = 0; axis < 2; axis++) {
             points[i][2 * axis] = reach * (float)place[axis];
-            uvs[i][axis] = points[i][2 * axis] / (rock_size * ROCKS_ACROSS);
+            uvs[i][axis] = points[i][2 * axis] / (rock_size * (float)ROCKS_ACROSS);
         }
     }
     const int32_t corners[] = {0, 3, 4, 1, 1, 4, 5, 2, 3, 6, 7, 4, 4, 7, 8, 5};

@@ -122,7 +122,7 @@ enum {
 static void print_row(const double *row, double scale) {
     for (int i = 0; i < COLUMNS; i++)
         printf(" %9.2f", scale * row[i]);
-    putchar('\n');
+    (void)putchar('\n');
 }
 
 /* The last frame alone takes all the samples. The mean leaves out that, and those in which the

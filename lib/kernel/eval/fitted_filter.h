@@ -98,8 +98,8 @@ SHARED fitted_filter fit_filter(const filter_fit *fit, const map_sampler *sample
     CLUSTESS_UNROLL
     for (uint32_t side = 0; side < 4; side++)
         if (!is_nested && grid->rates[side])
-            widest =
-                larger(widest, longest * (float)(side % 2 ? rows : columns) / grid->rates[side]);
+            widest = larger(widest, longest * (float)(side % 2 ? rows : columns) /
+                                        (float)grid->rates[side]);
     /* Twice as wide, since steps vary within a patch. */
     if ((sampler->traits & MAP_IS_UDIM) ||
         least_clearance(fit, cell, is_triangle) * smaller(tile->width, tile->height) <

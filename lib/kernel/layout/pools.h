@@ -13,7 +13,10 @@ enum {
     POOL_CLUSTERS,
     POOL_TILES,
     POOL_VERTICES,
-    POOL_COUNT,
+    POOL_COUNT
+};
+
+enum {
     MOST_ARENAS = 251, /* a prime, since sizes are often powers of two */
     ARENA_GAPS = 512
 };
