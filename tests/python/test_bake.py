@@ -141,7 +141,7 @@ def test_materials_stay_bound_with_their_textures_and_displace_no_more(
     add_primvar(mesh, "st", Types.TexCoord2fArray, "constant", [(0.5, 0.5)])
     stages.bind_faces(mesh, "top", [1], add_material(stage, "/Raised", "h.png"))
     bake(output)
-    moved = tmp_path.rename(tmp_path.with_name(tmp_path.name + "-moved"))
+    moved = tmp_path.rename(tmp_path.with_name("moved-" + tmp_path.name))
     baked = Usd.Stage.Open(str(moved / output))
     points, triangles = triangles_of(baked, "/Cube")
     top = UsdGeom.Subset.Get(baked, "/Cube/top")
