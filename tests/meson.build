@@ -83,6 +83,8 @@ test_environment = {'CLUSTESS_COMMAND': command.full_path(), 'GLIBC_TUNABLES': '
 # These run again with no allowance for plans, which leaves small cages none.
 also_without_plans = ['nested', 'normals', 'uvs', 'displaced_borders', 'displaced_heights', 'inactive', 'patch_bounds',
                       'poses']
+slow_if_sanitized = ['allocation', 'budget', 'kept', 'limits', 'nested_rates', 'properties', 'tangles',
+                     'uniform_rates', 'watertight']
 priority = programs.keys().length()
 foreach name, backends : programs
   program = executable('test_' + name, 'test_@0@.c'.format(name),
@@ -91,7 +93,8 @@ foreach name, backends : programs
                        c_args: [cuda_arguments, '-D_DEFAULT_SOURCE'],
                        dependencies: [checks, cmocka, threads, cuda_runtime])
   foreach backend : backends
-    test(name, program, args: backend, suite: name in ['flight', 'unplanned'] ? [backend, 'long'] : backend,
+    suites = [backend] + (name in ['flight', 'unplanned'] ? ['long'] : [])
+    test(name, program, args: backend, suite: suites + (name in slow_if_sanitized ? ['slow_if_sanitized'] : []),
          workdir: meson.project_source_root(),
          env: test_environment, depends: command, priority: priority, timeout: 900)
     if name in also_without_plans

@@ -6,7 +6,9 @@ BEGIN {
     LEAST_WARPS = 16
     # A sample that these two miss in their caches costs many others, so they trade warps for room.
     least_warps["fill_unplanned"] = 12; least_warps["fill_general"] = 8
-    split("sm_86 sm_89 sm_120", tracers)
+    for (i = 1; i <= split(cards, numbers); i++)
+        if (numbers[i] ~ /^(86|89|120)$/)
+            headings = headings " " (tracers[++tracer_count] = "sm_" numbers[i])
 }
 
 function complain(text) { print "error: " text; failed = 1 }
@@ -43,7 +45,7 @@ NR == FNR {
 }
 
 END {
-    printf "%-28s %18s   resident warps on sm_86, sm_89, sm_120\n", "", "registers on sm_90"
+    printf "%-28s %18s   resident warps on%s\n", "", "registers on sm_90", headings
     for (i = 1; i <= count; i++) {
         kernel = names[i]
         line = sprintf("%-28s %18d", kernel, used[kernel, "sm_90"])

@@ -82,7 +82,7 @@ static bool list_by_corner(builder *self, const int32_t *indices) {
 static bool fit_filters(builder *self, const uv_channel *channel, const vec3 *uvs,
                         host_tables *tables) {
     const size_t first = tables->filter_fits.count;
-    return !self->fits_filters ||
+    return !self->fits_filters || !self->origins.count ||
            (ARRAY_EXTEND(self->allocator, tables->filter_fits, self->origins.count) &&
             ct_fit_filters(self->allocator, &self->topology, channel, uvs, &self->origins,
                            tables->filter_fits.items + first));
