@@ -22,13 +22,13 @@ static const void *without_short_faces(mended_cage *self, const void *given, boo
     const clustess_cage *cage = &self->cage;
     const uint32_t *from = given;
     uint32_t *to = own_array(self, is_by_corner ? cage->face_vertex_index_count : cage->face_count);
-    for (size_t face = 0, kept = 0; to && face < cage->face_count; face++) {
+    for (size_t face = 0, read = 0, kept = 0; to && face < cage->face_count; face++) {
         const size_t size = (size_t)cage->face_vertex_counts[face], count = is_by_corner ? size : 1;
         if (size >= 3) {
-            memcpy(to + kept, from, count * sizeof *to);
+            memcpy(to + kept, from + read, count * sizeof *to);
             kept += count;
         }
-        from += count;
+        read += count;
     }
     return to;
 }
