@@ -83,8 +83,8 @@ test_environment = {'CLUSTESS_COMMAND': command.full_path(), 'GLIBC_TUNABLES': '
 # These run again with no allowance for plans, which leaves small cages none.
 also_without_plans = ['nested', 'normals', 'uvs', 'displaced_borders', 'displaced_heights', 'inactive', 'patch_bounds',
                       'poses']
-slow_if_sanitized = ['allocation', 'budget', 'kept', 'limits', 'nested_rates', 'properties', 'tangles',
-                     'uniform_rates', 'watertight']
+slow_if_sanitized = ['allocation', 'budget', 'cameras', 'command', 'inactive', 'kept', 'limits', 'nested_rates',
+                     'properties', 'scene', 'tangles', 'threads', 'uniform_rates', 'watertight']
 priority = programs.keys().length()
 foreach name, backends : programs
   program = executable('test_' + name, 'test_@0@.c'.format(name),

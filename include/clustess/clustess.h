@@ -216,7 +216,7 @@ typedef enum clustess_cage_flags {
      * would be refused. The other faces keep their numbers. */
     CLUSTESS_CAGE_SKIP_BAD_PARTS = 16,
     /* Maps are filtered within this mesh's UV islands and UDIM tiles, and by the shorter of a
-     * grid's two steps. Only grids that need it are slower. */
+     * grid's two steps. Grids that need it are much slower. */
     CLUSTESS_CAGE_FIT_FILTER = 32
 } clustess_cage_flags;
 
