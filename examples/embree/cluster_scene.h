@@ -3,13 +3,9 @@
 #ifndef EMBREE_EXAMPLE_CLUSTER_SCENE_H
 #define EMBREE_EXAMPLE_CLUSTER_SCENE_H
 
-#include <clustess/clustess.h>
+#include "cli/embree.h"
 
-#if EMBREE_MAJOR == 3
-#include <embree3/rtcore.h>
-#else
-#include <embree4/rtcore.h>
-#endif
+#include <clustess/clustess.h>
 
 typedef struct cluster_scene {
     RTCDevice device;

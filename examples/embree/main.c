@@ -75,26 +75,6 @@ static void animate(row_of_cages *self, size_t points, float step, uint32_t fram
     }
 }
 
-static float distance_along(RTCScene scene, ray path) {
-    struct RTCRayHit query = {.ray = {.org_x = path.origin.x,
-                                      .org_y = path.origin.y,
-                                      .org_z = path.origin.z,
-                                      .dir_x = path.direction.x,
-                                      .dir_y = path.direction.y,
-                                      .dir_z = path.direction.z,
-                                      .tfar = INFINITY,
-                                      .mask = UINT32_MAX},
-                              .hit = {.geomID = RTC_INVALID_GEOMETRY_ID}};
-#if EMBREE_MAJOR == 3
-    struct RTCIntersectContext context;
-    rtcInitIntersectContext(&context);
-    rtcIntersect1(scene, &context, &query);
-#else
-    rtcIntersect1(scene, &query, NULL);
-#endif
-    return query.ray.tfar;
-}
-
 /* Returns the rays that hit, or 0 if the scenes disagree on any. */
 static uint32_t compare_scenes(const cluster_scene *scenes, const clustess_camera *camera,
                                const clustess_view *view) {
@@ -102,8 +82,8 @@ static uint32_t compare_scenes(const cluster_scene *scenes, const clustess_camer
     for (uint32_t y = 0; y < view->height; y += RAY_SPACING) {
         for (uint32_t x = 0; x < view->width; x += RAY_SPACING) {
             const ray path = camera_ray(camera, view, (float)x + 0.3f, (float)y + 0.6f);
-            const float kept = distance_along(scenes[0].scene, path),
-                        fresh = distance_along(scenes[1].scene, path);
+            const float kept = first_hit(scenes[0].scene, path).ray.tfar,
+                        fresh = first_hit(scenes[1].scene, path).ray.tfar;
             if (kept != fresh && !(fabsf(kept - fresh) < 1e-5f * fresh))
                 return 0;
             hits += kept < INFINITY;

@@ -52,6 +52,10 @@ static displaced_patches find_displaced(const clustess_scene *scene,
     return found;
 }
 
+static bool is_kept(const clustess_scene *scene) {
+    return scene->budget.flags & CLUSTESS_BUDGET_KEPT;
+}
+
 static void add_tessellation(const clustess_scene *scene, const tessellation_entry *entry,
                              scene_totals *totals) {
     if (!entry->instance_count)
@@ -78,7 +82,7 @@ static void add_tessellation(const clustess_scene *scene, const tessellation_ent
         totals->patches_by_queue[queue] +=
             min_u32(mesh->patches_by_queue[uv_sets_of(scene) != 0][queue],
                     is_displaced_queue(queue) ? displaced : undisplaced);
-    if (scene->budget.flags & CLUSTESS_BUDGET_KEPT) {
+    if (is_kept(scene)) {
         totals->patches_by_queue[QUEUE_KEPT] += mesh->tables.patch_count;
         totals->queues_of_cells |= 1u << QUEUE_KEPT;
     }
@@ -86,10 +90,6 @@ static void add_tessellation(const clustess_scene *scene, const tessellation_ent
 
 static bool has_previous_pose(const clustess_scene *scene) {
     return scene->budget.flags & CLUSTESS_BUDGET_PREVIOUS_VERTICES;
-}
-
-static bool is_kept(const clustess_scene *scene) {
-    return scene->budget.flags & CLUSTESS_BUDGET_KEPT;
 }
 
 /* Any frame may be nested, since the dicing changes without a commit. */

@@ -4,11 +4,7 @@
 
 #include <stdlib.h>
 
-#if EMBREE_MAJOR == 3
-#include <embree3/rtcore.h>
-#else
-#include <embree4/rtcore.h>
-#endif
+#include "embree.h"
 
 struct tracer {
     const host_frame *frame;
@@ -97,22 +93,7 @@ void destroy_tracer(tracer *scene) {
 }
 
 bool trace(const tracer *scene, ray path, ray_hit *hit) {
-    struct RTCRayHit query = {.ray = {.org_x = path.origin.x,
-                                      .org_y = path.origin.y,
-                                      .org_z = path.origin.z,
-                                      .dir_x = path.direction.x,
-                                      .dir_y = path.direction.y,
-                                      .dir_z = path.direction.z,
-                                      .tfar = INFINITY,
-                                      .mask = UINT32_MAX},
-                              .hit = {.geomID = RTC_INVALID_GEOMETRY_ID}};
-#if EMBREE_MAJOR == 3
-    struct RTCIntersectContext context;
-    rtcInitIntersectContext(&context);
-    rtcIntersect1(scene->world, &context, &query);
-#else
-    rtcIntersect1(scene->world, &query, NULL);
-#endif
+    const struct RTCRayHit query = first_hit(scene->world, path);
     if (query.hit.geomID == RTC_INVALID_GEOMETRY_ID)
         return false;
     const uint32_t instance = query.hit.instID[0];
