@@ -87,8 +87,9 @@ def _declare(name: str, arguments: str, result: Any) -> Any:
 
 
 _CALLS = {name: _declare(name, letters + "p", c_int) for name, letters in _ARGUMENTS.items()}
-_DESTROYERS = {name: _declare(name + "_destroy", "p", None) for name in ("context", "scene")}
-_DESTROYERS |= {name: _declare(name + "_destroy", "p", None) for name in ("mesh", "map")}
+_DESTROYERS = {
+    name: _declare(name + "_destroy", "p", None) for name in ("context", "scene", "mesh", "map")
+}
 _DESTROYERS |= {
     name: _declare(name + "_destroy", "pp", None) for name in ("buffer", "output", "plain_mesh")
 }

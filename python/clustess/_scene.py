@@ -37,7 +37,7 @@ class Tessellation:
     step_normals: Floats | None = None
     displacement_offset: int = 0
 
-    def _describe(self) -> tuple[_structs.Tessellation, dict[str, Input]]:
+    def _describe(self) -> tuple[_structs.Tessellation, list[Input]]:
         """With the arrays that were given."""
         mesh = _checks.instance("mesh", self.mesh, Mesh)
         normals = mesh._normals or mesh._points
@@ -58,7 +58,7 @@ class Tessellation:
         )
         for name, own in inputs.items():
             setattr(struct, name, own.address)
-        return struct, inputs
+        return struct, list(inputs.values())
 
 
 @dataclass
@@ -123,14 +123,14 @@ class Scene:
         number = c_uint32()
         with self.context._lock:
             self._edit("add_tessellation", struct.address, byref(number))
-            self._hold(number.value, tessellation.mesh, list(inputs.values()))
+            self._hold(number.value, tessellation.mesh, inputs)
         return number.value
 
     def set_tessellation(self, number: int, tessellation: Tessellation) -> None:
         struct, inputs = _checks.instance("tessellation", tessellation, Tessellation)._describe()
         with self.context._lock:
             self._edit("set_tessellation", _checks.unsigned("number", number), struct.address)
-            self._hold(number, tessellation.mesh, list(inputs.values()))
+            self._hold(number, tessellation.mesh, inputs)
 
     def remove_tessellation(self, number: int) -> None:
         with self.context._lock:

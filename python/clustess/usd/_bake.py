@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-from collections import Counter
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -78,14 +77,17 @@ class _FlatStage:
     def find_targets(self, meshes: list[StageMesh]) -> list[list[Sdf.Path]]:
         """The first displacement of a prototype keeps it. Any others get prims of their own."""
         shared = [self.editable_path(entry.placements[0].path) for entry in meshes]
-        seen: Counter[Sdf.Path] = Counter()
+        taken: set[Sdf.Path] = set()
         targets = []
         for entry, path in zip(meshes, shared, strict=True):
-            own = list(dict.fromkeys(placement.path for placement in entry.placements))
-            for placed in own if seen[path] else []:
+            if path not in taken:
+                taken.add(path)
+                targets.append([path])
+                continue
+            own = dict.fromkeys(placement.path for placement in entry.placements)
+            for placed in own:
                 self.stop_instancing(placed)
-            targets.append([Sdf.Path(placed) for placed in own] if seen[path] else [path])
-            seen[path] += 1
+            targets.append([Sdf.Path(placed) for placed in own])
         return targets
 
     def stop_displacing(self, meshes: list[StageMesh]) -> None:

@@ -13,6 +13,17 @@ from ._primvars import Primvar, array_at, authored_primvars
 from ._stage import StageMesh
 
 _DEFAULT = Usd.TimeCode.Default()
+_REPLACED = (
+    *TAGS,
+    "normals",
+    "primvars:normals",
+    "primvars:normals:indices",
+    "points",
+    "extent",
+    "faceVertexCounts",
+    "faceVertexIndices",
+    "orientation",
+)
 
 
 def clear(attribute: Usd.Attribute) -> None:
@@ -56,9 +67,9 @@ class BakedMesh:
         self._vertex_rows = np.zeros(len(plain.vertices), np.uint32)
         self._vertex_rows[corners] = plain.frame_vertices.ravel()
         # A vertex that only collapsed triangles had is dropped.
-        self._vertices, self._corner_vertices = np.unique(corners, return_inverse=True)
-        _, firsts, points = np.unique(plain.first_copies[self._vertices], True, True)
-        self._vertex_rows = self._vertex_rows[self._vertices]
+        used, self._corner_vertices = np.unique(corners, return_inverse=True)
+        _, firsts, points = np.unique(plain.first_copies[used], True, True)
+        self._vertex_rows = self._vertex_rows[used]
         self._point_rows = self._vertex_rows[firsts]
         self._corner_points = points[self._corner_vertices]
         # USD shades a polygon mesh that has no normals flat.
@@ -73,9 +84,7 @@ class BakedMesh:
 
     def write_fixed_parts(self) -> None:
         mesh, prim = self._target, self._target.GetPrim()
-        for name in (*TAGS, "normals", "primvars:normals", "primvars:normals:indices", "points"):
-            clear(prim.GetAttribute(name))
-        for name in ("extent", "faceVertexCounts", "faceVertexIndices", "orientation"):
+        for name in _REPLACED:
             clear(prim.GetAttribute(name))
         mesh.CreateSubdivisionSchemeAttr("none")
         mesh.CreateOrientationAttr("rightHanded")
